@@ -1,0 +1,1 @@
+"""The `cgli` command. Each file imports what is slow only when its command runs."""

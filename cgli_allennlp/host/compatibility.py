@@ -1,0 +1,111 @@
+"""Patches for what the toolkit's libraries have changed since 2022."""
+
+import sys
+from collections.abc import Iterator
+from functools import wraps
+from pathlib import Path
+from types import ModuleType, SimpleNamespace
+from typing import Any
+
+from cgli_allennlp.host.registry import patch
+from cgli_allennlp.host.stand_ins import ModuleOnDemand, lent_attribute, lent_module, removed_class
+
+
+@patch("allennlp.common.push_to_hf")
+def hub_classes(module: ModuleType) -> Iterator[None]:
+    import huggingface_hub
+
+    removed = removed_class("huggingface-hub no longer supports `allennlp push-to-hf`. Use `hf upload`.")
+    with (
+        lent_attribute(huggingface_hub, "HfFolder", removed),
+        lent_attribute(huggingface_hub, "Repository", removed),
+    ):
+        yield
+
+
+@patch("allennlp.training.optimizers")
+def transformers_adamw(module: ModuleType) -> Iterator[None]:
+    # Some of its submodules put a new object in sys.modules["transformers"], so load them first.
+    import transformers.optimization  # noqa: F401
+
+    from cgli_allennlp.host.adamw import AdamW
+
+    with lent_attribute(sys.modules["transformers"], "AdamW", AdamW):
+        yield
+
+
+@patch(
+    "allennlp.data.image_loader",
+    "allennlp.modules.vision.grid_embedder",
+    "allennlp.modules.vision.region_detector",
+)
+def optional_torchvision(module: ModuleType) -> Iterator[None]:
+    # transformers looks for torchvision once and remembers, so it must look before the stand-in is there.
+    from transformers.utils import is_torchvision_available
+
+    is_torchvision_available()
+    boxes = ModuleOnDemand("torchvision.ops.boxes")
+    operations = ModuleOnDemand("torchvision.ops", boxes)
+    with (
+        lent_module("torchvision", ModuleOnDemand("torchvision", operations)),
+        lent_module("torchvision.ops", operations),
+        lent_module("torchvision.ops.boxes", boxes),
+    ):
+        yield
+
+
+@patch("allennlp_models.rc.tools.narrativeqa")
+def rouge_resources(module: ModuleType) -> Iterator[None]:
+    # nltk must not see the stand-in for pkg_resources.
+    import nltk  # noqa: F401
+
+    def resource_filename(module_name: str, resource: str) -> str:
+        return str(Path(str(sys.modules[module_name].__file__)).with_name(resource))
+
+    with lent_module("pkg_resources", SimpleNamespace(resource_filename=resource_filename)):
+        yield
+
+
+@patch("allennlp_models.rc.tools.narrativeqa")
+def no_download_at_import(module: ModuleType) -> Iterator[None]:
+    import nltk
+
+    with lent_attribute(nltk, "download", lambda *_args, **_kwargs: False):
+        yield
+
+
+@patch("allennlp.common.cached_transformers")
+def tokenizer_arguments(module: Any) -> Iterator[None]:
+    yield
+    get_tokenizer = module.get_tokenizer
+
+    @wraps(get_tokenizer)
+    def get_tokenizer_without_flag(model_name: str, **options: Any) -> Any:
+        # The constructor used to ignore this. The toolkit passes it again with every text.
+        options.pop("add_special_tokens", None)
+        return get_tokenizer(model_name, **options)
+
+    module.get_tokenizer = get_tokenizer_without_flag
+
+
+@patch("allennlp.data.tokenizers.pretrained_transformer_tokenizer")
+def encode_plus(module: ModuleType) -> Iterator[None]:
+    from transformers import PreTrainedTokenizerBase
+
+    # Calling a tokenizer does what this method did. On the class, it survives pickling to a worker.
+    if not hasattr(PreTrainedTokenizerBase, "encode_plus"):
+        PreTrainedTokenizerBase.encode_plus = lambda self, *args, **options: self(*args, **options)
+    yield
+
+
+@patch("allennlp.training.learning_rate_schedulers.pytorch_lr_schedulers")
+def plateau_verbose(module: Any) -> Iterator[None]:
+    yield
+    import torch
+
+    def reduce_on_plateau(*args: Any, verbose: bool = False, **options: Any) -> Any:
+        return torch.optim.lr_scheduler.ReduceLROnPlateau(*args, **options)
+
+    # Only this module's view of torch changes.
+    schedulers = {**vars(torch.optim.lr_scheduler), "ReduceLROnPlateau": reduce_on_plateau}
+    module.torch = SimpleNamespace(optim=SimpleNamespace(lr_scheduler=SimpleNamespace(**schedulers)))

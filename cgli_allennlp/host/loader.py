@@ -1,0 +1,27 @@
+"""Imports the toolkit's unmodified source files with our patches around them."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from types import ModuleType
+
+from cgli_allennlp.host import compatibility, integration  # noqa: F401  (they fill PATCHES)
+from cgli_allennlp.host.registry import PATCHES
+
+
+class PatchingLoader(SourceFileLoader):
+    def exec_module(self, module: ModuleType) -> None:
+        with ExitStack() as stack:
+            for patch in PATCHES.values():
+                if self.name in patch.modules:
+                    stack.enter_context(patch.around_import(module))
+            super().exec_module(module)
+
+
+def patched_spec(name: str, path: Sequence[str] | None) -> ModuleSpec | None:
+    if not any(name in patch.modules for patch in PATCHES.values()):
+        return None
+    spec = PathFinder.find_spec(name, path)
+    if spec is not None and spec.origin is not None:
+        spec.loader = PatchingLoader(name, spec.origin)
+    return spec

@@ -1,0 +1,16 @@
+"""Where spaCy's English model is. It is not a package that pip can find by name."""
+
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+MODEL_NAME = "en_core_web_sm"
+CONDA_PREFIX = Path(sys.prefix, "share", "cgli-allennlp", "spacy")
+
+
+def find_spacy_model() -> str | None:
+    """A name or path for `spacy.load`, if the model is installed."""
+    if find_spec(MODEL_NAME):
+        return MODEL_NAME
+    configs = sorted(CONDA_PREFIX.glob(f"**/{MODEL_NAME}/{MODEL_NAME}-*/config.cfg"))
+    return str(configs[-1].parent) if configs else None

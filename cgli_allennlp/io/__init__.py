@@ -1,0 +1,1 @@
+"""Opens users' files, and says where and why they are wrong."""

@@ -1,0 +1,1 @@
+"""Neural parts that tasks share."""

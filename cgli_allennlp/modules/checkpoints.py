@@ -1,0 +1,45 @@
+"""Loads a transformer, and its question-answering span head if it has one."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import torch
+from allennlp.common.checks import ConfigurationError
+from allennlp.models.archival import load_archive
+from transformers import AutoConfig, AutoModel, AutoModelForQuestionAnswering
+
+
+class Checkpoint(NamedTuple):
+    network: Any
+    span_head: torch.nn.Linear | None
+    tokenizer_name: str
+
+
+def load_checkpoint(name: str, revision: str | None, load_weights: bool) -> Checkpoint:
+    if Path(name).is_file():
+        return _from_qa_archive(name)
+    try:
+        config = AutoConfig.from_pretrained(name, revision=revision)
+    except (OSError, ValueError) as error:
+        raise ConfigurationError(
+            f'The transformer "{name}" could not be loaded. Check the name and your connection, or set '
+            f"model.transformer.name to another model or to a folder. The cause: {error}"
+        ) from error
+    if not load_weights:
+        return Checkpoint(AutoModel.from_config(config, dtype=torch.float32), None, name)
+    options = {"config": config, "revision": revision, "dtype": torch.float32}
+    if any(kind.endswith("ForQuestionAnswering") for kind in config.architectures or ()):
+        model = AutoModelForQuestionAnswering.from_pretrained(name, **options)
+        return Checkpoint(model.base_model, model.qa_outputs, name)
+    return Checkpoint(AutoModel.from_pretrained(name, **options), None, name)
+
+
+def _from_qa_archive(path: str) -> Checkpoint:
+    archive = load_archive(path)
+    settings = archive.config["model"]
+    if settings["type"] != "transformer_qa":
+        raise ConfigurationError(f'{path} holds a "{settings["type"]}" model. Use a transformer_qa archive.')
+    embedder = archive.model._text_field_embedder.token_embedder_tokens
+    # The default is transformer_qa's own.
+    tokenizer_name = settings.get("transformer_model_name", "bert-base-cased")
+    return Checkpoint(embedder.transformer_model, archive.model._linear_layer, tokenizer_name)

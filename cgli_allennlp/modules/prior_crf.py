@@ -1,0 +1,84 @@
+"""A CRF whose transitions start from counts in the training data (CGLI, section 3)."""
+
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+
+import torch
+from allennlp.modules import ConditionalRandomField
+from torch import Tensor
+
+from cgli_allennlp.modules import chains
+
+# -inf would give NaN gradients. This is far below any emission, its exponential is exactly 0, and in
+# double precision it leaves other scores readable where every path needs an unseen transition.
+_IMPOSSIBLE = -1e9
+
+
+class PriorCrf(ConditionalRandomField):
+    """Until `set_prior` is called, its transitions are random and all are allowed.
+
+    Emissions have shape (batch, steps, tags), and each row of a mask is true and then false.
+    """
+
+    has_prior: Tensor
+
+    def __init__(self, num_tags: int) -> None:
+        super().__init__(num_tags)
+        # Saved with the weights, so that a recovered run does not start from the counts again.
+        self.register_buffer("has_prior", torch.tensor(False))
+
+    def count_transitions(self, sequences: Iterable[Sequence[int]]) -> Tensor:
+        """Count in the toolkit's layout, where two more rows and columns stand for start and end."""
+        start, end = self.num_tags, self.num_tags + 1
+        counts = [[0] * (end + 1) for _ in range(end + 1)]
+        for tags in sequences:
+            for previous, tag in pairwise([start, *tags, end]):
+                counts[previous][tag] += 1
+        return torch.tensor(counts)
+
+    @torch.no_grad()
+    def set_prior(self, counts: Tensor) -> None:
+        """Score u -> v as log(count(u, v) / count(u)), and forbid it if it was never seen."""
+        seen, tags = counts > 0, self.num_tags
+        scores = torch.where(seen, (counts / counts.sum(1, keepdim=True)).log(), 0)
+        self.transitions.copy_(scores[:tags, :tags])
+        self.start_transitions.copy_(scores[tags, :tags])
+        self.end_transitions.copy_(scores[:tags, tags + 1])
+        # The mask is apart from the scores, so neither gradients nor weight decay can lift it.
+        self._constraint_mask.copy_(seen)
+        self.has_prior.fill_(True)
+
+    def constrained_transitions(self) -> chains.Transitions:
+        allowed, tags = self._constraint_mask.bool(), self.num_tags
+        return chains.Transitions(
+            torch.where(allowed[tags, :tags], self.start_transitions.double(), _IMPOSSIBLE),
+            torch.where(allowed[:tags, :tags], self.transitions.double(), _IMPOSSIBLE),
+            torch.where(allowed[:tags, tags + 1], self.end_transitions.double(), _IMPOSSIBLE),
+        )
+
+    def is_possible(self, tags: Tensor, mask: Tensor) -> Tensor:
+        """Whether each sequence keeps to the allowed transitions."""
+        no_emissions = torch.zeros(*tags.shape, self.num_tags, device=tags.device)
+        return chains.path_scores(no_emissions, tags, mask, self.constrained_transitions()) > _IMPOSSIBLE / 2
+
+    def forward(self, inputs: Tensor, tags: Tensor, mask: Tensor | None = None) -> Tensor:
+        """The summed log-likelihood of the sequences that are possible. The others' would be -inf."""
+        emissions, mask = _prepared(inputs, mask)
+        transitions = self.constrained_transitions()
+        # Shape: (batch,)
+        scores = chains.path_scores(emissions, tags, mask, transitions)
+        log_likelihoods = scores - chains.log_partition(emissions, mask, transitions)
+        return log_likelihoods[self.is_possible(tags, mask)].sum().float()
+
+    def decode(self, inputs: Tensor, mask: Tensor | None = None) -> Tensor:
+        """The likeliest tags of the whole batch, with shape (batch, steps)."""
+        return chains.best_paths(*_prepared(inputs, mask), self.constrained_transitions())
+
+    def marginals(self, inputs: Tensor, mask: Tensor | None = None) -> Tensor:
+        return chains.marginals(*_prepared(inputs, mask), self.constrained_transitions()).float()
+
+
+def _prepared(inputs: Tensor, mask: Tensor | None) -> tuple[Tensor, Tensor]:
+    # Autocast leaves double precision alone, so mixed precision cannot overflow in here.
+    mask = torch.ones_like(inputs[..., 0], dtype=torch.bool) if mask is None else mask.bool()
+    return inputs.double(), mask

@@ -1,0 +1,53 @@
+"""The part of a model that reads the text."""
+
+from dataclasses import dataclass
+
+import torch
+from allennlp.common import Registrable
+from torch import Tensor
+
+from cgli_allennlp.modules.transformer import Transformer
+from cgli_allennlp.text.passage import Passage
+from cgli_allennlp.text.spans import Span
+
+
+@dataclass(frozen=True)
+class StepEncoding:
+    """Each entity before the first of n sentences and after each: n + 1 states."""
+
+    # Shape: (entities, states, state_dim)
+    states: Tensor
+    # Shape: (entities, states, 1 + pieces, piece_dim). Position 0 stands for "no span", like [CLS].
+    pieces: Tensor
+    # Shape: (states, 1 + pieces). The positions that each state may choose.
+    visible: Tensor
+    # The characters of each piece.
+    spans: list[Span]
+
+
+class StepEncoder(torch.nn.Module, Registrable):
+    """Encodes one passage. The model cuts a long one into windows that fit, and passes `transformer`."""
+
+    default_implementation = "timestep_views"
+
+    # If false, the model leaves the prompt out of the passage.
+    reads_prompt = False
+
+    def __init__(self, transformer: Transformer) -> None:
+        super().__init__()
+        self.transformer = transformer
+
+    @property
+    def state_dim(self) -> int:
+        return self.transformer.hidden_size
+
+    @property
+    def piece_dim(self) -> int:
+        return self.transformer.hidden_size
+
+    def capacity(self, passage: Passage) -> int:
+        """How many pieces of the passage's prompt and sentences fit in one window."""
+        return self.transformer.max_pair_pieces
+
+    def forward(self, passage: Passage) -> StepEncoding:
+        raise NotImplementedError

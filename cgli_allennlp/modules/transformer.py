@@ -1,0 +1,116 @@
+"""A pretrained encoder with its tokenizer: the one place where a config names either."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import torch
+from allennlp.common import FromParams
+from allennlp.data.tokenizers import PretrainedTransformerTokenizer
+
+from cgli_allennlp.modules.checkpoints import load_checkpoint
+from cgli_allennlp.text.passage import Passage
+from cgli_allennlp.text.spans import Span
+
+
+class Pieces(NamedTuple):
+    """A passage's word pieces, and the characters that each covers."""
+
+    ids: list[int]
+    spans: list[Span]
+
+
+class Pair(NamedTuple):
+    """Two sequences of pieces, with the special tokens around and between them."""
+
+    ids: list[int]
+    type_ids: list[int]
+    second_start: int
+
+
+class Transformer(torch.nn.Module, FromParams):
+    """
+    # Parameters
+
+    name : A Hugging Face model's name or folder, or an archive of allennlp-models' `transformer_qa`.
+    revision : The model's commit on the hub.
+    load_weights : If false, the weights start at random.
+    """
+
+    def __init__(self, name: str, revision: str | None = None, load_weights: bool = True) -> None:
+        super().__init__()
+        checkpoint = load_checkpoint(name, revision, load_weights)
+        self.network = checkpoint.network
+        # Nothing reads the pooler, and distributed training refuses unused weights.
+        if hasattr(self.network, "pooler"):
+            self.network.pooler = None
+        # Only the values, so that the head is not saved or trained as a part of this module.
+        self.span_head_weights = checkpoint.span_head and checkpoint.span_head.state_dict()
+        self._tokenizer = PretrainedTransformerTokenizer(
+            checkpoint.tokenizer_name, tokenizer_kwargs={"revision": revision} if revision else None
+        )
+
+    @property
+    def hidden_size(self) -> int:
+        return int(self.network.config.hidden_size)
+
+    @property
+    def device(self) -> torch.device:
+        return torch.device(self.network.get_input_embeddings().weight.device)
+
+    @property
+    def max_pair_pieces(self) -> int:
+        """How many pieces fit in a pair, besides the special tokens."""
+        positions = self.network.config.max_position_embeddings
+        # RoBERTa numbers positions from just after its padding index.
+        padding_index = getattr(getattr(self.network, "embeddings", None), "padding_idx", None)
+        usable = positions if padding_index is None else positions - padding_index - 1
+        return int(usable - self._tokenizer.num_special_tokens_for_pair())
+
+    def piece_ids(self, text: str) -> list[int]:
+        return list(self._tokenize([text])["input_ids"][0])
+
+    def split(self, passage: Passage) -> Pieces:
+        indices, texts = zip(*passage.segments(), strict=True)
+        # The space gives each first word the pieces that it has in running text.
+        encoded = self._tokenize([" " + text for text in texts])
+        spans = [
+            Span(index, max(start - 1, 0), max(end - 1, 0))
+            for index, offsets in zip(indices, encoded["offset_mapping"], strict=True)
+            for start, end in offsets
+        ]
+        return Pieces([piece for ids in encoded["input_ids"] for piece in ids], spans)
+
+    def pair(self, first: Sequence[int], second: Sequence[int]) -> Pair:
+        template = self._tokenizer
+
+        def special(tokens: list) -> list[tuple[int, int]]:
+            return [(token.text_id, token.type_id) for token in tokens]
+
+        head = special(template.sequence_pair_start_tokens)
+        head += [(piece, template.sequence_pair_first_token_type_id) for piece in first]
+        head += special(template.sequence_pair_mid_tokens)
+        tail = [(piece, template.sequence_pair_second_token_type_id) for piece in second]
+        ids, type_ids = zip(*head, *tail, *special(template.sequence_pair_end_tokens), strict=True)
+        return Pair(list(ids), list(type_ids), len(head))
+
+    def type_arguments(self, type_ids: torch.Tensor) -> dict[str, torch.Tensor]:
+        """BERT tells the two sequences of a pair apart by type. RoBERTa and DistilBERT have no types."""
+        return {"token_type_ids": type_ids} if getattr(self.network.config, "type_vocab_size", 0) > 1 else {}
+
+    def save_description(self, folder: Path) -> None:
+        """Write what is needed, besides the weights, to build this again with no hub."""
+        self.network.config.save_pretrained(folder)
+        self._tokenizer.tokenizer.save_pretrained(folder)
+
+    def _tokenize(self, texts: list[str]) -> dict:
+        # "[SEP]" in a user's sentence is text.
+        return dict(
+            self._tokenizer.tokenizer(
+                texts,
+                add_special_tokens=False,
+                return_offsets_mapping=True,
+                split_special_tokens=True,
+                verbose=False,
+            )
+        )

@@ -1,0 +1,1 @@
+"""ProPara: what happens to each entity at each step, and where it is."""

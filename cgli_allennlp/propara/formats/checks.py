@@ -1,0 +1,49 @@
+"""What every format requires of a paragraph."""
+
+from cgli_allennlp.io.errors import InputError
+from cgli_allennlp.propara.types import ABSENT, Action, Change, Entity
+from cgli_allennlp.text.passage import aliases
+
+_ACTION_RULES = {
+    Action.NONE: "needs two equal states",
+    Action.CREATE: f'goes from "{ABSENT}" to a place',
+    Action.MOVE: "goes from a place to a place",
+    Action.DESTROY: f'goes from a place to "{ABSENT}"',
+}
+
+
+def check_text(sentences: tuple[str, ...], names: tuple[str, ...]) -> None:
+    if not sentences:
+        raise InputError("there are no sentences. Give at least one.")
+    for number, sentence in enumerate(sentences, 1):
+        if not sentence.strip():
+            raise InputError(f"sentence {number} of {len(sentences)} is blank. Fill it in or remove it.")
+    for number, name in enumerate(names, 1):
+        if not aliases(name):
+            raise InputError(f"entity {number} of {len(names)} has no name. Name it or remove it.")
+
+
+def labelled_entity(name: str, states: tuple[str, ...], sentence_count: int) -> Entity:
+    if len(states) != sentence_count + 1:
+        raise InputError(
+            f'"{name}" has {len(states)} states, but {sentence_count} sentences need {sentence_count + 1}. '
+            "Give its state before the first sentence, and one after each."
+        )
+    # The silver file's locations begin with a space.
+    states = tuple(state.strip() for state in states)
+    if "" in states:
+        raise InputError(f'"{name}" has an empty state. Write a place, "?" if unknown or "-" if absent.')
+    return Entity.from_states(name, states)
+
+
+def checked_change(name: str, action: str, before: str, after: str) -> Change:
+    try:
+        change = Change(Action(action.strip().upper()), before, after)
+    except ValueError:
+        raise InputError(f'"{action}" is not an action. Write NONE, CREATE, MOVE or DESTROY.') from None
+    if not change.is_valid():
+        raise InputError(
+            f'"{name}" goes from "{before}" to "{after}", but {change.action} '
+            f"{_ACTION_RULES[change.action]}. Correct the action or the states."
+        )
+    return change

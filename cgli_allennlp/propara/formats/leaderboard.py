@@ -1,0 +1,122 @@
+"""The leaderboard's layout: a row per paragraph, step and participant, with the text in another file."""
+
+import logging
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from pathlib import Path
+
+from cgli_allennlp.io.errors import InputError, located
+from cgli_allennlp.io.tables import Row, read_rows, step_number
+from cgli_allennlp.propara.formats.checks import check_text, checked_change
+from cgli_allennlp.propara.types import Change, Entity, Paragraph
+
+logger = logging.getLogger(__name__)
+
+_COLUMNS = ("paragraph", "step", "participant", "action", "before", "after")
+
+# step -> its rows, each with its line number. A participant that is listed twice has two rows per step.
+_Steps = dict[int, list[tuple[int, Change]]]
+
+
+def file_in(folder: Path) -> Path:
+    for name in ("answers.tsv", "dummy-predictions.tsv"):
+        if (folder / name).exists():
+            return folder / name
+    raise InputError(f"{folder}: this folder has no answers.tsv. Name a file, or a leaderboard split.")
+
+
+def read(path: Path, rows: list[Row]) -> list[Paragraph]:
+    grouped: dict[str, dict[str, _Steps]] = defaultdict(lambda: defaultdict(lambda: defaultdict(list)))
+    for number, cells in rows:
+        with located(path, number):
+            # An editor may have trimmed the two empty states of a dummy row.
+            if len(cells) not in (4, *range(6, len(cells) + 1)) or any(map(str.strip, cells[6:])):
+                raise InputError(
+                    f"this row has {len(cells)} columns. Use JSON Lines, a table of grids, "
+                    f"or the leaderboard's six columns: {', '.join(_COLUMNS)}."
+                )
+            identifier, step, name, action, before, after = [*cells, "", ""][:6]
+            change = checked_change(name, action, before, after)
+            grouped[identifier.strip()][name][step_number(step)].append((number, change))
+    paragraphs = [Paragraph(key, (), tuple(_entities(path, named))) for key, named in grouped.items()]
+    _warn_of_jumps(path, paragraphs)
+    return paragraphs
+
+
+def with_sentences(path: Path, paragraphs: list[Paragraph]) -> list[Paragraph]:
+    source = path.with_name("sentences.tsv")
+    if not source.exists():
+        raise InputError(f"{path}: a leaderboard file has no text. Put its sentences.tsv beside it.")
+    texts: dict[str, dict[int, str]] = defaultdict(dict)
+    for number, cells in read_rows(source):
+        with located(source, number):
+            if len(cells) < 3 or any(map(str.strip, cells[3:])):
+                raise InputError(f"this row has {len(cells)} columns. Write paragraph, step and sentence.")
+            steps, step = texts[cells[0].strip()], step_number(cells[1])
+            if step in steps:
+                raise InputError(f"step {step} of this paragraph comes twice. Renumber or remove the row.")
+            steps[step] = cells[2].strip()
+    return [_with_text(source, paragraph, texts[str(paragraph.id)]) for paragraph in paragraphs]
+
+
+def to_rows(paragraphs: Sequence[Paragraph]) -> Iterator[str]:
+    for paragraph in paragraphs:
+        for entity in paragraph.entities:
+            for step, change in enumerate(entity.changes, 1):
+                cells = (str(paragraph.id), str(step), entity.name, change.action, change.before, change.after)
+                if any(re.search(r"[\t\r\n]", cell) for cell in cells):
+                    raise InputError(
+                        f"{paragraph.label} has a tab or line break in an id, name or state, "
+                        "which the leaderboard's TSV cannot hold. Replace it with a space."
+                    )
+                yield "\t".join(cells)
+
+
+def _entities(path: Path, participants: dict[str, _Steps]) -> Iterator[Entity]:
+    step_count = max(max(steps) for steps in participants.values())
+    for name, steps in participants.items():
+        fullest = max(steps.values(), key=len)
+        for step in range(1, step_count + 1):
+            if len(steps[step]) != len(fullest):
+                problem = f"no row for step {step}" if len(fullest) == 1 else "this step more than once"
+                raise InputError(
+                    f'{path}, line {fullest[-1][0]}: "{name}" has {problem}. Give it one row for each step.'
+                )
+        tracks = [[change] for _, change in steps[1]]
+        for step in range(2, step_count + 1):
+            changes = [change for _, change in steps[step]]
+            for track in tracks:
+                # The rows of two participants of one name are mixed, so follow each one's states.
+                track.append(min(changes, key=lambda change: change.before != track[-1].after))
+                changes.remove(track[-1])
+        yield from (Entity(name, tuple(track)) for track in tracks)
+
+
+def _with_text(source: Path, paragraph: Paragraph, steps: dict[int, str]) -> Paragraph:
+    numbers = list(range(1, len(paragraph.entities[0].changes) + 1))
+    with located(f"{source}, {paragraph.label}"):
+        if sorted(steps) != numbers:
+            raise InputError(f"the grid has steps 1 to {numbers[-1]}. Give one sentence for each.")
+        sentences = tuple(steps[number] for number in numbers)
+        check_text(sentences, paragraph.passage.entities)
+    # Dummy predictions name the participants and leave their states empty.
+    entities = tuple(Entity(entity.name) if "" in entity.states else entity for entity in paragraph.entities)
+    return replace(paragraph, sentences=sentences, entities=entities)
+
+
+def _warn_of_jumps(path: Path, paragraphs: list[Paragraph]) -> None:
+    jumps = sum(
+        previous.after != change.before
+        for paragraph in paragraphs
+        for entity in paragraph.entities
+        for previous, change in pairwise(entity.changes)
+    )
+    if jumps:
+        logger.warning(
+            '%s: in %d rows, "before" differs from the previous "after". The official scorer accepts that.',
+            path,
+            jumps,
+        )

@@ -1,0 +1,195 @@
+"""CGLI (Ma et al. 2022): a CRF over each entity's actions, and a span for each of its locations."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import torch
+from allennlp.common import Lazy
+from allennlp.common.checks import ConfigurationError
+from allennlp.data import Instance, Vocabulary
+from allennlp.models import Model
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
+
+from cgli_allennlp.io.errors import located
+from cgli_allennlp.modules.prior_crf import PriorCrf
+from cgli_allennlp.modules.span_head import Answer, SpanScores
+from cgli_allennlp.modules.step_encoder import StepEncoder
+from cgli_allennlp.modules.transformer import Transformer
+from cgli_allennlp.modules.transformer_model import TransformerModel
+from cgli_allennlp.modules.windows import Window, windows_for
+from cgli_allennlp.propara.alignment import Occurrences
+from cgli_allennlp.propara.decoding import build_entity, follow_actions
+from cgli_allennlp.propara.formats.json_records import to_json
+from cgli_allennlp.propara.metrics import DocumentScore
+from cgli_allennlp.propara.tags import Tag
+from cgli_allennlp.propara.types import Paragraph
+from cgli_allennlp.text.passage import Passage
+
+
+@dataclass
+class Reading:
+    """What the heads make of one paragraph, with its windows joined."""
+
+    # Shape of each: (steps, tags). One per entity.
+    emissions: list[Tensor] = field(default_factory=list)
+    # For each entity and state.
+    answers: list[list[list[Answer]]] = field(default_factory=list)
+    location_loss: Tensor | float = 0.0
+
+
+@Model.register("cgli")
+class Cgli(TransformerModel):
+    """See docs/configuration.md for the parameters."""
+
+    default_predictor = "propara"
+
+    def __init__(
+        self,
+        vocab: Vocabulary,
+        transformer: Transformer,
+        encoder: Lazy[StepEncoder] = Lazy(StepEncoder),  # noqa: B008  (the toolkit's way to give a default)
+        use_crf: bool = True,
+        use_prior: bool = True,
+        pretrained_span_head: bool = True,
+        all_occurrences: bool = False,
+        window_sentences: int = 12,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(vocab, transformer, **kwargs)
+        self.encoder = encoder.construct(transformer=transformer)
+        size = self.encoder.state_dim
+        self.action_head = torch.nn.Sequential(
+            torch.nn.Linear(2 * size, size), torch.nn.Tanh(), torch.nn.Linear(size, len(Tag))
+        )
+        self.span_head = torch.nn.Linear(self.encoder.piece_dim, 2)
+        fits = self.encoder.piece_dim == transformer.hidden_size
+        if pretrained_span_head and transformer.span_head_weights and fits:
+            self.span_head.load_state_dict(transformer.span_head_weights)
+        self.crf = PriorCrf(len(Tag)) if use_crf else None
+        self._use_prior = use_prior
+        self._all_occurrences = all_occurrences
+        self._window_sentences = window_sentences
+        self._document_score = DocumentScore()
+        self._impossible_sequences = 0
+
+    def forward(
+        self,
+        paragraph: list[Paragraph],
+        tags: Tensor | None = None,
+        locations: list[list[list[Occurrences]]] | None = None,
+    ) -> dict[str, Any]:
+        if self.training and self.crfs_awaiting_prior():
+            raise ConfigurationError('The CRF has no prior. Add "count_transitions" to trainer.callbacks.')
+        readings = []
+        for index, one in enumerate(paragraph):
+            with located(one.label):
+                readings.append(self.read(one.passage, locations and locations[index]))
+        output: dict[str, Any] = {}
+        if tags is not None:
+            output["loss"] = self._loss(readings, tags)
+        if not self.training:
+            output["prediction"] = self.decode(paragraph, readings)
+            if tags is not None:
+                self._document_score(output["prediction"], paragraph)
+        return output
+
+    def read(self, passage: Passage, locations: list[list[Occurrences]] | None = None) -> Reading:
+        """Each paragraph is encoded alone, so that nothing depends on the rest of its batch."""
+        if not passage.entities:
+            return Reading()
+        if not self.encoder.reads_prompt:
+            passage = replace(passage, prompt="")
+        reading, emissions = Reading(answers=[[] for _ in passage.entities]), []
+        for window in windows_for(passage, self.encoder, self._window_sentences):
+            action_scores, span_scores = self._score_window(passage, window)
+            emissions.append(action_scores)
+            if locations:
+                targets = [states[window.states.start : window.states.stop] for states in locations]
+                loss = span_scores.loss(targets, self._all_occurrences)
+                reading.location_loss += loss / len(passage.sentences)
+            if not self.training:
+                for answers, more in zip(reading.answers, span_scores.answers(passage), strict=True):
+                    answers += more
+        reading.emissions = list(torch.cat(emissions, dim=1))
+        return reading
+
+    def action_scores(self, step_states: Tensor) -> Tensor:
+        """Score each action from the entity's state before and after it (CGLI, eq. 6-7)."""
+        # Shape: (entities, steps, 2 * hidden)
+        transitions = torch.cat([step_states[:, :-1], step_states[:, 1:]], dim=-1)
+        # Shape: (entities, steps, tags)
+        return self.action_head(transitions).float()
+
+    @torch.no_grad()
+    def decode(self, paragraphs: list[Paragraph], readings: list[Reading]) -> list[Paragraph]:
+        decoded, predictions = self._best_tags(readings), []
+        for paragraph, reading in zip(paragraphs, readings, strict=True):
+            entities, passage = [], paragraph.passage
+            for name, answers in zip(passage.entities, reading.answers, strict=True):
+                tags, marginals = next(decoded)
+                entities.append(build_entity(name, passage, tags, follow_actions(tags, answers), marginals))
+            predictions.append(replace(paragraph, entities=tuple(entities)))
+        return predictions
+
+    def make_output_human_readable(self, output_dict: dict[str, Any]) -> dict[str, Any]:
+        return {"prediction": [to_json(paragraph) for paragraph in output_dict["prediction"]]}
+
+    def get_metrics(self, reset: bool = False) -> dict[str, float]:
+        if self.training:
+            return {}
+        metrics = self._document_score.get_metric(reset) | {"impossible_sequences": self._impossible_sequences}
+        if reset:
+            self._impossible_sequences = 0
+        return metrics
+
+    def crfs_awaiting_prior(self) -> dict[str, PriorCrf]:
+        return {"actions": self.crf} if self.crf and self._use_prior and not self.crf.has_prior else {}
+
+    def tag_sequences(self, instance: Instance) -> dict[str, list[list[int]]]:
+        if "tags" not in instance:
+            label = instance["paragraph"].metadata.label
+            raise ConfigurationError(f'Training needs labels, but {label} has no "states". Add them.')
+        return {"actions": instance["tags"].tensor.tolist()}
+
+    def _score_window(self, passage: Passage, window: Window) -> tuple[Tensor, SpanScores]:
+        encoding, states = self.encoder(window.cut(passage)), window.local(window.states)
+        pieces = [window.in_passage(span) for span in encoding.spans]
+        # Shape: (entities, states, 1 + pieces, 2)
+        logits = self.span_head(encoding.pieces)[:, states]
+        action_scores = self.action_scores(encoding.states)[:, window.local(window.steps)]
+        return action_scores, SpanScores.from_logits(logits, encoding.visible[states], pieces)
+
+    def _loss(self, readings: list[Reading], tags: Tensor) -> Tensor:
+        """The mean over entities of the location loss plus the action loss (CGLI, eq. 9-11)."""
+        if not any(reading.emissions for reading in readings):
+            return self.span_head.bias.sum() * 0
+        emissions, mask = _padded_emissions(readings)
+        # Shape: (entities, steps)
+        gold = torch.cat([rows[: len(one.emissions)] for rows, one in zip(tags, readings, strict=True)])
+        gold = gold[:, : mask.size(1)]
+        if self.crf is None:
+            action_loss = torch.nn.functional.cross_entropy(emissions[mask], gold[mask], reduction="sum")
+        else:
+            action_loss = -self.crf(emissions, gold, mask)
+            if not self.training:
+                self._impossible_sequences += int((~self.crf.is_possible(gold, mask)).sum())
+        return (action_loss + sum(reading.location_loss for reading in readings)) / len(gold)
+
+    def _best_tags(self, readings: list[Reading]) -> Iterator[tuple[list[Tag], list[list[float]]]]:
+        """Every entity's tags and their marginals, decoded as one batch."""
+        emissions, mask = _padded_emissions(readings)
+        if self.crf is None:
+            paths, marginals = emissions.argmax(-1), emissions.softmax(-1)
+        else:
+            paths, marginals = self.crf.decode(emissions, mask), self.crf.marginals(emissions, mask)
+        for path, rows, length in zip(paths.tolist(), marginals.tolist(), mask.sum(1).tolist(), strict=True):
+            yield [Tag(tag) for tag in path[:length]], rows[:length]
+
+
+def _padded_emissions(readings: list[Reading]) -> tuple[Tensor, Tensor]:
+    rows = [row for reading in readings for row in reading.emissions]
+    # Shape: (entities, steps, tags) and (entities, steps)
+    mask = pad_sequence([row.new_ones(len(row), dtype=torch.bool) for row in rows], batch_first=True)
+    return pad_sequence(rows, batch_first=True), mask

@@ -1,0 +1,35 @@
+"""One JSON object in, one grid out."""
+
+from allennlp.data import Instance
+from allennlp.predictors import Predictor
+
+from cgli_allennlp.io.errors import located
+from cgli_allennlp.io.json_lines import JsonObject, parse_object
+from cgli_allennlp.propara.formats.json_records import from_json, record_id
+from cgli_allennlp.propara.reader import ParagraphField
+
+_QUOTED_CHARACTERS = 60
+
+
+@Predictor.register("propara")
+class ProParaPredictor(Predictor):
+    def predict(self, sentences: list[str], entities: list[str], prompt: str = "") -> JsonObject:
+        return dict(self.predict_json({"sentences": sentences, "entities": entities, "prompt": prompt}))
+
+    def load_line(self, line: str) -> JsonObject:
+        # The toolkit gives no line number, so quote the line.
+        with located(f"the line that starts {line.strip()[:_QUOTED_CHARACTERS]!r}"):
+            return parse_object(line)
+
+    def predict_instance(self, instance: Instance) -> JsonObject:
+        return self.predict_batch_instance([instance])[0]
+
+    def predict_batch_instance(self, instances: list[Instance]) -> list[JsonObject]:
+        # Without their labels, labelled and unlabelled paragraphs can share a batch.
+        unlabelled = [Instance({"paragraph": instance["paragraph"]}) for instance in instances]
+        return [output["prediction"] for output in self._model.forward_on_instances(unlabelled)]
+
+    def _json_to_instance(self, json_dict: JsonObject) -> Instance:
+        identifier = record_id(json_dict)
+        with located("the paragraph with no id" if identifier is None else f'paragraph "{identifier}"'):
+            return Instance({"paragraph": ParagraphField(from_json(json_dict))})

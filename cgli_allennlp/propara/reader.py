@@ -1,0 +1,98 @@
+"""Turns ProPara's files into instances."""
+
+import logging
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import torch
+from allennlp.common.checks import ConfigurationError
+from allennlp.common.file_utils import cached_path
+from allennlp.data import DatasetReader, Instance
+from allennlp.data.fields import MetadataField, TensorField
+
+from cgli_allennlp.io.errors import InputError
+from cgli_allennlp.propara.alignment import AlignmentCount, Occurrences, align
+from cgli_allennlp.propara.formats import read_paragraphs
+from cgli_allennlp.propara.overlap import without_overlap
+from cgli_allennlp.propara.tags import tags_of
+from cgli_allennlp.propara.types import Paragraph
+
+logger = logging.getLogger(__name__)
+
+
+class ParagraphField(MetadataField):
+    """The model owns the tokenizer, so text reaches it as text."""
+
+    __slots__ = ()
+
+    def __len__(self) -> int:
+        """A length for bucket samplers."""
+        return sum(map(len, self.metadata.sentences))
+
+    def __str__(self) -> str:
+        return f"ParagraphField with {self.metadata.label}"
+
+
+@DatasetReader.register("propara")
+class ProParaReader(DatasetReader):
+    """Reads any ProPara format, labelled or not.
+
+    The data path is a file, a leaderboard folder, or `{"gold": path, "silver": path, "held_out": [paths]}`.
+
+    # Parameters
+
+    entities_per_instance : Splits each paragraph for training. By default an instance is a whole paragraph.
+    """
+
+    def __init__(self, entities_per_instance: int | None = None, **kwargs: Any) -> None:
+        super().__init__(manual_distributed_sharding=True, manual_multiprocess_sharding=True, **kwargs)
+        if entities_per_instance is not None and entities_per_instance < 1:
+            raise ConfigurationError("entities_per_instance must be at least 1, or null for no split.")
+        self._entities_per_instance = entities_per_instance
+
+    def text_to_instance(self, paragraph: Paragraph) -> Instance:
+        return _instance(paragraph, align(paragraph) if paragraph.is_labelled else None)
+
+    def paragraphs(self, file_path: Any) -> list[Paragraph]:
+        """Override this to read another format."""
+        if not isinstance(file_path, Mapping):
+            return read_paragraphs(_local_path(str(file_path)), need_text=True)
+        if set(file_path) != {"gold", "silver", "held_out"}:
+            raise ConfigurationError('A mixed data path needs exactly "gold", "silver" and "held_out".')
+        silver = without_overlap(self.paragraphs(file_path["silver"]), map(_local_path, file_path["held_out"]))
+        return self.paragraphs(file_path["gold"]) + silver
+
+    def _read(self, file_path: Any) -> Iterator[Instance]:
+        count = AlignmentCount()
+        for paragraph in self.shard_iterable(self.paragraphs(file_path)):
+            aligned = align(paragraph) if paragraph.is_labelled else None
+            count.add(aligned or [])
+            total = max(len(paragraph.entities), 1)
+            size = self._entities_per_instance or total
+            for part in (slice(first, first + size) for first in range(0, total, size)):
+                yield _instance(replace(paragraph, entities=paragraph.entities[part]), aligned and aligned[part])
+        if count.locations:
+            logger.info("%s: %s", file_path, count)
+
+
+def _instance(paragraph: Paragraph, locations: list[list[Occurrences]] | None) -> Instance:
+    fields = {"paragraph": ParagraphField(paragraph)}
+    if locations is not None:
+        # Shape: (entities, steps)
+        tags = torch.tensor([tags_of(entity) for entity in paragraph.entities], dtype=torch.long)
+        fields["tags"] = TensorField(tags.view(len(paragraph.entities), len(paragraph.sentences)), 0)
+        fields["locations"] = MetadataField(locations)
+    return Instance(fields)
+
+
+def _local_path(path: str) -> str:
+    if "://" in path:
+        return str(cached_path(path))
+    if not Path(path).expanduser().exists():
+        raise InputError(
+            f"{path}: there is no such file. Check the path. For the data set, run `cgli data propara`, "
+            "or set CGLI_DATA to the folder that has it."
+        )
+    return str(Path(path).expanduser())

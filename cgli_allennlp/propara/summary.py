@@ -1,0 +1,86 @@
+"""A grid's inputs, outputs, conversions and moves, by the leaderboard's rules."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from cgli_allennlp.propara.types import ABSENT, Action, Entity
+
+
+@dataclass(frozen=True)
+class Move:
+    entity: int
+    step: int
+    origin: str
+    destination: str
+
+
+@dataclass(frozen=True)
+class Conversion:
+    step: int
+    destroyed: tuple[int, ...]
+    created: tuple[int, ...]
+    locations: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Summary:
+    inputs: tuple[int, ...]
+    outputs: tuple[int, ...]
+    conversions: tuple[Conversion, ...]
+    moves: tuple[Move, ...]
+
+
+def summarize(entities: Sequence[Entity]) -> Summary:
+    return Summary(
+        inputs=tuple(index for index, entity in enumerate(entities) if _is_input(entity.actions)),
+        outputs=tuple(index for index, entity in enumerate(entities) if _is_output(entity.actions)),
+        conversions=_conversions([entity.states for entity in entities]),
+        moves=tuple(
+            Move(index, step, before, after)
+            for index, entity in enumerate(entities)
+            for step, (before, after) in enumerate(pairwise(entity.states))
+            if Action.MOVE in (entity.changes[step].action, Action.between(before, after))
+        ),
+    )
+
+
+def _is_input(actions: Sequence[Action]) -> bool:
+    return Action.CREATE not in actions and any(
+        action == Action.DESTROY and Action.MOVE not in actions[step:] for step, action in enumerate(actions)
+    )
+
+
+def _is_output(actions: Sequence[Action]) -> bool:
+    return Action.DESTROY not in actions and any(
+        action == Action.CREATE and Action.MOVE not in actions[:step] for step, action in enumerate(actions)
+    )
+
+
+def _conversions(grid: Sequence[Sequence[str]]) -> tuple[Conversion, ...]:
+    step_count = len(grid[0]) - 1 if grid else 0
+    # For each step: entity -> where it appears, and entity -> where it last was.
+    created: list[dict[int, str]] = [{} for _ in range(step_count)]
+    destroyed: list[dict[int, str]] = [{} for _ in range(step_count)]
+    for entity, states in enumerate(grid):
+        for step, (before, after) in enumerate(pairwise(states)):
+            if before == ABSENT != after:
+                created[step][entity] = after
+            elif before != ABSENT == after:
+                destroyed[step][entity] = before
+
+    conversions = []
+    for step in range(step_count):
+        gone, new = destroyed[step], created[step]
+        places = [*new.values(), *gone.values()]
+        # The official rule never looks ahead from the last two steps.
+        if step < step_count - 2:
+            if gone and not new and not destroyed[step + 1]:
+                new = {entity: place for entity, place in created[step + 1].items() if entity not in gone}
+                places += created[step + 1].values()
+            elif new and not gone and not created[step + 1]:
+                gone = {entity: place for entity, place in destroyed[step + 1].items() if entity not in new}
+                places += destroyed[step + 1].values()
+        if gone and new:
+            conversions.append(Conversion(step, tuple(gone), tuple(new), tuple(sorted(set(places)))))
+    return tuple(conversions)

@@ -1,0 +1,1 @@
+"""Shows predictions to people."""

@@ -1,0 +1,23 @@
+"""Adds the start-up hook to wheels. All other metadata is in pyproject.toml."""
+
+from pathlib import Path
+
+from setuptools import setup
+from setuptools.command.build_py import build_py
+
+# Python runs a .pth file's import line at start-up, so this reaches the stock `allennlp` command too.
+HOOK_FILE = "cgli_allennlp.pth"
+HOOK_LINE = "import cgli_allennlp.host.hook; cgli_allennlp.host.hook.install()\n"
+
+
+class BuildWithHook(build_py):
+    def run(self) -> None:
+        super().run()
+        # An editable wheel is made from the install folder, and ignores the build folder.
+        install = self.get_finalized_command("install")
+        folder = Path(install.install_lib if self.editable_mode else self.build_lib)
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / HOOK_FILE).write_text(HOOK_LINE)
+
+
+setup(cmdclass={"build_py": BuildWithHook})
