@@ -98,6 +98,22 @@ def encode_plus(module: ModuleType) -> Iterator[None]:
     yield
 
 
+@patch("allennlp.data.token_indexers.pretrained_transformer_indexer")
+def segment_special_tokens(module: Any) -> Iterator[None]:
+    """With `max_length`, the indexer wraps each segment through a method that tokenizers have lost."""
+    yield
+    from transformers import PreTrainedTokenizerBase
+
+    def build_inputs_with_special_tokens(tokenizer: Any, ids: list[int]) -> list[int]:
+        sample = tokenizer("a", return_special_tokens_mask=True)
+        is_special, sample_ids = sample["special_tokens_mask"], sample["input_ids"]
+        text_start, text_end = is_special.index(0), len(is_special) - is_special[::-1].index(0)
+        return [*sample_ids[:text_start], *ids, *sample_ids[text_end:]]
+
+    # Tokenizers that still have their own method override this one.
+    PreTrainedTokenizerBase.build_inputs_with_special_tokens = build_inputs_with_special_tokens
+
+
 @patch("allennlp.training.learning_rate_schedulers.pytorch_lr_schedulers")
 def plateau_verbose(module: Any) -> Iterator[None]:
     yield

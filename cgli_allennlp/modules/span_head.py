@@ -57,14 +57,18 @@ class SpanScores:
                 found = [ends for ends in map(index.positions, occurrences) if ends]
                 found = [ends for ends in dict.fromkeys(found) if visible[state][ends[1]]]
                 if found:
-                    rows.append([(entity, state, *ends) for ends in (found if all_occurrences else found[:1])])
+                    rows.append(
+                        [(entity, state, *ends) for ends in (found if all_occurrences else found[:1])]
+                    )
         if not rows:
             # A zero that keeps the head in the graph, as distributed training requires.
             return self.starts[..., 0].sum() * 0
         entities, states_, starts, ends = torch.tensor([item for row in rows for item in row]).T
         scores = self.starts[entities, states_, starts] + self.ends[entities, states_, ends]
         # Shape: (rows, occurrences)
-        padded = torch.nn.utils.rnn.pad_sequence(list(scores.split([len(row) for row in rows])), True, _HIDDEN)
+        padded = torch.nn.utils.rnn.pad_sequence(
+            list(scores.split([len(row) for row in rows])), True, _HIDDEN
+        )
         return -padded.logsumexp(1).sum()
 
     def answers(self, passage: Passage) -> list[list[list[Answer]]]:
@@ -82,7 +86,11 @@ class SpanScores:
         occurrences = torch.where(chosen.unsqueeze(-1) == wording_of, scores.unsqueeze(-2), -1).argmax(-1)
         return [
             [
-                [Answer(keys[at], spans[at], score) for at, score in zip(*state, strict=True) if score > _HIDDEN]
+                [
+                    Answer(keys[at], spans[at], score)
+                    for at, score in zip(*state, strict=True)
+                    if score > _HIDDEN
+                ]
                 for state in zip(*entity, strict=True)
             ]
             for entity in zip(occurrences.tolist(), best.log().tolist(), strict=True)

@@ -16,7 +16,10 @@ def align(paragraph: Paragraph) -> list[list[Occurrences]]:
     places = {place for entity in paragraph.entities for place in entity.states} - {ABSENT, UNKNOWN}
     found = {place: index.find(place) for place in places}
     return [
-        [_nearest_first(found[place], state) if place in found else (None,) for state, place in enumerate(row)]
+        [
+            _nearest_first(found[place], state) if place in found else (None,)
+            for state, place in enumerate(row)
+        ]
         for row in (entity.states for entity in paragraph.entities)
     ]
 
@@ -24,7 +27,10 @@ def align(paragraph: Paragraph) -> list[list[Occurrences]]:
 def _nearest_first(spans: tuple[Span, ...], state: int) -> Occurrences:
     # State t follows sentence t - 1. What has been said counts for more than what is to come.
     return tuple(
-        sorted(spans, key=lambda span: (span.sentence == PROMPT, span.sentence >= state, abs(span.sentence - state)))
+        sorted(
+            spans,
+            key=lambda span: (span.sentence == PROMPT, span.sentence >= state, abs(span.sentence - state)),
+        )
     )
 
 

@@ -24,7 +24,7 @@ from cgli_allennlp.propara.decoding import build_entity, follow_actions
 from cgli_allennlp.propara.formats.json_records import to_json
 from cgli_allennlp.propara.metrics import DocumentScore
 from cgli_allennlp.propara.tags import Tag
-from cgli_allennlp.propara.types import Paragraph
+from cgli_allennlp.propara.types import ABSENT, Paragraph
 from cgli_allennlp.text.passage import Passage
 
 
@@ -54,6 +54,7 @@ class Cgli(TransformerModel):
         use_prior: bool = True,
         pretrained_span_head: bool = True,
         all_occurrences: bool = False,
+        locate_absent: bool = True,
         window_sentences: int = 12,
         **kwargs: Any,
     ) -> None:
@@ -70,6 +71,7 @@ class Cgli(TransformerModel):
         self.crf = PriorCrf(len(Tag)) if use_crf else None
         self._use_prior = use_prior
         self._all_occurrences = all_occurrences
+        self._locate_absent = locate_absent
         self._window_sentences = window_sentences
         self._document_score = DocumentScore()
         self._impossible_sequences = 0
@@ -85,7 +87,7 @@ class Cgli(TransformerModel):
         readings = []
         for index, one in enumerate(paragraph):
             with located(one.label):
-                readings.append(self.read(one.passage, locations and locations[index]))
+                readings.append(self.read(one.passage, locations and self._targets(one, locations[index])))
         output: dict[str, Any] = {}
         if tags is not None:
             output["loss"] = self._loss(readings, tags)
@@ -139,7 +141,9 @@ class Cgli(TransformerModel):
     def get_metrics(self, reset: bool = False) -> dict[str, float]:
         if self.training:
             return {}
-        metrics = self._document_score.get_metric(reset) | {"impossible_sequences": self._impossible_sequences}
+        metrics = self._document_score.get_metric(reset) | {
+            "impossible_sequences": self._impossible_sequences
+        }
         if reset:
             self._impossible_sequences = 0
         return metrics
@@ -152,6 +156,14 @@ class Cgli(TransformerModel):
             label = instance["paragraph"].metadata.label
             raise ConfigurationError(f'Training needs labels, but {label} has no "states". Add them.')
         return {"actions": instance["tags"].tensor.tolist()}
+
+    def _targets(self, gold: Paragraph, locations: list[list[Occurrences]]) -> list[list[Occurrences]]:
+        if self._locate_absent:
+            return locations
+        return [
+            [() if state == ABSENT else found for state, found in zip(entity.states, row, strict=True)]
+            for entity, row in zip(gold.entities, locations, strict=True)
+        ]
 
     def _score_window(self, passage: Passage, window: Window) -> tuple[Tensor, SpanScores]:
         encoding, states = self.encoder(window.cut(passage)), window.local(window.states)

@@ -61,7 +61,9 @@ class ProParaReader(DatasetReader):
             return read_paragraphs(_local_path(str(file_path)), need_text=True)
         if set(file_path) != {"gold", "silver", "held_out"}:
             raise ConfigurationError('A mixed data path needs exactly "gold", "silver" and "held_out".')
-        silver = without_overlap(self.paragraphs(file_path["silver"]), map(_local_path, file_path["held_out"]))
+        silver = without_overlap(
+            self.paragraphs(file_path["silver"]), map(_local_path, file_path["held_out"])
+        )
         return self.paragraphs(file_path["gold"]) + silver
 
     def _read(self, file_path: Any) -> Iterator[Instance]:
@@ -72,7 +74,9 @@ class ProParaReader(DatasetReader):
             total = max(len(paragraph.entities), 1)
             size = self._entities_per_instance or total
             for part in (slice(first, first + size) for first in range(0, total, size)):
-                yield _instance(replace(paragraph, entities=paragraph.entities[part]), aligned and aligned[part])
+                yield _instance(
+                    replace(paragraph, entities=paragraph.entities[part]), aligned and aligned[part]
+                )
         if count.locations:
             logger.info("%s: %s", file_path, count)
 

@@ -9,7 +9,7 @@ from cgli_allennlp.host.spacy_model import find_spacy_model
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.text.passage import Passage
 from cgli_allennlp.text.spans import Span
-from cgli_allennlp.text.words import stem
+from cgli_allennlp.text.words import root
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -69,7 +69,7 @@ def _phrase_forms(phrase: str) -> tuple[frozenset[str], ...]:
 def _forms(spelling: str, lemma: str) -> frozenset[str]:
     spelling = spelling.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
     # The gold lemmas came from an older spaCy. Stems bridge most of the differences.
-    return frozenset({spelling, lemma, "stem:" + stem(spelling)})
+    return frozenset({spelling, lemma, "root:" + root(spelling)})
 
 
 def _counts(word: str) -> bool:

@@ -8,9 +8,31 @@ from nltk.stem import PorterStemmer
 # Combining accents belong to the letter before them.
 WORD = re.compile(r"\w[\w\u0300-\u036f]*")
 
+# Endings that the stemmer leaves apart: leaves and leaf, larvae and larva, nuclei and nucleus.
+_IRREGULAR = {
+    "leaves": "leaf",
+    "halves": "half",
+    "knives": "knife",
+    "loaves": "loaf",
+    "teeth": "tooth",
+    "feet": "foot",
+    "gases": "gas",
+    "gasses": "gas",
+    "bacteria": "bacterium",
+    "fungi": "fungus",
+    "nuclei": "nucleus",
+    "larvae": "larva",
+    "pupae": "pupa",
+}
+
 _STEMMER = PorterStemmer()
 
 
 @lru_cache(maxsize=100_000)
 def stem(text: str) -> str:
     return str(_STEMMER.stem(text))
+
+
+def root(word: str) -> str:
+    """What a lower-case word shares with its other forms."""
+    return stem(_IRREGULAR.get(word, word))

@@ -1,6 +1,7 @@
 // CGLI as published (Ma et al. 2022, section 5).
 // For another encoder: --overrides '{"model.transformer.name": "deepset/tinyroberta-squad2"}'
 local environment = import '../lib/environment.libsonnet';
+local propara = import '../lib/propara.libsonnet';
 
 local transformer = 'deepset/roberta-large-squad2';
 local epochs = 20;
@@ -10,8 +11,8 @@ environment.seeds(13) + {
   // The paper's batch is one entity with its n + 1 views.
   dataset_reader: { type: 'propara', entities_per_instance: 1 },
   validation_dataset_reader: { type: 'propara' },
-  train_data_path: environment.data('propara/grids.v1.train.tsv'),
-  validation_data_path: environment.data('propara/grids.v1.dev.tsv'),
+  train_data_path: propara.train,
+  validation_data_path: propara.dev,
   model: {
     type: 'cgli',
     transformer: { name: transformer },

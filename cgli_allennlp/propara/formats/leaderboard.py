@@ -66,7 +66,14 @@ def to_rows(paragraphs: Sequence[Paragraph]) -> Iterator[str]:
     for paragraph in paragraphs:
         for entity in paragraph.entities:
             for step, change in enumerate(entity.changes, 1):
-                cells = (str(paragraph.id), str(step), entity.name, change.action, change.before, change.after)
+                cells = (
+                    str(paragraph.id),
+                    str(step),
+                    entity.name,
+                    change.action,
+                    change.before,
+                    change.after,
+                )
                 if any(re.search(r"[\t\r\n]", cell) for cell in cells):
                     raise InputError(
                         f"{paragraph.label} has a tab or line break in an id, name or state, "

@@ -1,0 +1,42 @@
+"""The entry point."""
+
+import logging
+import sys
+
+import typer
+
+from cgli_allennlp.cli.data import data
+from cgli_allennlp.cli.doctor import doctor
+from cgli_allennlp.cli.export import export
+from cgli_allennlp.cli.report import report
+from cgli_allennlp.cli.score import score
+from cgli_allennlp.cli.setup import setup
+from cgli_allennlp.host.installation import SetupError
+from cgli_allennlp.io.errors import InputError
+
+app = typer.Typer(
+    help="Understand procedures. Train and predict with `allennlp train` and `allennlp predict`.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for command in (setup, doctor, data, score, export, report):
+    app.command()(command)
+
+
+def main() -> None:
+    handler = logging.StreamHandler()
+    handler.setLevel(logging.WARNING)
+    handler.setFormatter(logging.Formatter("warning: %(message)s"))
+    logging.getLogger("cgli_allennlp").addHandler(handler)
+    try:
+        app()
+    except (InputError, SetupError) as error:
+        _fail(str(error))
+    except OSError as error:
+        _fail(f"{error}. Check the path, its permissions and the free space.")
+
+
+def _fail(message: str) -> None:
+    print(f"error: {message}", file=sys.stderr)
+    sys.exit(2)

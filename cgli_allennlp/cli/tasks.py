@@ -1,0 +1,7 @@
+"""The tasks that commands take as their first argument."""
+
+from enum import StrEnum
+
+
+class Task(StrEnum):
+    PROPARA = "propara"

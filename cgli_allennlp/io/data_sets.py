@@ -1,0 +1,90 @@
+"""Brings data sets from their pinned sources, or from a copy, and checks them."""
+
+import hashlib
+import logging
+import shutil
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+
+import requests
+
+from cgli_allennlp.io.atomic import replacing
+from cgli_allennlp.io.errors import InputError
+
+logger = logging.getLogger(__name__)
+
+_TIMEOUT_SECONDS = 60
+_CHUNK_BYTES = 1 << 20
+
+
+@dataclass(frozen=True)
+class DataFile:
+    # Its path under the data folder.
+    name: str
+    # repository/commit/path
+    source: str
+    sha256: str | None
+
+
+def catalogue() -> dict[str, list[DataFile]]:
+    listed = tomllib.loads(Path(__file__).with_name("data_sets.toml").read_text(encoding="utf-8"))
+    return {
+        data_set: [
+            DataFile(
+                f"{data_set}/{name}",
+                f"{source['repository']}/{source['commit']}/{file['path']}",
+                file.get("sha256"),
+            )
+            for source in sources
+            for name, file in source["files"].items()
+        ]
+        for data_set, sources in listed.items()
+    }
+
+
+def fetch(file: DataFile, folder: Path, server: str, copy: Path | None = None) -> None:
+    """Put the file under `folder`, unless it is there already. A file that differs is never replaced."""
+    target = folder / file.name
+    if file.sha256 is None:
+        logger.warning(
+            "No checksum is known for %s, so only its source is pinned: %s", file.name, file.source
+        )
+    if target.exists():
+        _check(target, file, f"{target} has been changed. Move it away and run this again.")
+        return
+    with replacing(target) as partial:
+        if copy is None:
+            origin = f"{server.rstrip('/')}/{file.source}"
+            _download(origin, partial)
+        else:
+            origin = str(_find_copy(copy, file))
+            shutil.copyfile(origin, partial)
+        _check(partial, file, f"{origin} is not the pinned file. Try again, or use another copy.")
+
+
+def _find_copy(copy: Path, file: DataFile) -> Path:
+    # The copy may be a whole data folder, or this data set's own.
+    for path in (copy / file.name, copy / file.name.partition("/")[2]):
+        if path.is_file():
+            return path
+    raise InputError(f"{copy} has no {file.name}. Name a full copy, or leave out --from to download it.")
+
+
+def _download(url: str, path: Path) -> None:
+    try:
+        with requests.get(url, stream=True, timeout=_TIMEOUT_SECONDS) as response, path.open("wb") as output:
+            response.raise_for_status()
+            output.writelines(response.iter_content(_CHUNK_BYTES))
+    except requests.RequestException as error:
+        cause = type(error).__name__ if error.response is None else f"HTTP {error.response.status_code}"
+        raise InputError(
+            f"{url} could not be downloaded ({cause}). Check your connection, or import a copy with --from."
+        ) from None
+
+
+def _check(path: Path, file: DataFile, advice: str) -> None:
+    with path.open("rb") as content:
+        digest = hashlib.file_digest(content, "sha256").hexdigest()
+    if file.sha256 not in (None, digest):
+        raise InputError(f"{advice} Its SHA-256 is {digest}, and should be {file.sha256}.")

@@ -1,0 +1,110 @@
+"""An encoder that runs the transformer once per passage, for all entities and steps."""
+
+import torch
+from torch import Tensor
+
+from cgli_allennlp.modules import entity_tracker
+from cgli_allennlp.modules.entity_tracker import EntityReader, PieceMatcher, StepTracker
+from cgli_allennlp.modules.layer_stack import LayerStack
+from cgli_allennlp.modules.step_encoder import StepEncoder, StepEncoding
+from cgli_allennlp.modules.transformer import Transformer
+from cgli_allennlp.text.mentions import find_mentions
+from cgli_allennlp.text.passage import Passage
+from cgli_allennlp.text.spans import PROMPT, Span
+
+
+@StepEncoder.register("shared_pass")
+class SharedPass(StepEncoder):
+    """See docs/configuration.md for the parameters."""
+
+    reads_prompt = True
+
+    def __init__(
+        self,
+        transformer: Transformer,
+        layers: int | None = None,
+        frozen_layers: int = 0,
+        entity_layers: int = 0,
+        adapter_rank: int = 16,
+        size: int = 256,
+        dropout: float = 0.2,
+    ) -> None:
+        super().__init__(transformer)
+        self._stack = LayerStack(transformer, layers, frozen_layers)
+        if adapter_rank and self._stack.depth > frozen_layers:
+            from peft import LoraConfig, inject_adapter_in_model
+
+            layer_numbers = "|".join(map(str, range(frozen_layers, self._stack.depth)))
+            targets = rf"encoder\.layer\.({layer_numbers})\..*\.(query|key|value|dense)"
+            inject_adapter_in_model(
+                LoraConfig(r=adapter_rank, lora_alpha=2 * adapter_rank, target_modules=targets),
+                transformer.network,
+            )
+        self._size = size
+        self._entity_layers = entity_layers
+        if entity_layers:
+            self.marker = torch.nn.Embedding(4, transformer.hidden_size)
+            torch.nn.init.normal_(self.marker.weight, std=0.1)
+            self.marker.weight.data[0] = 0
+        self.reader = EntityReader(transformer.hidden_size, size, dropout)
+        self.tracker = StepTracker(size, dropout)
+        self.matcher = PieceMatcher(size, self.piece_dim, dropout)
+
+    @property
+    def state_dim(self) -> int:
+        return self._size
+
+    @property
+    def piece_dim(self) -> int:
+        return self._size // 2
+
+    def forward(self, passage: Passage) -> StepEncoding:
+        (ids, spans), device = self.transformer.split(passage), self.transformer.device
+        # Shape: (pieces,)
+        sentences = torch.tensor([span.sentence for span in spans], dtype=torch.long, device=device)
+        # Shape: (entities, pieces)
+        relations = _relations(passage, spans).to(device)
+        # Shape: (1, pieces, hidden)
+        hidden = self._encode(ids, sum(span.sentence == PROMPT for span in spans), relations)
+        pieces, entities = self.reader(hidden, self._name_embeddings(passage), relations)
+        in_step = sentences == torch.arange(len(passage.sentences), device=device).unsqueeze(1)
+        # Shape: (entities, states, size)
+        states = self.tracker(pieces, entities, relations, in_step)
+        visible = in_step.new_ones(states.size(1), 1 + len(ids))
+        return StepEncoding(states, self.matcher(pieces, states, sentences), visible, spans)
+
+    def _encode(self, ids: list[int], prompt_length: int, relations: Tensor) -> Tensor:
+        pair = self.transformer.pair(ids[:prompt_length], ids[prompt_length:])
+        hidden = self._stack.frozen_output(pair, remember=self.training)
+        split = self._stack.depth - self._entity_layers
+        hidden = self._stack.run(hidden, self._stack.frozen_layers, split)
+        text_end = pair.second_start + len(ids) - prompt_length
+        positions = [*range(1, 1 + prompt_length), *range(pair.second_start, text_end)]
+        if self._entity_layers:
+            marks = relations.new_zeros(len(relations), hidden.size(1))
+            marks[:, positions] = relations
+            hidden = self._stack.run(hidden + self.marker(marks), split, self._stack.depth)
+        return hidden[:, positions]
+
+    def _name_embeddings(self, passage: Passage) -> Tensor:
+        table = self.transformer.network.get_input_embeddings().weight
+        # A name of invisible characters may have no pieces.
+        names = [self.transformer.piece_ids(" " + name) or [0] for name in passage.entities]
+        # Shape: (entities, hidden)
+        return torch.stack([table[ids].mean(0) for ids in names])
+
+
+def _relations(passage: Passage, spans: list[Span]) -> Tensor:
+    pieces = torch.tensor(spans, dtype=torch.long).view(-1, 3)
+
+    def covered(words: list[Span]) -> Tensor:
+        sentence, start, end = torch.tensor(words, dtype=torch.long).view(-1, 3).T.unsqueeze(-1)
+        return ((pieces[:, 0] == sentence) & (pieces[:, 1] < end) & (pieces[:, 2] > start)).any(0)
+
+    mentions = find_mentions(passage)
+    # Shape: (entities, pieces)
+    whole = torch.stack([covered(entity.whole) for entity in mentions])
+    partial = torch.stack([covered(entity.partial) for entity in mentions])
+    relations = torch.where(whole.any(0), entity_tracker.NAMES_ANOTHER, entity_tracker.UNRELATED)
+    relations = torch.where(partial, entity_tracker.NAMES_IT_PARTLY, relations)
+    return torch.where(whole, entity_tracker.NAMES_IT, relations)

@@ -1,0 +1,22 @@
+from tests.support import run, write_jsonl
+
+
+def prediction(name, states=("?", "hill", "hill")):
+    entity = {"name": name, "states": states, "actions": ["MOVE", "MOVE"]}
+    return {"id": 3, "sentences": ["[bold]Rain[/] falls.", "It runs."], "entities": [entity]}
+
+
+def test_export_repeats_names_and_actions_exactly(tmp_path):
+    result = run("cgli", "export", "propara", write_jsonl(tmp_path / "in", [prediction("rain ;water ")]))
+    assert result.stdout == "3\t1\train ;water \tMOVE\t?\thill\n3\t2\train ;water \tMOVE\thill\thill\n"
+
+
+def test_export_refuses_what_the_tsv_cannot_hold(tmp_path):
+    result = run("cgli", "export", "propara", write_jsonl(tmp_path / "in", [prediction("a\tb")]), status=2)
+    assert result.stdout == "" and 'paragraph "3" has a tab' in result.stderr
+
+
+def test_report_shows_users_text_as_text(tmp_path):
+    shown = run("cgli", "report", write_jsonl(tmp_path / "in", [prediction("\x1b[31mrain")])).stdout
+    assert "1. [bold]Rain[/] falls." in shown and "MOVE" in shown and "hill" in shown
+    assert "\x1b" not in shown

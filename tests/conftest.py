@@ -1,0 +1,66 @@
+import json
+import os
+
+# Two test processes share two cores, and no test may need the hub.
+os.environ.update(OMP_NUM_THREADS="1", TOKENIZERS_PARALLELISM="false", HF_HUB_OFFLINE="1")
+
+import pytest
+from hypothesis import settings
+
+from tests.support import EXPERIMENT, SHARED, TRAIN, run
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("gpu"):
+        import torch
+
+        if not torch.cuda.is_available():
+            pytest.skip("needs a CUDA device")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def plugins():
+    from allennlp.common.plugins import import_plugins
+
+    import_plugins()
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if not (SHARED / "data").is_dir():
+        pytest.skip("needs the real data and the official scorers' results: set CGLI_SHARED")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def archive(tmp_path_factory):
+    """The fixture config, trained by the stock command from a folder outside the checkout."""
+    folder = tmp_path_factory.mktemp("trained")
+    run("allennlp", "train", EXPERIMENT, "-s", "run", cwd=folder)
+    return folder / "run/model.tar.gz"
+
+
+@pytest.fixture(scope="session")
+def tiny_bert(tmp_path_factory):
+    """A folder with a random BERT question-answering checkpoint."""
+    import string
+
+    from transformers import BertConfig, BertForQuestionAnswering, BertTokenizer
+
+    lines = TRAIN.read_text().splitlines()
+    words = {
+        word.strip(".").lower()
+        for line in lines
+        for text in json.loads(line)["sentence_texts"]
+        for word in text.split()
+    }
+    letters = [*string.ascii_lowercase, *(f"##{letter}" for letter in string.ascii_lowercase), ".", "?"]
+    pieces = dict.fromkeys(["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *sorted(words)])
+    folder = tmp_path_factory.mktemp("tiny_bert")
+    BertTokenizer(vocab={piece: index for index, piece in enumerate(pieces)}).save_pretrained(folder)
+    sizes = {"hidden_size": 16, "intermediate_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2}
+    BertForQuestionAnswering(BertConfig(vocab_size=len(pieces), **sizes)).save_pretrained(folder)
+    return str(folder)

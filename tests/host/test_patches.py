@@ -1,0 +1,121 @@
+"""Each patch has a piece of a user's program that works with it and fails without it."""
+
+import multiprocessing
+from concurrent.futures import ProcessPoolExecutor
+from importlib.util import find_spec
+from textwrap import dedent
+
+import pytest
+
+import cgli_allennlp.host.loader  # noqa: F401
+from cgli_allennlp.host.registry import PATCHES
+from tests.support import EXPERIMENT, TINY
+
+PROGRAMS = {
+    "hub_classes": "import allennlp.common.push_to_hf",
+    "transformers_adamw": "import allennlp.training.optimizers",
+    "optional_torchvision": """
+        import sys, allennlp.data.image_loader, allennlp.modules.vision
+        assert "torchvision" not in sys.modules
+    """,
+    "rouge_resources": """
+        import sys
+        sys.modules["pkg_resources"] = None  # as with a current setuptools
+        import allennlp_models.rc.tools.narrativeqa
+    """,
+    "no_download_at_import": """
+        import nltk
+        downloads = []
+        nltk.data.path.clear()
+        nltk.download = downloads.append
+        import allennlp_models.rc.tools.narrativeqa
+        assert not downloads
+    """,
+    "tokenizer_arguments": f"""
+        from allennlp.data.tokenizers import PretrainedTransformerTokenizer
+        PretrainedTransformerTokenizer({TINY!r})
+    """,
+    "encode_plus": f"""
+        from allennlp.data.tokenizers import PretrainedTransformerTokenizer
+        tokens = PretrainedTransformerTokenizer({TINY!r}).tokenize("1")
+        assert [token.text for token in tokens] == ["<s>", "1", "</s>"]
+    """,
+    "segment_special_tokens": f"""
+        from allennlp.data import Vocabulary
+        from allennlp.data.token_indexers import PretrainedTransformerIndexer
+        from allennlp.data.tokenizers import PretrainedTransformerTokenizer
+        tokens = PretrainedTransformerTokenizer({TINY!r}).tokenize("123")
+        indexed = PretrainedTransformerIndexer({TINY!r}, max_length=4).tokens_to_indices(tokens, Vocabulary())
+        one, two, three = (token.text_id for token in tokens[1:-1])
+        assert indexed["token_ids"] == [0, one, two, 2, 0, three, 2]
+    """,
+    "plateau_verbose": """
+        import torch
+        from allennlp.training.learning_rate_schedulers import ReduceOnPlateauLearningRateScheduler
+        optimizer = torch.optim.SGD([torch.zeros(1, requires_grad=True)], lr=1.0)
+        scheduler = ReduceOnPlateauLearningRateScheduler(optimizer, patience=0, factor=0.5)
+        scheduler.step(1.0), scheduler.step(2.0)
+        assert optimizer.param_groups[0]["lr"] == 0.5
+    """,
+    "default_plugin": """
+        from allennlp.common.plugins import import_plugins
+        from allennlp.models import Model
+        import_plugins()
+        Model.by_name("cgli")
+    """,
+    "config_variables": f"""
+        import os
+        os.environ.pop("CGLI_DEVICE", None)
+        from allennlp.common import Params
+        Params.from_file({str(EXPERIMENT)!r})
+    """,
+    "self_contained_archives": """
+        import os, tarfile
+        from allennlp.models.archival import archive_model
+        for name in ("vocabulary", "transformer"):
+            os.mkdir(name)
+        for name in ("best.th", "config.json", "transformer/config.json"):
+            open(name, "w").close()
+        assert "transformer/config.json" in tarfile.open(archive_model(".")).getnames()
+    """,
+}
+
+
+@pytest.fixture(scope="module")
+def new_python():
+    """Runs a program in a process that has the slow libraries loaded, but not AllenNLP."""
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["torch", "spacy", "nltk", "transformers.models.bert.modeling_bert"])
+
+    def execute(program):
+        with ProcessPoolExecutor(1, context) as pool:
+            return pool.submit(exec, program, {}).exception()
+
+    return execute
+
+
+@pytest.mark.parametrize("name", PATCHES)
+def test_program_needs_its_patch(name, new_python, tmp_path):
+    program = (
+        f"import os, tempfile; os.chdir(tempfile.mkdtemp(dir={str(tmp_path)!r}))\n{dedent(PROGRAMS[name])}"
+    )
+    removal = f"from cgli_allennlp.host.loader import PATCHES; del PATCHES[{name!r}]\n"
+    assert new_python(program) is None
+    assert new_python(removal + program) is not None
+
+
+def test_stand_ins_are_gone_after_the_import():
+    import huggingface_hub
+    import transformers
+
+    assert not hasattr(huggingface_hub, "HfFolder")
+    assert not hasattr(transformers, "AdamW")
+    assert transformers.utils.is_torchvision_available() == bool(find_spec("torchvision"))
+
+
+@pytest.mark.skipif(bool(find_spec("torchvision")), reason="torchvision is installed")
+def test_vision_components_say_what_they_need():
+    from allennlp.data.image_loader import TorchImageLoader
+
+    with pytest.raises(ModuleNotFoundError, match="pip install torchvision"):
+        TorchImageLoader().load("photo.png")

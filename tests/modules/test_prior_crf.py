@@ -1,0 +1,93 @@
+import itertools
+import math
+
+import pytest
+import torch
+from allennlp.modules import ConditionalRandomField
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cgli_allennlp.modules.prior_crf import PriorCrf
+
+TAGS = 3
+sequences = st.lists(st.lists(st.integers(0, TAGS - 1), min_size=1, max_size=4), min_size=1, max_size=5)
+
+
+def crf_for(seen):
+    crf = PriorCrf(TAGS)
+    crf.set_prior(crf.count_transitions(seen))
+    return crf
+
+
+def padded(seen):
+    tags = torch.nn.utils.rnn.pad_sequence([torch.tensor(row) for row in seen], batch_first=True)
+    return tags, torch.arange(tags.size(1)) < torch.tensor([[len(row)] for row in seen])
+
+
+def enumerate_paths(seen, emissions):
+    """Every possible path's probability, straight from the paper's definition."""
+    pairs = [pair for row in seen for pair in itertools.pairwise(["start", *row, "end"])]
+    weights = {}
+    for path in itertools.product(range(TAGS), repeat=len(emissions)):
+        weight = math.exp(sum(emissions[step][tag] for step, tag in enumerate(path)))
+        for pair in itertools.pairwise(["start", *path, "end"]):
+            weight *= pairs.count(pair) / max(sum(first == pair[0] for first, _ in pairs), 1)
+        weights[path] = weight
+    return {path: weight / sum(weights.values()) for path, weight in weights.items() if weight}
+
+
+@given(sequences, st.integers(0, 1000))
+def test_loss_decoding_and_marginals_match_enumeration(seen, seed):
+    crf, (tags, mask) = crf_for(seen), padded(seen)
+    emissions = 3 * torch.randn(*tags.shape, TAGS, generator=torch.Generator().manual_seed(seed))
+    paths, marginals, log_likelihood = crf.decode(emissions, mask), crf.marginals(emissions, mask), 0
+    for index, row in enumerate(seen):
+        probabilities = enumerate_paths(seen, emissions[index, : len(row)].tolist())
+        log_likelihood += math.log(probabilities[tuple(row)])
+        assert tuple(paths[index, : len(row)].tolist()) == max(probabilities, key=probabilities.get)
+        for step, tag in itertools.product(range(tags.size(1)), range(TAGS)):
+            expected = sum(value for path, value in probabilities.items() if path[step : step + 1] == (tag,))
+            assert marginals[index, step, tag].item() == pytest.approx(expected, abs=1e-5)
+    assert crf(emissions, tags, mask).item() == pytest.approx(log_likelihood, abs=1e-4)
+
+
+def test_without_a_prior_it_equals_the_toolkits_crf():
+    torch.manual_seed(0)
+    crf, (tags, mask) = PriorCrf(TAGS), padded([[0, 1, 2, 2], [2, 0]])
+    emissions = torch.randn(2, 4, TAGS)
+    assert torch.allclose(
+        crf(emissions, tags, mask), ConditionalRandomField.forward(crf, emissions, tags, mask)
+    )
+    assert crf.decode(emissions, mask)[0].tolist() == crf.viterbi_tags(emissions, mask)[0][0]
+
+
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float16, torch.bfloat16])
+def test_unseen_transitions_stay_impossible_through_training(device, dtype):
+    seen = [[0, 1, 1, 2], [0, 2]]
+    crf = crf_for(seen).to(device, dtype)
+    tags, mask = (tensor.to(device) for tensor in padded(seen))
+    # The largest half-precision emissions, all for a path that was never seen.
+    emissions = torch.tensor([-6e4, -6e4, 6e4], device=device, dtype=dtype).repeat(2, 4, 1).requires_grad_()
+    optimizer = torch.optim.SGD(crf.parameters(), lr=0.5, weight_decay=0.5)
+    for _ in range(20):
+        optimizer.zero_grad()
+        with torch.autocast(device, dtype, enabled=dtype != torch.float32):
+            loss = -crf(emissions, tags, mask)
+        loss.backward()
+        assert loss.isfinite() and emissions.grad.isfinite().all() and crf.transitions.grad.isfinite().all()
+        optimizer.step()
+    assert crf.decode(emissions, mask).tolist() == [[0, 1, 1, 2], [0, 2, 2, 2]]
+    assert crf.marginals(emissions, mask)[:, 0].tolist() == [[1, 0, 0], [1, 0, 0]]
+
+
+def test_an_impossible_sequence_adds_nothing_to_the_loss():
+    crf, (tags, mask) = crf_for([[0, 1], [0, 0]]), padded([[0, 1], [2, 0]])
+    emissions = torch.zeros(2, 2, TAGS)
+    assert crf.is_possible(tags, mask).tolist() == [True, False]
+    assert crf(emissions, tags, mask) == crf(emissions[:1], tags[:1], mask[:1]) < 0
+
+
+def test_a_length_with_no_possible_path_still_gets_probabilities():
+    marginals = crf_for([[0, 1]]).marginals(torch.zeros(1, 5, TAGS))
+    assert torch.allclose(marginals.sum(-1), torch.ones(1, 5))

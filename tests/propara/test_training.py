@@ -1,0 +1,116 @@
+import json
+
+import pytest
+import torch
+from allennlp.common.checks import ConfigurationError
+from allennlp.models import load_archive
+from allennlp.training import GradientDescentTrainer
+
+from cgli_allennlp.propara.tags import Tag
+from cgli_allennlp.text.passage import Passage
+from tests.support import DEV, EXPERIMENT, TRAIN, build_model, read_jsonl, run, train, write_jsonl
+
+ONE_EPOCH = {"trainer.num_epochs": 1}
+
+
+def metrics(folder):
+    return json.loads((folder / "metrics.json").read_text())
+
+
+def test_each_view_marks_past_current_and_future():
+    encoder, marks = build_model().encoder, []
+    encoder.timestep_embedding.register_forward_hook(lambda _, inputs, __: marks.append(inputs[0].tolist()))
+    encoder(Passage(("the", "the"), ("1",)))
+    question = [0] * (len(marks[0][0]) - 3)
+    assert marks == [[[*question, 3, 3, 0], [*question, 2, 3, 0], [*question, 1, 2, 0]]]
+
+
+def test_the_prior_comes_from_the_training_data_alone(tmp_path):
+    def grid(*rows):
+        return [
+            {
+                "para_id": "1",
+                "sentence_texts": ["A.", "B."],
+                "participants": ["a"] * len(rows),
+                "states": rows,
+            }
+        ]
+
+    training = write_jsonl(tmp_path / "train.jsonl", grid(["-", "?", "?"], ["-", "?", "-"], ["?", "?", "?"]))
+    dev = write_jsonl(tmp_path / "dev.jsonl", grid(["?", "-", "?"]))
+    paths = {"train_data_path": str(training), "validation_data_path": str(dev)}
+    train(tmp_path / "run", overrides=paths | ONE_EPOCH | {"trainer.optimizer.lr": 0})
+    start, between, end = load_archive(tmp_path / "run/model.tar.gz").model.crf.constrained_transitions()
+    assert start.exp().tolist() == pytest.approx([0, 2 / 3, 1 / 3, 0, 0, 0])
+    assert between[Tag.CREATE].exp().tolist() == pytest.approx([0, 0, 1 / 2, 0, 1 / 2, 0])
+    assert end.exp().tolist() == pytest.approx([0, 0, 2 / 3, 0, 1, 0])
+    assert metrics(tmp_path / "run")["validation_impossible_sequences"] == 1
+    assert 0 < metrics(tmp_path / "run")["validation_loss"] < 20
+
+
+def test_the_model_can_learn_a_grid(tmp_path):
+    data = str(write_jsonl(tmp_path / "one.jsonl", read_jsonl(TRAIN)[:1]))
+    quiet = {"trainer.checkpointer": None, "trainer.num_epochs": 100, "trainer.optimizer.lr": 0.01}
+    train(tmp_path / "run", overrides={"train_data_path": data, "validation_data_path": data} | quiet)
+    assert metrics(tmp_path / "run")["best_validation_f1"] == 1
+
+
+def test_the_checkpoint_is_chosen_by_the_official_score(archive, tmp_path):
+    epochs = [
+        json.loads(path.read_text())["validation_f1"] for path in archive.parent.glob("metrics_epoch_*")
+    ]
+    output = tmp_path / "dev.jsonl"
+    run("allennlp", "predict", archive, DEV, "--use-dataset-reader", "--output-file", output, "--silent")
+    assert json.loads(run("cgli", "score", "propara", output, DEV, "--json").stdout)["f1"] == max(epochs)
+    run("allennlp", "evaluate", archive, DEV, "--output-file", tmp_path / "scores.json")
+    assert json.loads((tmp_path / "scores.json").read_text())["f1"] == max(epochs)
+
+
+def test_validation_split_by_entity_scores_whole_paragraphs(tmp_path):
+    for name, size in (("whole", None), ("split", 1)):
+        train(
+            tmp_path / name, overrides=ONE_EPOCH | {"validation_dataset_reader.entities_per_instance": size}
+        )
+    assert metrics(tmp_path / "whole")["validation_f1"] == metrics(tmp_path / "split")["validation_f1"]
+
+
+def test_recovery_keeps_the_learned_transitions(tmp_path, monkeypatch):
+    train_epoch, at_start = GradientDescentTrainer._train_epoch, []
+
+    def interrupt_once(trainer, epoch):
+        if epoch == 1:
+            at_start.append(trainer.model.crf.transitions.detach().clone())
+            if len(at_start) == 1:
+                raise KeyboardInterrupt
+        return train_epoch(trainer, epoch)
+
+    monkeypatch.setattr(GradientDescentTrainer, "_train_epoch", interrupt_once)
+    with pytest.raises(KeyboardInterrupt):
+        train(tmp_path)
+    train(tmp_path, recover=True)
+    assert torch.equal(*at_start)
+
+
+def test_training_without_the_counter_says_so(tmp_path):
+    with pytest.raises(ConfigurationError, match="count_transitions"):
+        train(tmp_path, overrides={"trainer.callbacks": []})
+
+
+def test_training_on_unlabelled_paragraphs_says_so(tmp_path):
+    with pytest.raises(ConfigurationError, match='paragraph "cheese" has no "states"'):
+        train(tmp_path, overrides={"train_data_path": str(TRAIN.with_name("unseen.jsonl"))})
+
+
+def test_two_processes_share_one_prior(archive, tmp_path):
+    overrides = ONE_EPOCH | {"distributed": {"cuda_devices": [-1, -1]}, "trainer.use_amp": False}
+    run("allennlp", "train", EXPERIMENT, "-s", tmp_path, "-o", json.dumps(overrides))
+    allowed = [load_archive(path).model.crf._constraint_mask for path in (archive, tmp_path / "model.tar.gz")]
+    assert torch.equal(*allowed)
+
+
+@pytest.mark.gpu
+def test_mixed_precision_on_a_gpu(tmp_path):
+    model = train(tmp_path)
+    assert json.loads((tmp_path / "config.json").read_text())["trainer"]["use_amp"]
+    assert all(weight.is_cuda and weight.isfinite().all() for weight in model.parameters())
+    assert 0 < metrics(tmp_path)["validation_loss"] < 100

@@ -1,0 +1,36 @@
+// The bundled model: one transformer pass per paragraph, with adapters, on gold and silver data.
+local environment = import '../lib/environment.libsonnet';
+local propara = import '../lib/propara.libsonnet';
+
+local transformer = 'deepset/roberta-base-squad2';
+local epochs = 6;
+
+environment.seeds(13) + {
+  dataset_reader: { type: 'propara' },
+  train_data_path: propara.train_and_silver,
+  validation_data_path: propara.dev,
+  model: {
+    type: 'cgli',
+    transformer: { name: transformer },
+    encoder: { type: 'shared_pass', layers: 9, frozen_layers: 9 },
+    all_occurrences: true,
+    locate_absent: false,
+  },
+  data_loader: { batch_size: 4, shuffle: true },
+  validation_data_loader: { batch_size: 8 },
+  trainer: environment.hardware {
+    num_epochs: epochs,
+    optimizer: {
+      type: 'huggingface_adamw',
+      lr: 1e-3,
+      weight_decay: 0.05,
+      parameter_groups: [[['lora_'], { lr: 4e-4 }]],
+    },
+    learning_rate_scheduler: { type: 'linear_with_warmup', warmup_steps: 100 },
+    grad_norm: 5.0,
+    validation_metric: '+f1',
+    callbacks: [{ type: 'count_transitions' }],
+    checkpointer: { keep_most_recent_by_count: 1 },
+    run_confidence_checks: false,
+  },
+}
