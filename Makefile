@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 
-.PHONY: setup test lint demo
+.PHONY: setup test lint demo bench
 
 setup: $(INSTALLED)
 
@@ -28,3 +28,6 @@ demo: setup
 	$(BIN)/allennlp train fixtures/propara/demo.jsonnet --serialization-dir runs/demo --force
 	$(BIN)/allennlp predict runs/demo/model.tar.gz fixtures/propara/unseen.jsonl --output-file runs/demo/unseen.jsonl --silent
 	$(BIN)/cgli report runs/demo/unseen.jsonl
+
+bench: setup
+	$(BIN)/python -u benchmarks/propara.py

@@ -5,11 +5,15 @@ import sys
 
 import typer
 
+from cgli_allennlp.cli.bundle import bundle
 from cgli_allennlp.cli.data import data
 from cgli_allennlp.cli.doctor import doctor
 from cgli_allennlp.cli.export import export
+from cgli_allennlp.cli.model import model
 from cgli_allennlp.cli.report import report
 from cgli_allennlp.cli.score import score
+from cgli_allennlp.cli.seeds import seeds
+from cgli_allennlp.cli.self_train import self_train
 from cgli_allennlp.cli.setup import setup
 from cgli_allennlp.host.installation import SetupError
 from cgli_allennlp.io.errors import InputError
@@ -20,7 +24,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (setup, doctor, data, score, export, report):
+for command in (setup, doctor, data, model, score, export, report, self_train, seeds, bundle):
     app.command()(command)
 
 
@@ -28,7 +32,7 @@ def main() -> None:
     handler = logging.StreamHandler()
     handler.setLevel(logging.WARNING)
     handler.setFormatter(logging.Formatter("warning: %(message)s"))
-    logging.getLogger("cgli_allennlp").addHandler(handler)
+    logging.getLogger().addHandler(handler)
     try:
         app()
     except (InputError, SetupError) as error:

@@ -8,7 +8,7 @@ from types import ModuleType, SimpleNamespace
 from typing import Any
 
 from cgli_allennlp.host.registry import patch
-from cgli_allennlp.host.stand_ins import ModuleOnDemand, lent_attribute, lent_module, removed_class
+from cgli_allennlp.host.stand_ins import deferred_imports, lent_attribute, lent_module, removed_class
 
 
 @patch("allennlp.common.push_to_hf")
@@ -44,13 +44,7 @@ def optional_torchvision(module: ModuleType) -> Iterator[None]:
     from transformers.utils import is_torchvision_available
 
     is_torchvision_available()
-    boxes = ModuleOnDemand("torchvision.ops.boxes")
-    operations = ModuleOnDemand("torchvision.ops", boxes)
-    with (
-        lent_module("torchvision", ModuleOnDemand("torchvision", operations)),
-        lent_module("torchvision.ops", operations),
-        lent_module("torchvision.ops.boxes", boxes),
-    ):
+    with deferred_imports("torchvision", "torchvision.ops", "torchvision.ops.boxes"):
         yield
 
 

@@ -23,6 +23,11 @@ def installed_version(package: str) -> str | None:
         return None
 
 
+def require_toolkit() -> None:
+    if any(installed_version(name) != TOOLKIT_VERSION for name in TOOLKIT_PACKAGES):
+        raise SetupError(f"AllenNLP {TOOLKIT_VERSION} is not installed. Run `cgli setup`.")
+
+
 def install_toolkit() -> None:
     missing = [name for name in TOOLKIT_PACKAGES if installed_version(name) != TOOLKIT_VERSION]
     if missing:

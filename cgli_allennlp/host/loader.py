@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
 
-from cgli_allennlp.host import compatibility, integration  # noqa: F401  (they fill PATCHES)
+from cgli_allennlp.host import compatibility, integration, start_up  # noqa: F401  (they fill PATCHES)
 from cgli_allennlp.host.registry import PATCHES
 
 

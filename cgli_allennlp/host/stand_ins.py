@@ -1,8 +1,10 @@
-"""Lends a name that a library no longer has, for the length of one import."""
+"""Lends a name that is gone, optional or slow to load, for the length of one import."""
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from importlib.util import find_spec
+from pkgutil import resolve_name
 from types import ModuleType
 from typing import Any, NoReturn
 
@@ -34,26 +36,39 @@ def lent_module(name: str, module: object) -> Iterator[None]:
         yield
 
 
-class ModuleOnDemand(ModuleType):
-    """Stands for a module, and imports the real one when one of its names is first used."""
+@contextmanager
+def deferred_imports(*names: str) -> Iterator[None]:
+    """Inside, importing these modules loads nothing. Each loads when what was imported is first used."""
+    with ExitStack() as stack:
+        for name in names:
+            if name not in sys.modules:
+                stack.enter_context(lent_module(name, _OnDemand(name)))
+        yield
 
-    def __init__(self, name: str, *children: "ModuleOnDemand") -> None:
+
+class _OnDemand(ModuleType):
+    """Stands for a module, or for a name in one."""
+
+    def __init__(self, name: str, lent_as: str | None = None) -> None:
         super().__init__(name)
         self.__path__ = []
-        for child in children:
-            setattr(self, child.__name__.rpartition(".")[2], child)
+        self._lent_as = lent_as or name
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
             raise AttributeError(name)
-        from importlib import import_module
+        child = _OnDemand(f"{self.__name__}.{name}", self._lent_as)
+        return child if isinstance(sys.modules.get(self._lent_as), _OnDemand) else child._real()
 
-        try:
-            return getattr(import_module(self.__name__), name)
-        except ModuleNotFoundError as error:
-            package = self.__name__.partition(".")[0]
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return self._real()(*args, **kwargs)
+
+    def _real(self) -> Any:
+        package = self.__name__.partition(".")[0]
+        if find_spec(package) is None:
             message = f"This component needs {package}. Install it with `pip install {package}`."
-            raise ModuleNotFoundError(message, name=package) from error
+            raise ModuleNotFoundError(message, name=package)
+        return resolve_name(self.__name__)
 
 
 def removed_class(advice: str) -> type:

@@ -7,6 +7,7 @@ import torch
 from allennlp.common.checks import ConfigurationError
 from allennlp.models.archival import load_archive
 from transformers import AutoConfig, AutoModel, AutoModelForQuestionAnswering
+from transformers.utils import cached_file
 
 
 class Checkpoint(NamedTuple):
@@ -32,6 +33,14 @@ def load_checkpoint(name: str, revision: str | None, load_weights: bool) -> Chec
         model = AutoModelForQuestionAnswering.from_pretrained(name, **options)
         return Checkpoint(model.base_model, model.qa_outputs, name)
     return Checkpoint(AutoModel.from_pretrained(name, **options), None, name)
+
+
+def hub_commit(name: str, revision: str | None) -> str | None:
+    """The commit that a name stands for today. A local file or folder has none."""
+    # The hub's cache keeps each file in a folder named after its commit.
+    return (
+        None if Path(name).exists() else Path(cached_file(name, "config.json", revision=revision)).parent.name
+    )
 
 
 def _from_qa_archive(path: str) -> Checkpoint:

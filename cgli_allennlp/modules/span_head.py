@@ -10,13 +10,15 @@ from torch import Tensor
 
 from cgli_allennlp.text.passage import Passage
 from cgli_allennlp.text.spans import Span
-from cgli_allennlp.text.words import WORD, stem
+from cgli_allennlp.text.words import FUNCTION_WORDS, PRONOUNS, WORD, stem
 
 MAX_ANSWER_WORDS = 8
 ANSWERS_KEPT = 8
 
 # Finite, so that sums of hidden positions have gradients.
 _HIDDEN = -1e9
+# "A" stays, for "flask A".
+_NEVER_LAST = (FUNCTION_WORDS | PRONOUNS) - {"a"}
 
 
 class Answer(NamedTuple):
@@ -132,6 +134,9 @@ def _candidates(
             key = ""
             for word, word_stem, (_, end) in words[first : first + MAX_ANSWER_WORDS]:
                 key += " " + word_stem
+                # "They" and "bottom of" tell a reader nothing.
+                if word.group().lower() in _NEVER_LAST:
+                    continue
                 keys.append(key)
                 spans.append(Span(sentence, first_word.start(), word.end()))
                 positions.append((start, end))

@@ -35,9 +35,18 @@ class Transformer(torch.nn.Module, FromParams):
     name : A Hugging Face model's name or folder, or an archive of allennlp-models' `transformer_qa`.
     revision : The model's commit on the hub.
     load_weights : If false, the weights start at random.
+    tokenizer_name : If the tokenizer is somewhere else.
+    bundled : Set by `cgli bundle`, whose archives leave out the weights that equal the named model's.
     """
 
-    def __init__(self, name: str, revision: str | None = None, load_weights: bool = True) -> None:
+    def __init__(
+        self,
+        name: str,
+        revision: str | None = None,
+        load_weights: bool = True,
+        tokenizer_name: str | None = None,
+        bundled: bool = False,
+    ) -> None:
         super().__init__()
         checkpoint = load_checkpoint(name, revision, load_weights)
         self.network = checkpoint.network
@@ -47,8 +56,12 @@ class Transformer(torch.nn.Module, FromParams):
         # Only the values, so that the head is not saved or trained as a part of this module.
         self.span_head_weights = checkpoint.span_head and checkpoint.span_head.state_dict()
         self._tokenizer = PretrainedTransformerTokenizer(
-            checkpoint.tokenizer_name, tokenizer_kwargs={"revision": revision} if revision else None
+            tokenizer_name or checkpoint.tokenizer_name,
+            tokenizer_kwargs={"revision": revision} if revision and not tokenizer_name else None,
         )
+        if bundled:
+            self._pretrained = {id(weight) for weight in self.network.state_dict(keep_vars=True).values()}
+            self.register_load_state_dict_pre_hook(Transformer._keep_pretrained_weights)
 
     @property
     def hidden_size(self) -> int:
@@ -102,6 +115,12 @@ class Transformer(torch.nn.Module, FromParams):
         """Write what is needed, besides the weights, to build this again with no hub."""
         self.network.config.save_pretrained(folder)
         self._tokenizer.tokenizer.save_pretrained(folder)
+
+    def _keep_pretrained_weights(self, state: dict[str, torch.Tensor], prefix: str, *_: object) -> None:
+        # Adapters came after the pretrained weights, so a bundle that lacks one is still refused.
+        for name, weight in self.state_dict(prefix=prefix, keep_vars=True).items():
+            if id(weight) in self._pretrained:
+                state.setdefault(name, weight)
 
     def _tokenize(self, texts: list[str]) -> dict:
         # "[SEP]" in a user's sentence is text.

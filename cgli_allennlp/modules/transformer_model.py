@@ -24,8 +24,11 @@ class TransformerModel(Model):
 
     @classmethod
     def _load(cls, config: Params, serialization_dir: Any, *args: Any, **kwargs: Any) -> Model:
-        # The archive has every weight, so the hub has nothing to add.
         config = config.duplicate()
         folder = str(Path(serialization_dir, ARCHIVED_FOLDER))
-        config["model"]["transformer"].params.update(name=folder, revision=None, load_weights=False)
+        settings = config["model"]["transformer"].params
+        settings["tokenizer_name"] = folder
+        if not settings.get("bundled"):
+            # The archive has every weight, so the hub has nothing to add.
+            settings.update(name=folder, revision=None, load_weights=False)
         return super()._load(config, serialization_dir, *args, **kwargs)

@@ -1,18 +1,45 @@
-"""Combines an entity's actions and spans into a row of the grid that the official rules accept."""
+"""Combines actions and spans into a grid that the official rules accept."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
+import torch
+
+from cgli_allennlp.modules.prior_crf import PriorCrf
 from cgli_allennlp.modules.span_head import Answer
+from cgli_allennlp.propara.joint_decoding import TransitionScores, decode_jointly
+from cgli_allennlp.propara.reading import Reading, Track, padded_emissions
 from cgli_allennlp.propara.tags import Tag
-from cgli_allennlp.propara.types import ABSENT, UNKNOWN, Action, Change, Entity
+from cgli_allennlp.propara.types import ABSENT, UNKNOWN, Action, Change, Entity, Paragraph
 from cgli_allennlp.text.passage import Passage
 from cgli_allennlp.text.spans import PROMPT
 
-# An entity's answer for each of its n + 1 states, or None where it does not exist.
-Track = list[Answer | None]
-
 _TAGS_OF_ACTION = {action: [tag for tag in Tag if tag.action == action] for action in Action}
+
+
+@torch.no_grad()
+def decode_grids(
+    paragraphs: Sequence[Paragraph],
+    readings: Sequence[Reading],
+    crf: PriorCrf | None,
+    location_weight: float | None,
+) -> list[Paragraph]:
+    """With a `location_weight`, locations have a say in the actions. Without one, actions come first."""
+    decoded, transitions, grids = _best_tags(readings, crf), _transition_scores(crf), []
+    for paragraph, reading in zip(paragraphs, readings, strict=True):
+        entities, passage = [], paragraph.passage
+        for name, emissions, answers in zip(
+            passage.entities, reading.emissions, reading.answers, strict=True
+        ):
+            tags, marginals = next(decoded)
+            if location_weight is None:
+                track = follow_actions(tags, answers)
+            else:
+                tags, track = decode_jointly(emissions.tolist(), transitions, answers, location_weight)
+            entities.append(build_entity(name, passage, tags, track, marginals))
+        grids.append(replace(paragraph, entities=tuple(entities)))
+    return grids
 
 
 def follow_actions(tags: Sequence[Tag], answers: Sequence[Sequence[Answer]]) -> Track:
@@ -39,6 +66,26 @@ def build_entity(
         for change, step in zip(changes, marginals, strict=True)
     )
     return Entity(name, tuple(changes), spans, confidence)
+
+
+def _best_tags(
+    readings: Sequence[Reading], crf: PriorCrf | None
+) -> Iterator[tuple[list[Tag], list[list[float]]]]:
+    """Every entity's tags and their marginals, decoded as one batch."""
+    emissions, mask = padded_emissions(readings)
+    if crf is None:
+        paths, marginals = emissions.argmax(-1), emissions.softmax(-1)
+    else:
+        paths, marginals = crf.decode(emissions, mask), crf.marginals(emissions, mask)
+    for path, rows, length in zip(paths.tolist(), marginals.tolist(), mask.sum(1).tolist(), strict=True):
+        yield [Tag(tag) for tag in path[:length]], rows[:length]
+
+
+def _transition_scores(crf: PriorCrf | None) -> TransitionScores:
+    if crf is None:
+        zeros = [0.0] * len(Tag)
+        return TransitionScores(zeros, [zeros] * len(Tag), zeros)
+    return TransitionScores(*(scores.tolist() for scores in crf.constrained_transitions()))
 
 
 def _state(passage: Passage, answer: Answer | None) -> str:

@@ -1,7 +1,6 @@
 """CGLI (Ma et al. 2022): a CRF over each entity's actions, and a span for each of its locations."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any
 
 import torch
@@ -10,33 +9,22 @@ from allennlp.common.checks import ConfigurationError
 from allennlp.data import Instance, Vocabulary
 from allennlp.models import Model
 from torch import Tensor
-from torch.nn.utils.rnn import pad_sequence
 
 from cgli_allennlp.io.errors import located
 from cgli_allennlp.modules.prior_crf import PriorCrf
-from cgli_allennlp.modules.span_head import Answer, SpanScores
+from cgli_allennlp.modules.span_head import SpanScores
 from cgli_allennlp.modules.step_encoder import StepEncoder
 from cgli_allennlp.modules.transformer import Transformer
 from cgli_allennlp.modules.transformer_model import TransformerModel
 from cgli_allennlp.modules.windows import Window, windows_for
 from cgli_allennlp.propara.alignment import Occurrences
-from cgli_allennlp.propara.decoding import build_entity, follow_actions
+from cgli_allennlp.propara.decoding import decode_grids
 from cgli_allennlp.propara.formats.json_records import to_json
 from cgli_allennlp.propara.metrics import DocumentScore
+from cgli_allennlp.propara.reading import Reading, padded_emissions
 from cgli_allennlp.propara.tags import Tag
 from cgli_allennlp.propara.types import ABSENT, Paragraph
 from cgli_allennlp.text.passage import Passage
-
-
-@dataclass
-class Reading:
-    """What the heads make of one paragraph, with its windows joined."""
-
-    # Shape of each: (steps, tags). One per entity.
-    emissions: list[Tensor] = field(default_factory=list)
-    # For each entity and state.
-    answers: list[list[list[Answer]]] = field(default_factory=list)
-    location_loss: Tensor | float = 0.0
 
 
 @Model.register("cgli")
@@ -55,6 +43,7 @@ class Cgli(TransformerModel):
         pretrained_span_head: bool = True,
         all_occurrences: bool = False,
         locate_absent: bool = True,
+        location_weight: float | None = None,
         window_sentences: int = 12,
         **kwargs: Any,
     ) -> None:
@@ -72,6 +61,7 @@ class Cgli(TransformerModel):
         self._use_prior = use_prior
         self._all_occurrences = all_occurrences
         self._locate_absent = locate_absent
+        self._location_weight = location_weight
         self._window_sentences = window_sentences
         self._document_score = DocumentScore()
         self._impossible_sequences = 0
@@ -92,7 +82,7 @@ class Cgli(TransformerModel):
         if tags is not None:
             output["loss"] = self._loss(readings, tags)
         if not self.training:
-            output["prediction"] = self.decode(paragraph, readings)
+            output["prediction"] = decode_grids(paragraph, readings, self.crf, self._location_weight)
             if tags is not None:
                 self._document_score(output["prediction"], paragraph)
         return output
@@ -123,17 +113,6 @@ class Cgli(TransformerModel):
         transitions = torch.cat([step_states[:, :-1], step_states[:, 1:]], dim=-1)
         # Shape: (entities, steps, tags)
         return self.action_head(transitions).float()
-
-    @torch.no_grad()
-    def decode(self, paragraphs: list[Paragraph], readings: list[Reading]) -> list[Paragraph]:
-        decoded, predictions = self._best_tags(readings), []
-        for paragraph, reading in zip(paragraphs, readings, strict=True):
-            entities, passage = [], paragraph.passage
-            for name, answers in zip(passage.entities, reading.answers, strict=True):
-                tags, marginals = next(decoded)
-                entities.append(build_entity(name, passage, tags, follow_actions(tags, answers), marginals))
-            predictions.append(replace(paragraph, entities=tuple(entities)))
-        return predictions
 
     def make_output_human_readable(self, output_dict: dict[str, Any]) -> dict[str, Any]:
         return {"prediction": [to_json(paragraph) for paragraph in output_dict["prediction"]]}
@@ -177,7 +156,7 @@ class Cgli(TransformerModel):
         """The mean over entities of the location loss plus the action loss (CGLI, eq. 9-11)."""
         if not any(reading.emissions for reading in readings):
             return self.span_head.bias.sum() * 0
-        emissions, mask = _padded_emissions(readings)
+        emissions, mask = padded_emissions(readings)
         # Shape: (entities, steps)
         gold = torch.cat([rows[: len(one.emissions)] for rows, one in zip(tags, readings, strict=True)])
         gold = gold[:, : mask.size(1)]
@@ -188,20 +167,3 @@ class Cgli(TransformerModel):
             if not self.training:
                 self._impossible_sequences += int((~self.crf.is_possible(gold, mask)).sum())
         return (action_loss + sum(reading.location_loss for reading in readings)) / len(gold)
-
-    def _best_tags(self, readings: list[Reading]) -> Iterator[tuple[list[Tag], list[list[float]]]]:
-        """Every entity's tags and their marginals, decoded as one batch."""
-        emissions, mask = _padded_emissions(readings)
-        if self.crf is None:
-            paths, marginals = emissions.argmax(-1), emissions.softmax(-1)
-        else:
-            paths, marginals = self.crf.decode(emissions, mask), self.crf.marginals(emissions, mask)
-        for path, rows, length in zip(paths.tolist(), marginals.tolist(), mask.sum(1).tolist(), strict=True):
-            yield [Tag(tag) for tag in path[:length]], rows[:length]
-
-
-def _padded_emissions(readings: list[Reading]) -> tuple[Tensor, Tensor]:
-    rows = [row for reading in readings for row in reading.emissions]
-    # Shape: (entities, steps, tags) and (entities, steps)
-    mask = pad_sequence([row.new_ones(len(row), dtype=torch.bool) for row in rows], batch_first=True)
-    return pad_sequence(rows, batch_first=True), mask

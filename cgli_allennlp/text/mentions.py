@@ -4,12 +4,7 @@ from typing import NamedTuple
 
 from cgli_allennlp.text.passage import Passage, aliases
 from cgli_allennlp.text.spans import Span
-from cgli_allennlp.text.words import WORD, root
-
-_FUNCTION_WORDS = frozenset(
-    {"a", "an", "and", "for", "from", "in", "of", "on", "or", "s", "the", "to", "with"}
-)
-
+from cgli_allennlp.text.words import FUNCTION_WORDS, WORD, root
 
 
 class Mentions(NamedTuple):
@@ -45,5 +40,5 @@ def _words(index: int, text: str) -> list[tuple[str, Span]]:
     return [
         (root(spelling), Span(index, *word.span()))
         for word in WORD.finditer(text)
-        if (spelling := word.group().lower()) not in _FUNCTION_WORDS
+        if (spelling := word.group().lower()) not in FUNCTION_WORDS
     ]

@@ -3,10 +3,18 @@
 import re
 from functools import lru_cache
 
-from nltk.stem import PorterStemmer
+from cgli_allennlp.host.start_up import statistics_deferred
+
+with statistics_deferred():
+    from nltk.stem import PorterStemmer
 
 # Combining accents belong to the letter before them.
 WORD = re.compile(r"\w[\w\u0300-\u036f]*")
+
+FUNCTION_WORDS = frozenset(
+    {"a", "an", "and", "for", "from", "in", "of", "on", "or", "s", "the", "to", "with"}
+)
+PRONOUNS = frozenset({"it", "its", "that", "their", "them", "these", "they", "this", "those", "which"})
 
 # Endings that the stemmer leaves apart: leaves and leaf, larvae and larva, nuclei and nucleus.
 _IRREGULAR = {

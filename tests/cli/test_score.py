@@ -41,4 +41,6 @@ def test_bad_input_gives_one_message_and_status_2(tmp_path):
 def test_light_commands_load_no_heavy_library(arguments):
     log = run("cgli", *arguments, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
-    assert "typer" in imported and imported.isdisjoint({"torch", "allennlp", "spacy", "transformers"})
+    assert "typer" in imported and imported.isdisjoint(
+        {"torch", "allennlp", "scipy", "spacy", "transformers"}
+    )

@@ -57,6 +57,18 @@ PROGRAMS = {
         scheduler.step(1.0), scheduler.step(2.0)
         assert optimizer.param_groups[0]["lr"] == 0.5
     """,
+    "statistics_on_demand": """
+        import sys, torch
+        from allennlp.training.metrics import Auc
+        assert "sklearn" not in sys.modules
+        auc = Auc()
+        auc(torch.tensor([0.1, 0.9]), torch.tensor([0, 1]))
+        assert auc.get_metric() == 1
+    """,
+    "no_collection_during_imports": """
+        import gc, allennlp.commands
+        assert gc.isenabled() and gc.get_freeze_count() > 100_000
+    """,
     "default_plugin": """
         from allennlp.common.plugins import import_plugins
         from allennlp.models import Model
@@ -85,7 +97,7 @@ PROGRAMS = {
 def new_python():
     """Runs a program in a process that has the slow libraries loaded, but not AllenNLP."""
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["torch", "spacy", "nltk", "transformers.models.bert.modeling_bert"])
+    context.set_forkserver_preload(["torch", "spacy", "transformers.models.bert.modeling_bert"])
 
     def execute(program):
         with ProcessPoolExecutor(1, context) as pool:

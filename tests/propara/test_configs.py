@@ -7,12 +7,13 @@ import torch
 from allennlp.common import Params
 from allennlp.models import load_archive
 
+from cgli_allennlp.propara.decoding import decode_grids
+from cgli_allennlp.propara.types import Entity, Paragraph
 from cgli_allennlp.text.passage import Passage
-from tests.support import CONFIGS, build_model, train
+from tests.support import CONFIGS, TINY_LAYERS, build_model, train
 
 PAPER = CONFIGS / "propara/paper.jsonnet"
 PASSAGE = Passage(("Water is in a jug.", "The water freezes.", "Ice melts."), ("water", "ice"))
-TINY_LAYERS = {"model.encoder.layers": 2, "model.encoder.frozen_layers": 1}
 
 
 def ablation(name):
@@ -60,15 +61,13 @@ def test_configs_follow_the_hardware_and_the_data_folder(has_gpu, monkeypatch):
 
 def test_no_go_chooses_each_action_alone():
     def confidence_of_first_step(config, later_emissions):
-        from cgli_allennlp.propara.types import Entity, Paragraph
-
         model = build_model(config)
         reading = model.read(PASSAGE)
         for emissions in reading.emissions:
             emissions.data[0] = torch.tensor([0, 0, 9.0, 0, 0, 0])
             emissions.data[1:] = later_emissions
         paragraph = Paragraph("1", PASSAGE.sentences, tuple(map(Entity, PASSAGE.entities)))
-        return model.decode([paragraph], [reading])[0].entities[0].confidence[0]
+        return decode_grids([paragraph], [reading], model.crf, None)[0].entities[0].confidence[0]
 
     for config, depends_on_later_steps in ((PAPER, True), (ablation("no_go"), False)):
         first, second = (confidence_of_first_step(config, 9 * row) for row in torch.eye(6)[[1, 4]])

@@ -1,0 +1,134 @@
+"""Speed and memory of the bundled ProPara model, beside the paper's. Run it with `make bench`."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+import psutil
+import torch
+from allennlp.common import Params
+from allennlp.common.plugins import import_plugins
+from allennlp.models import Model
+from workloads import DEV, ROOT, bundled_model, paper_model, procedure, typical_paragraphs
+
+from cgli_allennlp.pretrained import model_path
+from cgli_allennlp.propara.reader import ProParaReader
+from cgli_allennlp.propara.types import Paragraph
+
+ALLENNLP = str(Path(sys.executable).with_name("allennlp"))
+SAMPLE_PARAGRAPHS = 5
+TRAINING_PARAGRAPHS = 80
+SIZES = ((20, 5), (200, 5), (20, 50), (200, 50))
+
+
+def seconds(work: Callable[[], object], repeats: int) -> float:
+    def once() -> float:
+        start = time.perf_counter()
+        work()
+        return time.perf_counter() - start
+
+    return median(once() for _ in range(repeats))
+
+
+@torch.no_grad()
+def predict(model: Model, paragraphs: Sequence[Paragraph]) -> None:
+    # Decoding copies its results to the CPU, so a GPU has finished when this returns.
+    for paragraph in paragraphs:
+        model.make_output_human_readable(model([paragraph]))
+
+
+def command(*arguments: object) -> Callable[[], object]:
+    return lambda: subprocess.run(list(map(str, arguments)), check=True, capture_output=True)
+
+
+def throughput(device: int) -> None:
+    sample, rates = typical_paragraphs(SAMPLE_PARAGRAPHS), []
+    print(f"\nParagraphs per second on {'the CPU' if device < 0 else torch.cuda.get_device_name(device)}")
+    for name, build, repeats in (
+        ("paper, RoBERTa-large", lambda: paper_model(device, large=True), 1),
+        ("paper, tinyroberta", lambda: paper_model(device, large=False), 1),
+        ("bundled", lambda: bundled_model(device), 5),
+    ):
+        model = build()
+        predict(model, sample[:1])
+        rates.append(len(sample) / seconds(lambda model=model: predict(model, sample), repeats))
+        print(f"  {name:24}{rates[-1]:8.3f}{rates[-1] / rates[0]:8.1f}x")
+
+
+def start_up() -> None:
+    imports = command(sys.executable, "-c", "import torch; from transformers import RobertaModel")
+    unseen = ROOT / "fixtures/propara/unseen.jsonl"
+    prediction = command(ALLENNLP, "predict", model_path("propara"), unseen)
+    baseline, ours = seconds(imports, 3), seconds(prediction, 3)
+    print("\nStart-up, in seconds")
+    print(f"  {'import torch and RobertaModel':40}{baseline:6.1f}")
+    print(f"  {'allennlp predict, one paragraph, to exit':40}{ours:6.1f}{ours / baseline:6.2f}x")
+
+
+def scaling() -> None:
+    print("\nSentences  Entities  Seconds  MB above the loaded model")
+    for size in SIZES:
+        result = subprocess.run([sys.executable, __file__, *map(str, size)], check=True, capture_output=True)
+        taken, megabytes = json.loads(result.stdout)
+        print(f"{size[0]:9}{size[1]:10}{taken:9.2f}{megabytes:6.0f}")
+
+
+def measure_one_size(sentences: int, entities: int) -> None:
+    """Runs in a process of its own, so that each size starts from the same memory."""
+    model, paragraph, process = bundled_model(), procedure(sentences, entities), psutil.Process()
+    with ThreadPoolExecutor(1) as worker:
+        worker.submit(predict, model, [procedure(1, 1)]).result()
+        loaded = peak = process.memory_info().rss
+        timing = worker.submit(seconds, lambda: predict(model, [paragraph]), 1)
+        while not timing.done():
+            peak = max(peak, process.memory_info().rss)
+            time.sleep(0.01)
+    print(json.dumps([timing.result(), (peak - loaded) / 1e6]))
+
+
+def training() -> None:
+    config = ROOT / "training_configs/propara/cpu.jsonnet"
+    settings = Params.from_file(config).as_dict(quiet=True)
+    share = TRAINING_PARAGRAPHS / len(ProParaReader().paragraphs(settings["train_data_path"]))
+    short = {"dataset_reader.max_instances": TRAINING_PARAGRAPHS, "trainer.num_epochs": 2}
+    short |= {"validation_data_path": None, "trainer.cuda_device": -1, "trainer.use_amp": False}
+    with TemporaryDirectory() as folder:
+        command(ALLENNLP, "train", config, "-s", folder, "-o", json.dumps(short))()
+        epochs = [json.loads(Path(folder, f"metrics_epoch_{epoch}.json").read_text()) for epoch in (0, 1)]
+    first, both = (_duration(epoch["training_duration"]) for epoch in epochs)
+    minutes = (first + (both - first) * (settings["trainer"]["num_epochs"] - 1)) / share / 60
+    print(f"\nTraining cpu.jsonnet on the CPU, from two epochs of {TRAINING_PARAGRAPHS} paragraphs")
+    print(f"  projected for all data and epochs: {minutes:.0f} minutes")
+    print(f"  peak memory of the short run: {epochs[1]['peak_worker_0_memory_MB']:.0f} MB")
+
+
+def _duration(text: str) -> float:
+    hours, minutes, rest = map(float, text.split(":"))
+    return 3600 * hours + 60 * minutes + rest
+
+
+def main() -> None:
+    if not DEV.exists():
+        sys.exit(f"error: {DEV} is missing. Run `cgli data propara`.")
+    print(f"torch {torch.__version__}, {torch.get_num_threads()} threads, {os.cpu_count()} cores")
+    for device in (-1, 0) if torch.cuda.is_available() else (-1,):
+        throughput(device)
+    start_up()
+    scaling()
+    training()
+
+
+if __name__ == "__main__":
+    import_plugins()
+    torch.manual_seed(0)
+    if len(sys.argv) > 1:
+        measure_one_size(*map(int, sys.argv[1:]))
+    else:
+        main()

@@ -1,0 +1,57 @@
+"""The texts and the baseline that the benchmarks use."""
+
+import os
+from itertools import cycle, islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import torch
+from allennlp.data import Vocabulary
+from allennlp.models import Model, load_archive
+from transformers import AutoConfig
+
+from cgli_allennlp.modules.transformer import Transformer
+from cgli_allennlp.pretrained import model_path
+from cgli_allennlp.propara.formats import read_paragraphs
+from cgli_allennlp.propara.model import Cgli
+from cgli_allennlp.propara.types import Entity, Paragraph
+
+ROOT = Path(__file__).parent.parent
+DEV = Path(os.environ.get("CGLI_DATA") or "data", "propara/grids.v1.dev.tsv")
+
+_ROBERTA_LARGE = {
+    "hidden_size": 1024,
+    "intermediate_size": 4096,
+    "num_attention_heads": 16,
+    "num_hidden_layers": 24,
+}
+
+
+def bundled_model(device: int = -1) -> Model:
+    return load_archive(model_path("propara"), cuda_device=device).model.eval()
+
+
+def paper_model(device: int, large: bool) -> Model:
+    """The paper's model with random weights, which take as long to run as trained ones."""
+    small = "deepset/tinyroberta-squad2"
+    with TemporaryDirectory() as folder:
+        AutoConfig.from_pretrained(small, **(_ROBERTA_LARGE if large else {})).save_pretrained(folder)
+        model = Cgli(Vocabulary(), Transformer(folder, load_weights=False, tokenizer_name=small))
+    return model.to(torch.device("cpu" if device < 0 else device)).eval()
+
+
+def typical_paragraphs(count: int) -> list[Paragraph]:
+    """Dev paragraphs at evenly spaced ranks of size."""
+    paragraphs = sorted(
+        read_paragraphs(DEV),
+        key=lambda one: len(one.entities) * len(one.sentences) * len("".join(one.sentences)),
+    )
+    return [paragraphs[(2 * index + 1) * len(paragraphs) // (2 * count)] for index in range(count)]
+
+
+def procedure(sentences: int, entities: int) -> Paragraph:
+    """Dev paragraphs end to end, with as many of their entities as asked for."""
+    dev = read_paragraphs(DEV)
+    text = islice(cycle(sentence for one in dev for sentence in one.sentences), sentences)
+    names = dict.fromkeys(entity.name for one in dev for entity in one.entities)
+    return Paragraph("long", tuple(text), tuple(map(Entity, islice(names, entities))))

@@ -1,0 +1,1 @@
+"""Work that spans whole training runs."""

@@ -1,0 +1,82 @@
+"""A training run in a folder. Asking for it again continues it, or does nothing if it is finished."""
+
+import json
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
+from copy import deepcopy
+from pathlib import Path
+from typing import Any
+
+from allennlp.commands.train import train_model
+from allennlp.common import Params
+from allennlp.common.checks import ConfigurationError
+from allennlp.common.plugins import import_plugins
+from allennlp.common.util import import_module_and_submodules
+from allennlp.data import Instance
+from allennlp.predictors import Predictor
+from tqdm import tqdm
+
+from cgli_allennlp.io.atomic import replacing
+from cgli_allennlp.io.errors import InputError
+from cgli_allennlp.io.text_files import read_text
+from cgli_allennlp.propara.formats import read_paragraphs
+from cgli_allennlp.propara.reader import ParagraphField
+from cgli_allennlp.propara.types import Paragraph
+
+Config = dict[str, Any]
+
+
+@contextmanager
+def toolkit(packages: Iterable[str] = ()) -> Iterator[None]:
+    """Load the plugins, and keep the toolkit to our commands' habits: no log on standard output."""
+    excepthook = sys.excepthook
+    try:
+        with redirect_stdout(sys.stderr):
+            import_plugins()
+            for package in packages:
+                import_module_and_submodules(package)
+            yield
+    except ConfigurationError as error:
+        raise InputError(str(error)) from None
+    finally:
+        sys.excepthook = excepthook
+
+
+def load_config(path: Path, overrides: str) -> Config:
+    read_text(path)
+    try:
+        return dict(Params.from_file(path, overrides).as_dict(quiet=True))
+    except (RuntimeError, ValueError) as error:
+        raise InputError(f"{path}: {' '.join(str(error).split())} Mend the config or --overrides.") from None
+
+
+class Run:
+    def __init__(self, folder: Path, config: Config) -> None:
+        self._folder, self._config = folder, config
+        self.archive = folder / "model.tar.gz"
+        # An interrupted run leaves an archive too, so that does not show that it finished.
+        self._finished = folder / "finished"
+
+    def train(self) -> None:
+        saved = self._folder / "config.json"
+        if saved.exists() and json.loads(read_text(saved)) != self._config:
+            raise InputError(f"{self._folder} holds a run with other settings. Use a new folder.")
+        if not self._finished.exists():
+            train_model(Params(deepcopy(self._config)), self._folder, recover=saved.exists())
+            self._finished.touch()
+
+    def predict(self, paragraphs: Sequence[Paragraph], output: Path) -> list[Paragraph]:
+        """Predict into `output`, unless it has these paragraphs' predictions already."""
+        if not output.exists() or _inputs(read_paragraphs(output)) != _inputs(paragraphs):
+            device = self._config["trainer"].get("cuda_device", -1)
+            predictor = Predictor.from_path(self.archive, cuda_device=device, import_plugins=False)
+            with replacing(output) as partial, partial.open("w") as file:
+                for paragraph in tqdm(paragraphs, desc=f"predicting {output.name}"):
+                    instance = Instance({"paragraph": ParagraphField(paragraph)})
+                    file.write(predictor.dump_line(predictor.predict_instance(instance)))
+        return read_paragraphs(output)
+
+
+def _inputs(paragraphs: Sequence[Paragraph]) -> list[object]:
+    return [(paragraph.id, paragraph.passage) for paragraph in paragraphs]

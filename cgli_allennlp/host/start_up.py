@@ -1,0 +1,50 @@
+"""Patches that shorten the stock commands' start, most of which is imports."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from types import ModuleType
+from typing import Any
+
+from cgli_allennlp.host.registry import patch
+from cgli_allennlp.host.stand_ins import deferred_imports
+
+
+def statistics_deferred() -> AbstractContextManager[None]:
+    """nltk and a few of the toolkit's metrics import these, which takes seconds, and seldom use them."""
+    sklearn = ("", ".datasets", ".feature_extraction", ".preprocessing")
+    return deferred_imports("scipy", "scipy.stats", *(f"sklearn{module}" for module in sklearn))
+
+
+@patch(
+    "allennlp.fairness.bias_direction",
+    "allennlp.fairness.bias_mitigators",
+    "allennlp.fairness.fairness_metrics",
+    "allennlp.training.metrics.auc",
+    "allennlp.training.metrics.evalb_bracketing_scorer",
+    "allennlp.training.metrics.spearman_correlation",
+)
+def statistics_on_demand(module: ModuleType) -> Iterator[None]:
+    with statistics_deferred():
+        yield
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@patch("allennlp", "allennlp.commands", "allennlp.common.plugins")
+def no_collection_during_imports(module: Any) -> Iterator[None]:
+    """Imports make millions of objects that live for good, and each collection would walk them all."""
+    with _collector_paused():
+        yield
+        gc.freeze()
+    if hasattr(module, "DEFAULT_PLUGINS"):
+        module.import_plugins = _collector_paused()(module.import_plugins)

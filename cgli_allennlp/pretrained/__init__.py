@@ -1,0 +1,7 @@
+"""The bundled models, each in a folder with its card."""
+
+from pathlib import Path
+
+
+def model_path(task: str) -> Path:
+    return Path(__file__).parent / task / "model.tar.gz"

@@ -1,0 +1,42 @@
+import pytest
+import torch
+from allennlp.common.checks import ConfigurationError
+
+from cgli_allennlp.text.passage import Passage
+from tests.support import CPU, TINY_LAYERS, build_model
+
+PASSAGE = Passage(("Water is in a jug.", "The water freezes into ice."), ("water", "ice", "jug"), "How?")
+
+
+def test_the_transformer_runs_once_and_its_frozen_layers_once_in_all_of_training():
+    model, rows = build_model(CPU, TINY_LAYERS).train(), []
+    for index, layer in enumerate(model.encoder.transformer.network.encoder.layer):
+        layer.attention.register_forward_hook(
+            lambda _, inputs, __, index=index: rows.append((index, len(inputs[0])))
+        )
+    model.encoder(PASSAGE), model.encoder(PASSAGE)
+    assert rows == [(0, 1), (1, 1), (1, 1)]
+
+
+def test_the_cache_changes_nothing():
+    fresh, used = build_model(CPU, TINY_LAYERS), build_model(CPU, TINY_LAYERS)
+    used.train().encoder(PASSAGE)
+    for passage in (PASSAGE, Passage(PASSAGE.sentences, ("ice", "jug", "water"), PASSAGE.prompt)):
+        assert torch.equal(used.eval().encoder(passage).states, fresh.encoder(passage).states)
+
+
+def test_only_the_upper_layers_adapters_learn():
+    network = build_model(CPU, TINY_LAYERS).encoder.transformer.network
+    learning = [name for name, weight in network.named_parameters() if weight.requires_grad]
+    assert learning and all("lora_" in name and name.startswith("encoder.layer.1.") for name in learning)
+
+
+def test_the_order_of_entities_does_not_matter(tiny_bert):
+    encoder = build_model(CPU, TINY_LAYERS | {"model.transformer": {"name": tiny_bert}}).encoder
+    backwards = Passage(PASSAGE.sentences, PASSAGE.entities[::-1], PASSAGE.prompt)
+    assert torch.allclose(encoder(PASSAGE).states, encoder(backwards).states.flip(0), atol=1e-5)
+
+
+def test_more_layers_than_the_transformer_has():
+    with pytest.raises(ConfigurationError, match="has 2 layers"):
+        build_model(CPU)
