@@ -24,31 +24,21 @@ class _Recurrence(nn.Module):
 class EntityReader(nn.Module):
     """Reads the pieces once for each entity, knowing where that entity is named."""
 
-    def __init__(self, input_size: int, link_count: int, size: int, dropout: float) -> None:
+    def __init__(self, input_size: int, size: int, dropout: float) -> None:
         super().__init__()
         self.project = nn.Sequential(nn.Dropout(dropout), nn.Linear(input_size, size), nn.LayerNorm(size))
         self.project_name = nn.Sequential(nn.Linear(input_size, size), nn.LayerNorm(size))
         self.relation = nn.Embedding(NAMES_IT + 1, size)
-        self.link = nn.Sequential(
-            nn.Dropout(dropout / 2), nn.Linear(link_count, size), nn.GELU(), nn.Linear(size, size)
-        )
         self.likeness = nn.Linear(size, size)
         self.recurrence = _Recurrence(size, dropout)
 
-    def forward(
-        self, hidden: Tensor, links: Tensor, names: Tensor, relations: Tensor
-    ) -> tuple[Tensor, Tensor]:
+    def forward(self, hidden: Tensor, names: Tensor, relations: Tensor) -> tuple[Tensor, Tensor]:
         # Shape: (entities, pieces, size)
         pieces = self.project(hidden).expand(len(names), -1, -1)
         # Shape: (entities, 1, size). The name's own embedding stands in where it is never mentioned.
-        weights = mention_weights(relations).unsqueeze(1)
+        weights = _mention_weights(relations).unsqueeze(1)
         entities = (weights @ pieces + self.project_name(names).unsqueeze(1)) / (weights.sum(-1, True) + 1)
-        return self.recurrence(
-            pieces
-            + self.relation(relations)
-            + self.link(8 * (links - 0.1))
-            + self.likeness(pieces * entities)
-        ), entities
+        return self.recurrence(pieces + self.relation(relations) + self.likeness(pieces * entities)), entities
 
 
 class StepTracker(nn.Module):
@@ -70,7 +60,7 @@ class StepTracker(nn.Module):
         # Shape: (entities, 2, steps, pieces)
         salience = self.salience(pieces).transpose(1, 2).unsqueeze(2).masked_fill(~in_step, -1e4).softmax(-1)
         # Shape: (entities, steps, pieces)
-        mentions = mention_weights(relations).unsqueeze(1) * in_step
+        mentions = _mention_weights(relations).unsqueeze(1) * in_step
         means = in_step.expand_as(mentions)
         weights = [*salience.unbind(1), *(w / w.sum(-1, True).clamp(min=0.1) for w in (mentions, means))]
         # Shape: (entities, steps, size)
@@ -108,5 +98,5 @@ class PieceMatcher(nn.Module):
         return torch.relu(summed + self.distance(distances))
 
 
-def mention_weights(relations: Tensor) -> Tensor:
+def _mention_weights(relations: Tensor) -> Tensor:
     return (relations == NAMES_IT) + 0.3 * (relations == NAMES_IT_PARTLY)

@@ -4,8 +4,8 @@ import torch
 from torch import Tensor
 
 from cgli_allennlp.modules import entity_tracker
-from cgli_allennlp.modules.entity_tracker import EntityReader, PieceMatcher, StepTracker, mention_weights
-from cgli_allennlp.modules.layer_stack import Layered, LayerStack
+from cgli_allennlp.modules.entity_tracker import EntityReader, PieceMatcher, StepTracker
+from cgli_allennlp.modules.layer_stack import LayerStack
 from cgli_allennlp.modules.step_encoder import StepEncoder, StepEncoding
 from cgli_allennlp.modules.transformer import Transformer
 from cgli_allennlp.text.mentions import find_mentions
@@ -46,7 +46,7 @@ class SharedPass(StepEncoder):
             self.marker = torch.nn.Embedding(4, transformer.hidden_size)
             torch.nn.init.normal_(self.marker.weight, std=0.1)
             self.marker.weight.data[0] = 0
-        self.reader = EntityReader(transformer.hidden_size, self._stack.link_count, size, dropout)
+        self.reader = EntityReader(transformer.hidden_size, size, dropout)
         self.tracker = StepTracker(size, dropout)
         self.matcher = PieceMatcher(size, self.piece_dim, dropout)
 
@@ -65,29 +65,26 @@ class SharedPass(StepEncoder):
         # Shape: (entities, pieces)
         relations = _relations(passage, spans).to(device)
         # Shape: (1, pieces, hidden)
-        hidden, links = self._encode(ids, sum(span.sentence == PROMPT for span in spans), relations)
-        pieces, entities = self.reader(hidden, links, self._name_embeddings(passage), relations)
+        hidden = self._encode(ids, sum(span.sentence == PROMPT for span in spans), relations)
+        pieces, entities = self.reader(hidden, self._name_embeddings(passage), relations)
         in_step = sentences == torch.arange(len(passage.sentences), device=device).unsqueeze(1)
         # Shape: (entities, states, size)
         states = self.tracker(pieces, entities, relations, in_step)
         visible = in_step.new_ones(states.size(1), 1 + len(ids))
         return StepEncoding(states, self.matcher(pieces, states, sentences), visible, spans)
 
-    def _encode(self, ids: list[int], prompt_length: int, relations: Tensor) -> Layered:
+    def _encode(self, ids: list[int], prompt_length: int, relations: Tensor) -> Tensor:
         pair = self.transformer.pair(ids[:prompt_length], ids[prompt_length:])
+        hidden = self._stack.frozen_output(pair, remember=self.training)
+        split = self._stack.depth - self._entity_layers
+        hidden = self._stack.run(hidden, self._stack.frozen_layers, split)
         text_end = pair.second_start + len(ids) - prompt_length
         positions = [*range(1, 1 + prompt_length), *range(pair.second_start, text_end)]
-        # Shape: (entities, length)
-        marks = relations.new_zeros(len(relations), len(pair.ids))
-        marks[:, positions] = relations
-        hidden, links = self._stack.encode(
-            pair,
-            mention_weights(marks),
-            self.training,
-            self._entity_layers,
-            self.marker(marks) if self._entity_layers else None,
-        )
-        return Layered(hidden[:, positions], links[:, positions])
+        if self._entity_layers:
+            marks = relations.new_zeros(len(relations), hidden.size(1))
+            marks[:, positions] = relations
+            hidden = self._stack.run(hidden + self.marker(marks), split, self._stack.depth)
+        return hidden[:, positions]
 
     def _name_embeddings(self, passage: Passage) -> Tensor:
         table = self.transformer.network.get_input_embeddings().weight

@@ -12,7 +12,7 @@ environment.seeds(13) + {
   model: {
     type: 'cgli',
     transformer: { name: transformer },
-    encoder: { type: 'shared_pass', layers: 10, frozen_layers: 6 },
+    encoder: { type: 'shared_pass', layers: 10, frozen_layers: 6, dropout: 0.3 },
     all_occurrences: true,
     locate_absent: false,
     location_weight: 1.0,
