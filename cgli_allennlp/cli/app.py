@@ -1,5 +1,6 @@
 """The entry point."""
 
+import io
 import logging
 import sys
 
@@ -29,6 +30,9 @@ for command in (setup, doctor, data, model, score, export, report, self_train, s
 
 
 def main() -> None:
+    # A terminal that cannot show a character should still show the rest.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     handler = logging.StreamHandler()
     handler.setLevel(logging.WARNING)
     handler.setFormatter(logging.Formatter("warning: %(message)s"))

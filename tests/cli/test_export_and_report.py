@@ -20,3 +20,8 @@ def test_report_shows_users_text_as_text(tmp_path):
     shown = run("cgli", "report", write_jsonl(tmp_path / "in", [prediction("\x1b[31mrain")])).stdout
     assert "1. [bold]Rain[/] falls." in shown and "MOVE" in shown and "hill" in shown
     assert "\x1b" not in shown
+
+
+def test_report_in_an_ascii_terminal(tmp_path):
+    path = write_jsonl(tmp_path / "in", [prediction("café")])
+    assert "caf\\xe9" in run("cgli", "report", path, env={"PYTHONIOENCODING": "ascii"}).stdout
