@@ -14,9 +14,9 @@ class LayerStack:
     """Not a module: the weights stay the transformer's."""
 
     def __init__(self, transformer: Transformer, layers: int | None, frozen_layers: int) -> None:
-        encoder = getattr(transformer.network, "encoder", None)
         if transformer.network.config.model_type not in ("bert", "roberta", "xlm-roberta", "camembert"):
             raise ConfigurationError("This encoder needs a BERT or RoBERTa model. Choose one of those.")
+        encoder = transformer.network.encoder
         self.depth = len(encoder.layer) if layers is None else layers
         if not 0 <= frozen_layers <= self.depth <= len(encoder.layer):
             raise ConfigurationError(

@@ -77,7 +77,8 @@ class Cgli(TransformerModel):
         readings = []
         for index, one in enumerate(paragraph):
             with located(one.label):
-                readings.append(self.read(one.passage, locations and self._targets(one, locations[index])))
+                targets = self._targets(one, locations[index]) if locations else None
+                readings.append(self.read(one.passage, targets))
         output: dict[str, Any] = {}
         if tags is not None:
             output["loss"] = self._loss(readings, tags)

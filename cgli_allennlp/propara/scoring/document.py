@@ -38,7 +38,7 @@ def paragraph_scores(predicted: Sequence[Entity], gold: Sequence[Entity]) -> lis
 
 def combine(paragraphs: Sequence[Sequence[tuple[float, float]]]) -> dict[str, float]:
     """Average the paragraphs' scores, rounding where the official scorer does."""
-    precisions, recalls, by_question = [], [], {}
+    precisions, recalls, by_question = [], [], dict[str, float]()
     for index, question in enumerate(QUESTIONS):
         precisions.append(round(_mean([scores[index][0] for scores in paragraphs]), 3))
         recalls.append(round(_mean([scores[index][1] for scores in paragraphs]), 3))
