@@ -29,7 +29,7 @@ class Answer(NamedTuple):
     log_probability: float
 
 
-NO_SPAN_KEY = ""
+NO_SPAN = Answer("", None, 0.0)
 
 
 @dataclass(frozen=True)
@@ -123,7 +123,7 @@ def _candidates(
     passage: Passage, index: _PieceIndex
 ) -> tuple[list[str], list[Span | None], list[tuple[int, int]]]:
     """Runs of whole words within one sentence. So no answer is half a word, "-" or "?"."""
-    keys, spans, positions = [NO_SPAN_KEY], list[Span | None]([None]), [(0, 0)]
+    keys, spans, positions = [NO_SPAN.key], list[Span | None]([None]), [(0, 0)]
     for sentence, text in passage.segments():
         words = [
             (word, stem(word.group().lower()), ends)

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.modules.step_encoder import StepEncoder
+from cgli_allennlp.text.mentions import find_mentions
 from cgli_allennlp.text.passage import Passage
 from cgli_allennlp.text.spans import PROMPT, Span
 
@@ -16,6 +17,8 @@ class Window:
     sentences: range
     # The steps that this window answers for. Every step has one such window.
     steps: range
+    # The indices of the entities that it reads for.
+    entities: tuple[int, ...] = ()
 
     @property
     def states(self) -> range:
@@ -26,7 +29,8 @@ class Window:
         return slice(indices.start - self.sentences.start, indices.stop - self.sentences.start)
 
     def cut(self, passage: Passage) -> Passage:
-        return replace(passage, sentences=passage.sentences[self.sentences.start : self.sentences.stop])
+        sentences = passage.sentences[self.sentences.start : self.sentences.stop]
+        return Passage(sentences, tuple(passage.entities[index] for index in self.entities), passage.prompt)
 
     def in_passage(self, span: Span) -> Span:
         return span if span.sentence == PROMPT else span._replace(sentence=span.sentence + self.sentences[0])
@@ -37,7 +41,23 @@ def windows_for(passage: Passage, encoder: StepEncoder, max_sentences: int) -> l
     capacity = encoder.capacity(passage) - lengths[PROMPT]
     if capacity <= 0:
         raise InputError("the prompt or an entity's name fills the encoder's whole input. Shorten it.")
-    return plan_windows([lengths[index] for index in range(len(passage.sentences))], capacity, max_sentences)
+    windows = plan_windows(
+        [lengths[index] for index in range(len(passage.sentences))], capacity, max_sentences
+    )
+    named_in = [
+        {span.sentence for span in (*mentions.whole, *mentions.partial)} - {PROMPT}
+        for mentions in find_mentions(passage)
+    ]
+
+    def entities_in(window: Window) -> tuple[int, ...]:
+        # An entity that no sentence names could be anywhere.
+        return tuple(
+            index
+            for index, named in enumerate(named_in)
+            if not named or not named.isdisjoint(window.sentences)
+        )
+
+    return [replace(window, entities=entities_in(window)) for window in windows]
 
 
 def plan_windows(lengths: Sequence[int], capacity: int, max_sentences: int) -> list[Window]:

@@ -10,8 +10,8 @@ from cgli_allennlp.propara.tags import Tag
 
 # More than the paths that one step can add, so only places long left behind are dropped.
 _BEAM = 32
-# What a place costs in a state that does not list it among its likeliest.
-_UNLISTED = -8.0
+# The most that one state can hold against a place.
+_WORST_COST = -8.0
 
 
 class TransitionScores(NamedTuple):
@@ -39,11 +39,13 @@ def decode_jointly(
     paths += [_Path(location_weight * costs[place.key], None, place, None) for place in answers[0]]
     for scores, candidates in zip(emissions, answers[1:], strict=True):
         costs = _costs(candidates)
+        # A place that the state does not list is at best as likely as the last one that it does.
+        unlisted = costs[candidates[-1].key]
         best: dict[tuple[Tag, str | None], _Path] = {}
         for path in paths:
             entering = transitions.start if path.tag is None else transitions.between[path.tag]
             for tag, place in _continuations(path.place, candidates):
-                cost = costs.get(place.key, _UNLISTED) if place else 0.0
+                cost = costs.get(place.key, unlisted) if place else 0.0
                 score = path.score + entering[tag] + scores[tag] + location_weight * cost
                 state = (tag, place.key if place else None)
                 if state not in best or score > best[state].score:
@@ -55,7 +57,7 @@ def decode_jointly(
 def _costs(candidates: Sequence[Answer]) -> Mapping[str, float]:
     # Relative to the best place, or doubt about where a thing is would count against its existence.
     best = candidates[0].log_probability
-    return {place.key: max(place.log_probability - best, _UNLISTED) for place in candidates}
+    return {place.key: max(place.log_probability - best, _WORST_COST) for place in candidates}
 
 
 def _continuations(place: Answer | None, candidates: Sequence[Answer]) -> Iterator[tuple[Tag, Answer | None]]:

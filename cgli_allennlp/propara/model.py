@@ -12,7 +12,7 @@ from torch import Tensor
 
 from cgli_allennlp.io.errors import located
 from cgli_allennlp.modules.prior_crf import PriorCrf
-from cgli_allennlp.modules.span_head import SpanScores
+from cgli_allennlp.modules.span_head import NO_SPAN, SpanScores
 from cgli_allennlp.modules.step_encoder import StepEncoder
 from cgli_allennlp.modules.transformer import Transformer
 from cgli_allennlp.modules.transformer_model import TransformerModel
@@ -23,8 +23,11 @@ from cgli_allennlp.propara.formats.json_records import to_json
 from cgli_allennlp.propara.metrics import DocumentScore
 from cgli_allennlp.propara.reading import Reading, padded_emissions
 from cgli_allennlp.propara.tags import Tag
-from cgli_allennlp.propara.types import ABSENT, Paragraph
+from cgli_allennlp.propara.types import ABSENT, Action, Paragraph
 from cgli_allennlp.text.passage import Passage
+
+# The emission of a change in a window that does not name the entity.
+_UNNAMED_CHANGE = -10.0
 
 
 @Model.register("cgli")
@@ -96,15 +99,23 @@ class Cgli(TransformerModel):
             passage = replace(passage, prompt="")
         reading, emissions = Reading(answers=[[] for _ in passage.entities]), []
         for window in windows_for(passage, self.encoder, self._window_sentences):
-            action_scores, span_scores = self._score_window(passage, window)
-            emissions.append(action_scores)
-            if locations:
-                targets = [states[window.states.start : window.states.stop] for states in locations]
-                loss = span_scores.loss(targets, self._all_occurrences)
-                reading.location_loss += loss / len(passage.sentences)
-            if not self.training:
-                for answers, more in zip(reading.answers, span_scores.answers(passage), strict=True):
-                    answers += more
+            # Shape: (entities, steps, tags). What a window does not name stays as it is.
+            scores = self._unchanged_scores().repeat(len(passage.entities), len(window.steps), 1)
+            answers = {}
+            if window.entities:
+                scores[list(window.entities)], span_scores = self._score_window(passage, window)
+                if locations:
+                    targets = [
+                        locations[index][window.states.start : window.states.stop]
+                        for index in window.entities
+                    ]
+                    loss = span_scores.loss(targets, self._all_occurrences)
+                    reading.location_loss += loss / len(passage.sentences)
+                if not self.training:
+                    answers = dict(zip(window.entities, span_scores.answers(passage), strict=True))
+            emissions.append(scores)
+            for index, so_far in enumerate(reading.answers):
+                so_far += answers.get(index, [[NO_SPAN]] * len(window.states))
         reading.emissions = list(torch.cat(emissions, dim=1))
         return reading
 
@@ -144,6 +155,14 @@ class Cgli(TransformerModel):
             [() if state == ABSENT else found for state, found in zip(entity.states, row, strict=True)]
             for entity, row in zip(gold.entities, locations, strict=True)
         ]
+
+    def _unchanged_scores(self) -> Tensor:
+        """Emissions under which an entity keeps its state, and gains nothing by which state that is."""
+        is_change = self.span_head.bias.new_tensor(
+            [tag.action != Action.NONE for tag in Tag], dtype=torch.bool
+        )
+        repeats = self.crf.transitions.diagonal().detach() if self.crf else 0.0
+        return torch.where(is_change, _UNNAMED_CHANGE, -repeats).float()
 
     def _score_window(self, passage: Passage, window: Window) -> tuple[Tensor, SpanScores]:
         encoding, states = self.encoder(window.cut(passage)), window.local(window.states)

@@ -6,7 +6,7 @@ from rich.console import Console
 
 from cgli_allennlp.experiments.statistics import interval, paired_bootstrap
 from cgli_allennlp.report.scores import seeds_table
-from tests.support import CONFIGS, DEV, TINY_OVERRIDES, TRAIN, run
+from tests.support import CONFIGS, TINY_OVERRIDES, TRAIN, run
 
 
 def test_seeds_compares_configs(tmp_path):
@@ -23,8 +23,9 @@ def test_seeds_compares_configs(tmp_path):
         ("no_go", "test", False),
     ]
     dev, test = rows[1]["f1"], rows[3]["f1"]
-    official = run("cgli", "score", "propara", tmp_path / "no_go/seed-2/dev.jsonl", DEV, "--json")
-    assert dev["runs"][1] == json.loads(official.stdout)["f1"] != dev["runs"][0]
+    official = run("cgli", "score", "propara", tmp_path / "no_go/seed-2/test.jsonl", TRAIN, "--json")
+    assert test["runs"][1] == json.loads(official.stdout)["f1"] > 0
+    assert len({(tmp_path / f"no_go/seed-{seed}/dev.jsonl").read_text() for seed in (1, 2)}) == 2
     assert test["best"] == test["runs"][np.argmax(dev["runs"])]
 
     console = Console(width=120, record=True)

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 from allennlp.training import GradientDescentTrainer
@@ -32,7 +33,7 @@ def test_it_resumes_where_it_stopped(tmp_path, monkeypatch):
 
     def count_and_interrupt(trainer, batch, for_training):
         if for_training:
-            trained.append(trainer._serialization_dir.name)
+            trained.append(Path(trainer._serialization_dir).name)
             if len(trained) in stop_at:
                 raise KeyboardInterrupt
         return batch_outputs(trainer, batch, for_training)

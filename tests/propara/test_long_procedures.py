@@ -48,3 +48,14 @@ def test_training_reaches_the_last_window():
         ).location_loss
 
     assert location_loss("box11") > location_loss("a place that is not in the text")
+
+
+def test_an_entity_stays_as_it_is_in_windows_that_do_not_name_it():
+    model = build_model(CPU, TINY_LAYERS | {"model.window_sentences": 3})
+    sentences = ("Ice is in a jug.", *["Time passes."] * 30, "Steam rises.")
+    read_for = []
+    model.encoder.register_forward_pre_hook(lambda _, inputs: read_for.append(inputs[0].entities))
+    with torch.no_grad():
+        (grid,) = model([Paragraph("1", sentences, (Entity("ice"), Entity("steam")))])["prediction"]
+    assert read_for == [("ice",), ("steam",)]
+    assert all(len(set(entity.states[4:-4])) == 1 for entity in grid.entities)
