@@ -55,6 +55,7 @@ def throughput(device: int) -> None:
         ("paper, RoBERTa-large", lambda: paper_model(device, large=True), 1),
         ("paper, tinyroberta", lambda: paper_model(device, large=False), 1),
         ("bundled", lambda: bundled_model(device), 5),
+        *([("bundled, int8", lambda: bundled_model(int8=True), 5)] if device < 0 else []),
     ):
         model = build()
         predict(model, sample[:1])

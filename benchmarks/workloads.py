@@ -10,6 +10,7 @@ from allennlp.data import Vocabulary
 from allennlp.models import Model, load_archive
 from transformers import AutoConfig
 
+from cgli_allennlp.modules.quantization import quantize
 from cgli_allennlp.modules.transformer import Transformer
 from cgli_allennlp.pretrained import model_path
 from cgli_allennlp.propara.formats import read_paragraphs
@@ -27,8 +28,11 @@ _ROBERTA_LARGE = {
 }
 
 
-def bundled_model(device: int = -1) -> Model:
-    return load_archive(model_path("propara"), cuda_device=device).model.eval()
+def bundled_model(device: int = -1, int8: bool = False) -> Model:
+    model = load_archive(model_path("propara"), cuda_device=device).model.eval()
+    if int8:
+        quantize(model)
+    return model
 
 
 def paper_model(device: int, large: bool) -> Model:

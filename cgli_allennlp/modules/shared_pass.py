@@ -1,6 +1,7 @@
-"""An encoder that runs the transformer once per passage, for all entities and steps."""
+"""An encoder whose transformer work is shared by all steps, and in its lower layers by all entities."""
 
 import torch
+from allennlp.common.checks import ConfigurationError
 from torch import Tensor
 
 from cgli_allennlp.modules import entity_tracker
@@ -31,6 +32,10 @@ class SharedPass(StepEncoder):
     ) -> None:
         super().__init__(transformer)
         self._stack = LayerStack(transformer, layers, frozen_layers)
+        if not 0 <= entity_layers <= self._stack.depth - frozen_layers:
+            raise ConfigurationError(
+                "Entity layers must learn. Keep entity_layers <= layers - frozen_layers."
+            )
         if adapter_rank and self._stack.depth > frozen_layers:
             from peft import LoraConfig, inject_adapter_in_model
 
@@ -43,9 +48,9 @@ class SharedPass(StepEncoder):
         self._size = size
         self._entity_layers = entity_layers
         if entity_layers:
-            self.marker = torch.nn.Embedding(4, transformer.hidden_size)
+            self.marker = torch.nn.Embedding(entity_tracker.NAMES_IT + 1, transformer.hidden_size)
             torch.nn.init.normal_(self.marker.weight, std=0.1)
-            self.marker.weight.data[0] = 0
+            self.marker.weight.data[entity_tracker.UNRELATED] = 0
         self.reader = EntityReader(transformer.hidden_size, size, dropout)
         self.tracker = StepTracker(size, dropout)
         self.matcher = PieceMatcher(size, self.piece_dim, dropout)
@@ -64,7 +69,7 @@ class SharedPass(StepEncoder):
         sentences = torch.tensor([span.sentence for span in spans], dtype=torch.long, device=device)
         # Shape: (entities, pieces)
         relations = _relations(passage, spans).to(device)
-        # Shape: (1, pieces, hidden)
+        # Shape: (entities, or 1 with no entity layers, pieces, hidden)
         hidden = self._encode(ids, sum(span.sentence == PROMPT for span in spans), relations)
         pieces, entities = self.reader(hidden, self._name_embeddings(passage), relations)
         in_step = sentences == torch.arange(len(passage.sentences), device=device).unsqueeze(1)
@@ -81,6 +86,7 @@ class SharedPass(StepEncoder):
         text_end = pair.second_start + len(ids) - prompt_length
         positions = [*range(1, 1 + prompt_length), *range(pair.second_start, text_end)]
         if self._entity_layers:
+            # Shape: (entities, length)
             marks = relations.new_zeros(len(relations), hidden.size(1))
             marks[:, positions] = relations
             hidden = self._stack.run(hidden + self.marker(marks), split, self._stack.depth)

@@ -1,10 +1,12 @@
 """One JSON object in, one grid out."""
 
-from allennlp.data import Instance
+from allennlp.data import DatasetReader, Instance
+from allennlp.models import Model
 from allennlp.predictors import Predictor
 
 from cgli_allennlp.io.errors import located
 from cgli_allennlp.io.json_lines import JsonObject, parse_object
+from cgli_allennlp.modules.quantization import quantize
 from cgli_allennlp.propara.formats.json_records import from_json, record_id
 from cgli_allennlp.propara.reader import ParagraphField
 
@@ -13,6 +15,13 @@ _QUOTED_CHARACTERS = 60
 
 @Predictor.register("propara")
 class ProParaPredictor(Predictor):
+    def __init__(
+        self, model: Model, dataset_reader: DatasetReader, frozen: bool = True, int8: bool = False
+    ) -> None:
+        super().__init__(model, dataset_reader, frozen)
+        if int8:
+            quantize(model)
+
     def predict(self, sentences: list[str], entities: list[str], prompt: str = "") -> JsonObject:
         return dict(self.predict_json({"sentences": sentences, "entities": entities, "prompt": prompt}))
 

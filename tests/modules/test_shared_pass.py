@@ -2,20 +2,22 @@ import pytest
 import torch
 from allennlp.common.checks import ConfigurationError
 
+from cgli_allennlp.propara.predictor import ProParaPredictor
+from cgli_allennlp.propara.reader import ProParaReader
 from cgli_allennlp.text.passage import Passage
 from tests.support import CPU, TINY_LAYERS, build_model
 
 PASSAGE = Passage(("Water is in a jug.", "The water freezes into ice."), ("water", "ice", "jug"), "How?")
 
 
-def test_the_transformer_runs_once_and_its_frozen_layers_once_in_all_of_training():
+def test_frozen_layers_run_once_in_all_of_training_and_entity_layers_once_per_entity():
     model, rows = build_model(CPU, TINY_LAYERS).train(), []
     for index, layer in enumerate(model.encoder.transformer.network.encoder.layer):
         layer.attention.register_forward_hook(
             lambda _, inputs, __, index=index: rows.append((index, len(inputs[0])))
         )
     model.encoder(PASSAGE), model.encoder(PASSAGE)
-    assert rows == [(0, 1), (1, 1), (1, 1)]
+    assert rows == [(0, 1), (1, 3), (1, 3)]
 
 
 def test_the_cache_changes_nothing():
@@ -40,3 +42,14 @@ def test_the_order_of_entities_does_not_matter(tiny_bert):
 def test_more_layers_than_the_transformer_has():
     with pytest.raises(ConfigurationError, match="has 2 layers"):
         build_model(CPU)
+
+
+def test_int8_keeps_what_the_adapters_learned():
+    model = build_model(CPU, TINY_LAYERS)
+    untrained = model.encoder(PASSAGE).states
+    for name, weight in model.named_parameters():
+        if "lora_B" in name:
+            torch.nn.init.normal_(weight, std=0.1)
+    exact = model.encoder(PASSAGE).states
+    ProParaPredictor(model, ProParaReader(), int8=True)
+    assert 0 < (model.encoder(PASSAGE).states - exact).norm() < (untrained - exact).norm() / 5

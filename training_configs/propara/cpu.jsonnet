@@ -1,4 +1,4 @@
-// The bundled model: one transformer pass per paragraph, with adapters, on gold and silver data.
+// The bundled model: a mostly shared transformer pass with adapters, on gold and silver data.
 local environment = import '../lib/environment.libsonnet';
 local propara = import '../lib/propara.libsonnet';
 
@@ -12,7 +12,7 @@ environment.seeds(13) + {
   model: {
     type: 'cgli',
     transformer: { name: transformer },
-    encoder: { type: 'shared_pass', layers: 10, frozen_layers: 6, dropout: 0.3 },
+    encoder: { type: 'shared_pass', layers: 10, frozen_layers: 6, entity_layers: 2, dropout: 0.3 },
     all_occurrences: true,
     locate_absent: false,
     location_weight: 1.0,
@@ -21,6 +21,7 @@ environment.seeds(13) + {
   validation_data_loader: { batch_size: 8 },
   trainer: environment.hardware {
     num_epochs: epochs,
+    patience: 1,
     optimizer: {
       type: 'huggingface_adamw',
       lr: 1e-3,

@@ -1,0 +1,26 @@
+"""Runs a trained model's transformer in 8-bit integers, which is faster on a CPU."""
+
+import warnings
+
+import torch
+
+from cgli_allennlp.io.errors import InputError
+from cgli_allennlp.modules.transformer import Transformer
+
+
+def quantize(model: torch.nn.Module) -> None:
+    """Changes the model in place. It cannot be trained or saved afterwards."""
+    for transformer in [module for module in model.modules() if isinstance(module, Transformer)]:
+        if transformer.device.type != "cpu":
+            raise InputError("int8 runs on a CPU only. Leave out either it or --cuda-device.")
+        network = transformer.network
+        for name, module in list(network.named_modules()):
+            if hasattr(module, "base_layer"):
+                module.merge()
+                network.set_submodule(name, module.base_layer)
+        with warnings.catch_warnings():
+            # torch has deprecated this in favour of a separate package, which we do not depend on.
+            warnings.simplefilter("ignore")
+            from torch.ao.quantization import per_channel_dynamic_qconfig, quantize_dynamic
+
+            quantize_dynamic(network, {torch.nn.Linear: per_channel_dynamic_qconfig}, inplace=True)
