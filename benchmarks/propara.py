@@ -16,7 +16,15 @@ import torch
 from allennlp.common import Params
 from allennlp.common.plugins import import_plugins
 from allennlp.models import Model
-from workloads import DEV, ROOT, bundled_model, paper_model, procedure, typical_paragraphs
+from workloads import (
+    DEV,
+    ROOT,
+    bundled_model,
+    paper_model,
+    procedure,
+    typical_paragraphs,
+    without_entity_layers,
+)
 
 from cgli_allennlp.pretrained import model_path
 from cgli_allennlp.propara.reader import ProParaReader
@@ -55,6 +63,7 @@ def throughput(device: int) -> None:
         ("paper, RoBERTa-large", lambda: paper_model(device, large=True), 1),
         ("paper, tinyroberta", lambda: paper_model(device, large=False), 1),
         ("bundled", lambda: bundled_model(device), 5),
+        ("no entity layers", lambda: without_entity_layers(device), 5),
         *([("bundled, int8", lambda: bundled_model(int8=True), 5)] if device < 0 else []),
     ):
         model = build()
@@ -99,14 +108,21 @@ def training() -> None:
     settings = Params.from_file(config).as_dict(quiet=True)
     share = TRAINING_PARAGRAPHS / len(ProParaReader().paragraphs(settings["train_data_path"]))
     short = {"dataset_reader.max_instances": TRAINING_PARAGRAPHS, "trainer.num_epochs": 2}
-    short |= {"validation_data_path": None, "trainer.cuda_device": -1, "trainer.use_amp": False}
+    short |= {
+        "validation_data_path": None,
+        "trainer.patience": None,
+        "trainer.cuda_device": -1,
+        "trainer.use_amp": False,
+    }
     with TemporaryDirectory() as folder:
         command(ALLENNLP, "train", config, "-s", folder, "-o", json.dumps(short))()
         epochs = [json.loads(Path(folder, f"metrics_epoch_{epoch}.json").read_text()) for epoch in (0, 1)]
     first, both = (_duration(epoch["training_duration"]) for epoch in epochs)
-    minutes = (first + (both - first) * (settings["trainer"]["num_epochs"] - 1)) / share / 60
+    first, later = first / share / 60, (both - first) / share / 60
+    most = settings["trainer"]["num_epochs"]
     print(f"\nTraining cpu.jsonnet on the CPU, from two epochs of {TRAINING_PARAGRAPHS} paragraphs")
-    print(f"  projected for all data and epochs: {minutes:.0f} minutes")
+    print(f"  projected minutes: {first:.1f} for the first epoch, and {later:.1f} for each later one")
+    print(f"  projected minutes for all {most} epochs: {first + later * (most - 1):.0f}")
     print(f"  peak memory of the short run: {epochs[1]['peak_worker_0_memory_MB']:.0f} MB")
 
 

@@ -35,6 +35,13 @@ def bundled_model(device: int = -1, int8: bool = False) -> Model:
     return model
 
 
+def without_entity_layers(device: int) -> Model:
+    """The bundled weights with every layer shared. Its answers are off, but its cost is that variant's."""
+    model = bundled_model(device)
+    model.encoder._entity_layers = 0
+    return model
+
+
 def paper_model(device: int, large: bool) -> Model:
     """The paper's model with random weights, which take as long to run as trained ones."""
     small = "deepset/tinyroberta-squad2"

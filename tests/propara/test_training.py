@@ -3,14 +3,28 @@ import json
 import pytest
 import torch
 from allennlp.common.checks import ConfigurationError
+from allennlp.data import Batch
 from allennlp.models import load_archive
 from allennlp.training import GradientDescentTrainer
 
+from cgli_allennlp.propara.reader import ProParaReader
 from cgli_allennlp.propara.tags import Tag
 from cgli_allennlp.text.passage import Passage
-from tests.support import DEV, EXPERIMENT, TRAIN, build_model, read_jsonl, run, train, write_jsonl
+from tests.support import (
+    CPU,
+    DEV,
+    EXPERIMENT,
+    TINY_LAYERS,
+    TRAIN,
+    build_model,
+    read_jsonl,
+    run,
+    train,
+    write_jsonl,
+)
 
 ONE_EPOCH = {"trainer.num_epochs": 1}
+ENCODERS = [(EXPERIMENT, {}), (CPU, TINY_LAYERS)]
 
 
 def metrics(folder):
@@ -108,9 +122,23 @@ def test_two_processes_share_one_prior(archive, tmp_path):
     assert torch.equal(*allowed)
 
 
+@pytest.mark.parametrize(("config", "overrides"), ENCODERS)
+def test_half_precision_gives_a_finite_loss_and_gradients(config, overrides):
+    model, batch = build_model(config, overrides), Batch(ProParaReader().read(DEV)).as_tensor_dict()
+    # Not every CPU has oneDNN's half-precision LSTM.
+    with torch.backends.mkldnn.flags(enabled=False):
+        exact = model(**batch)["loss"]
+        with torch.autocast("cpu", torch.float16):
+            loss = model(**batch)["loss"]
+        loss.backward()
+    assert loss.item() == pytest.approx(exact.item(), rel=0.01)
+    assert all(weight.grad.isfinite().all() for weight in model.parameters() if weight.requires_grad)
+
+
 @pytest.mark.gpu
-def test_mixed_precision_on_a_gpu(tmp_path):
-    model = train(tmp_path)
+@pytest.mark.parametrize(("config", "overrides"), ENCODERS)
+def test_mixed_precision_on_a_gpu(config, overrides, tmp_path):
+    model = train(tmp_path, config, overrides | ONE_EPOCH)
     assert json.loads((tmp_path / "config.json").read_text())["trainer"]["use_amp"]
     assert all(weight.is_cuda and weight.isfinite().all() for weight in model.parameters())
     assert 0 < metrics(tmp_path)["validation_loss"] < 100

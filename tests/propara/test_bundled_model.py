@@ -1,0 +1,62 @@
+"""The shipped model, as users run it. These tests download its base model once."""
+
+import json
+import tarfile
+from pathlib import Path
+
+import pytest
+from allennlp.common import Params
+
+from tests.support import CPU, FIXTURES, read_jsonl, run
+
+ONLINE = {"HF_HUB_OFFLINE": "0"}
+
+
+@pytest.fixture(scope="module")
+def bundled():
+    return Path(run("cgli", "model", "propara").stdout.strip())
+
+
+@pytest.fixture(scope="module")
+def settings(bundled):
+    with tarfile.open(bundled) as archive:
+        return json.load(archive.extractfile("config.json"))["model"]
+
+
+@pytest.fixture(scope="module")
+def predict(bundled, settings, tmp_path_factory):
+    base = settings["transformer"]
+    arguments = f"{base['name']!r}, 'config.json', revision={base['revision']!r}"
+    download = f"import huggingface_hub; huggingface_hub.hf_hub_download({arguments})"
+    try:
+        run("python", "-c", download, env=ONLINE)
+    except AssertionError:
+        pytest.skip(f"needs {base['name']} from the hub")
+
+    def predict_file(path, *options):
+        output = tmp_path_factory.mktemp("bundled") / "out.jsonl"
+        run("allennlp", "predict", bundled, path, "--output-file", output, "--silent", *options, env=ONLINE)
+        return output
+
+    return predict_file
+
+
+def test_it_is_small_and_is_the_cpu_config(bundled, settings):
+    assert bundled.stat().st_size < 12_000_000
+    expected = Params.from_file(CPU)["model"].as_dict(quiet=True)
+    assert settings == expected | {"transformer": settings["transformer"] | expected["transformer"]}
+
+
+def test_it_tracks_an_unseen_paragraph(predict):
+    (grid,) = read_jsonl(predict(FIXTURES / "propara/unseen.jsonl"))
+    assert grid["entities"][1]["actions"] == ["NONE", "CREATE", "MOVE", "DESTROY"]
+    assert grid["entities"][1]["states"][3] == "cellar"
+    assert (grid["summary"]["inputs"], grid["summary"]["outputs"]) == ([0], [2])
+
+
+def test_it_keeps_its_dev_score(predict, shared):
+    dev = shared / "data/propara/grids.v1.dev.tsv"
+    scores = json.loads(
+        run("cgli", "score", "propara", predict(dev, "--use-dataset-reader"), dev, "--json").stdout
+    )
+    assert scores["f1"] == pytest.approx(0.736, abs=0.005)
