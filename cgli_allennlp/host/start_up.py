@@ -25,6 +25,10 @@ def statistics_deferred() -> AbstractContextManager[None]:
     "allennlp.training.metrics.spearman_correlation",
 )
 def statistics_on_demand(module: ModuleType) -> Iterator[None]:
+    # What else these modules import leads to transformers, which must not meet the stand-ins.
+    import allennlp.nn.util
+    import allennlp.training.metrics.metric  # noqa: F401
+
     with statistics_deferred():
         yield
 

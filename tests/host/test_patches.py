@@ -9,7 +9,7 @@ import pytest
 
 import cgli_allennlp.host.loader  # noqa: F401
 from cgli_allennlp.host.registry import PATCHES
-from tests.support import EXPERIMENT, TINY
+from tests.support import EXPERIMENT, TINY, run
 
 PROGRAMS = {
     "hub_classes": "import allennlp.common.push_to_hf",
@@ -114,6 +114,20 @@ def test_program_needs_its_patch(name, new_python, tmp_path):
     removal = f"from cgli_allennlp.host.loader import PATCHES; del PATCHES[{name!r}]\n"
     assert new_python(program) is None
     assert new_python(removal + program) is not None
+
+
+@pytest.mark.parametrize(
+    "module",
+    [
+        "allennlp.fairness",
+        "allennlp.modules.vision",
+        "allennlp.training.metrics",
+        "allennlp_models.rc.tools.narrativeqa",
+    ],
+)
+def test_any_module_can_be_the_first_import(module):
+    program = f"import {module}, allennlp.commands, nltk; print(nltk.classify.scikitlearn.LabelEncoder())"
+    assert run("python", "-c", program).stdout == "LabelEncoder()\n"
 
 
 def test_stand_ins_are_gone_after_the_import():
