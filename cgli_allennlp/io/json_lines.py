@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from cgli_allennlp.io.errors import InputError, located
-from cgli_allennlp.io.text_files import read_lines
+from cgli_allennlp.io.text_files import numbered_lines
 
 JsonObject = dict[str, Any]
 
@@ -26,8 +26,8 @@ def parse_object(line: str) -> JsonObject:
     return value
 
 
-def read_objects(path: Path) -> Iterator[tuple[int, JsonObject]]:
-    for number, line in read_lines(path):
+def parse_objects(path: Path, text: str) -> Iterator[tuple[int, JsonObject]]:
+    for number, line in numbered_lines(text):
         with located(path, number):
             record = parse_object(line)
         yield number, record

@@ -14,12 +14,15 @@ _SPREADSHEET_QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 
 
 def read_rows(path: Path) -> list[Row]:
+    return parse_rows(path, read_text(path))
+
+
+def parse_rows(path: Path, text: str) -> list[Row]:
     """The rows that are not empty, each with its line number. Cells keep their spaces."""
-    return [(number, cells) for number, cells in read_all_rows(path) if any(map(str.strip, cells))]
+    return [(number, cells) for number, cells in parse_all_rows(path, text) if any(map(str.strip, cells))]
 
 
-def read_all_rows(path: Path) -> list[Row]:
-    text = read_text(path)
+def parse_all_rows(path: Path, text: str) -> list[Row]:
     # Our tables start with an id, so the first separator in the file is the real one.
     first = re.search(r"[,;]", text)
     separator = "\t" if "\t" in text or first is None else first.group()

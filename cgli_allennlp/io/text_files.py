@@ -10,10 +10,9 @@ from cgli_allennlp.io.errors import InputError
 _LINE_END = re.compile(r"\r\n|\r|\n")
 
 
-def read_lines(path: Path) -> list[tuple[int, str]]:
+def numbered_lines(text: str) -> list[tuple[int, str]]:
     """The lines that are not blank, each with its number, from 1."""
-    lines = _LINE_END.split(read_text(path))
-    return [(number, line) for number, line in enumerate(lines, 1) if line.strip()]
+    return [(number, line) for number, line in enumerate(_LINE_END.split(text), 1) if line.strip()]
 
 
 def read_text(path: Path) -> str:

@@ -1,4 +1,5 @@
 import json
+import os
 import random
 import re
 
@@ -47,6 +48,14 @@ grids = st.integers(2, 6).flatmap(
 def test_each_grid_format_however_it_is_saved(text, encoding, line_end, tmp_path):
     (tmp_path / "grid").write_bytes(text.replace("\n", line_end).encode(encoding))
     assert read_paragraphs(tmp_path / "grid") == [EXPECTED]
+
+
+@pytest.mark.parametrize("text", [json.dumps(GRID), TSV], ids=["json", "tsv"])
+def test_a_pipe(text):
+    reading, writing = os.pipe()
+    os.write(writing, text.encode()), os.close(writing)
+    assert read_paragraphs(f"/dev/fd/{reading}") == [EXPECTED]
+    os.close(reading)
 
 
 def test_a_leaderboard_folder(tmp_path):

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from cgli_allennlp.io.errors import InputError
-from cgli_allennlp.io.tables import read_rows
+from cgli_allennlp.io.tables import parse_rows
 from cgli_allennlp.io.text_files import read_text
 from cgli_allennlp.propara.formats import grid_table, json_records, leaderboard
 from cgli_allennlp.propara.types import Paragraph
@@ -19,10 +19,11 @@ def read_paragraphs(path: Path | str, *, need_text: bool = False) -> list[Paragr
     path = Path(path)
     if path.is_dir():
         path = leaderboard.file_in(path)
-    text = read_text(path).lstrip()
-    if text.startswith(("{", "[")):
-        return json_records.read(path)
-    rows = read_rows(path)
+    # Read once, since the path may be a pipe.
+    text = read_text(path)
+    if text.lstrip().startswith(("{", "[")):
+        return json_records.read(path, text)
+    rows = parse_rows(path, text)
     if not rows:
         raise InputError(f"{path}: the file is empty. Add a paragraph, or check the path.")
     if any(grid_table.starts_block(cells) for _, cells in rows):

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from cgli_allennlp.io.errors import InputError, located
-from cgli_allennlp.io.json_lines import JsonObject, read_objects, string_list, strings
+from cgli_allennlp.io.json_lines import JsonObject, parse_objects, string_list, strings
 from cgli_allennlp.propara.formats.checks import check_text, checked_change, labelled_entity
 from cgli_allennlp.propara.summary import summarize
 from cgli_allennlp.propara.types import Entity, Paragraph
@@ -15,9 +15,9 @@ from cgli_allennlp.text.spans import Span
 FORMAT_VERSION = 1
 
 
-def read(path: Path) -> list[Paragraph]:
+def read(path: Path, text: str) -> list[Paragraph]:
     paragraphs = []
-    for number, record in read_objects(path):
+    for number, record in parse_objects(path, text):
         with located(path, number):
             paragraphs.append(from_json(record))
     return paragraphs

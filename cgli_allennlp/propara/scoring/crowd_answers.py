@@ -9,8 +9,8 @@ from typing import NamedTuple
 from nltk import edit_distance
 
 from cgli_allennlp.io.errors import InputError, located
-from cgli_allennlp.io.tables import read_all_rows, read_rows, step_number
-from cgli_allennlp.io.text_files import read_lines
+from cgli_allennlp.io.tables import parse_all_rows, read_rows, step_number
+from cgli_allennlp.io.text_files import numbered_lines, read_text
 from cgli_allennlp.propara.types import Action
 
 _MAX_EDIT_DISTANCE = 2
@@ -43,10 +43,12 @@ class CrowdAnswers(NamedTuple):
 def read_crowd_answers(folder: Path) -> dict[str, CrowdAnswers]:
     """The answers for each paragraph that counts."""
     names = _participants(folder / "gold_labels.test.tsv")
-    counted = [line.strip() for _, line in read_lines(folder / "para_id.test.txt")]
+    counted = [line.strip() for _, line in numbered_lines(read_text(folder / "para_id.test.txt"))]
     answers = {identifier: CrowdAnswers(list(names[identifier]), []) for identifier in counted}
     path = folder / "all-moves.full-grid.tsv"
-    for is_block, rows in groupby(read_all_rows(path)[1:], lambda row: any(map(str.strip, row[1]))):
+    for is_block, rows in groupby(
+        parse_all_rows(path, read_text(path))[1:], lambda row: any(map(str.strip, row[1]))
+    ):
         block = list(rows)
         if is_block and (paragraph := answers.get(block[0][1][0].strip())):
             paragraph.blocks.append([])
