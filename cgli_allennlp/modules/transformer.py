@@ -54,7 +54,7 @@ class Transformer(torch.nn.Module, FromParams):
         if hasattr(self.network, "pooler"):
             self.network.pooler = None
         # Only the values, so that the head is not saved or trained as a part of this module.
-        self.span_head_weights = checkpoint.span_head and checkpoint.span_head.state_dict()
+        self.span_head_weights = None if checkpoint.span_head is None else checkpoint.span_head.state_dict()
         self._tokenizer = PretrainedTransformerTokenizer(
             tokenizer_name or checkpoint.tokenizer_name,
             tokenizer_kwargs={"revision": revision} if revision and not tokenizer_name else None,
