@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from importlib.util import find_spec
 from pkgutil import resolve_name
 from types import ModuleType
@@ -44,6 +44,12 @@ def deferred_imports(*names: str) -> Iterator[None]:
             if name not in sys.modules:
                 stack.enter_context(lent_module(name, _OnDemand(name)))
         yield
+
+
+def statistics_deferred() -> AbstractContextManager[None]:
+    """nltk and a few of the toolkit's metrics import these, which takes seconds, and seldom use them."""
+    sklearn = ("", ".datasets", ".feature_extraction", ".preprocessing")
+    return deferred_imports("scipy", "scipy.stats", *(f"sklearn{module}" for module in sklearn))
 
 
 class _OnDemand(ModuleType):

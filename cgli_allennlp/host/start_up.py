@@ -2,18 +2,12 @@
 
 import gc
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from types import ModuleType
 from typing import Any
 
 from cgli_allennlp.host.registry import patch
-from cgli_allennlp.host.stand_ins import deferred_imports
-
-
-def statistics_deferred() -> AbstractContextManager[None]:
-    """nltk and a few of the toolkit's metrics import these, which takes seconds, and seldom use them."""
-    sklearn = ("", ".datasets", ".feature_extraction", ".preprocessing")
-    return deferred_imports("scipy", "scipy.stats", *(f"sklearn{module}" for module in sklearn))
+from cgli_allennlp.host.stand_ins import statistics_deferred
 
 
 @patch(

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from cgli_allennlp.host.start_up import statistics_deferred
+from cgli_allennlp.host.stand_ins import statistics_deferred
 
 with statistics_deferred():
     from nltk.stem import PorterStemmer
