@@ -13,7 +13,7 @@ def export(
 ) -> None:
     """Print predictions as the leaderboard's TSV."""
     from cgli_allennlp.propara.formats import leaderboard, read_paragraphs
-    from cgli_allennlp.propara.scoring.pairing import by_id
+    from cgli_allennlp.propara.formats.checks import by_id
 
     paragraphs = read_paragraphs(predictions)
     with located(predictions):

@@ -13,7 +13,6 @@ from allennlp.common import Params
 from allennlp.common.checks import ConfigurationError
 from allennlp.common.plugins import import_plugins
 from allennlp.common.util import import_module_and_submodules
-from allennlp.data import Instance
 from allennlp.predictors import Predictor
 from tqdm import tqdm
 
@@ -21,7 +20,7 @@ from cgli_allennlp.io.atomic import replacing
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.text_files import read_text
 from cgli_allennlp.propara.formats import read_paragraphs
-from cgli_allennlp.propara.reader import ParagraphField
+from cgli_allennlp.propara.reader import unlabelled_instance
 from cgli_allennlp.propara.types import Paragraph
 
 Config = dict[str, Any]
@@ -73,7 +72,7 @@ class Run:
             predictor = Predictor.from_path(self.archive, cuda_device=device, import_plugins=False)
             with replacing(output) as partial, partial.open("w") as file:
                 for paragraph in tqdm(paragraphs, desc=f"predicting {output.name}"):
-                    instance = Instance({"paragraph": ParagraphField(paragraph)})
+                    instance = unlabelled_instance(paragraph)
                     file.write(predictor.dump_line(predictor.predict_instance(instance)))
         return read_paragraphs(output)
 

@@ -11,8 +11,9 @@ from cgli_allennlp.experiments.runs import Config, Run
 from cgli_allennlp.experiments.statistics import interval, paired_bootstrap
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.propara.formats import read_paragraphs
+from cgli_allennlp.propara.formats.checks import by_id
 from cgli_allennlp.propara.scoring.document import combine, paragraph_scores
-from cgli_allennlp.propara.scoring.pairing import by_id, pair_up
+from cgli_allennlp.propara.scoring.pairing import pair_up
 from cgli_allennlp.propara.types import Paragraph
 
 _SEED_KEYS = ("random_seed", "numpy_seed", "pytorch_seed")

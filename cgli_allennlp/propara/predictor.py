@@ -8,7 +8,8 @@ from cgli_allennlp.io.errors import located
 from cgli_allennlp.io.json_lines import JsonObject, parse_object
 from cgli_allennlp.modules.quantization import quantize
 from cgli_allennlp.propara.formats.json_records import from_json, record_id
-from cgli_allennlp.propara.reader import ParagraphField
+from cgli_allennlp.propara.reader import unlabelled_instance
+from cgli_allennlp.propara.types import paragraph_label
 
 _QUOTED_CHARACTERS = 60
 
@@ -35,10 +36,9 @@ class ProParaPredictor(Predictor):
 
     def predict_batch_instance(self, instances: list[Instance]) -> list[JsonObject]:
         # Without their labels, labelled and unlabelled paragraphs can share a batch.
-        unlabelled = [Instance({"paragraph": instance["paragraph"]}) for instance in instances]
+        unlabelled = [unlabelled_instance(instance["paragraph"].metadata) for instance in instances]
         return [output["prediction"] for output in self._model.forward_on_instances(unlabelled)]
 
     def _json_to_instance(self, json_dict: JsonObject) -> Instance:
-        identifier = record_id(json_dict)
-        with located("the paragraph with no id" if identifier is None else f'paragraph "{identifier}"'):
-            return Instance({"paragraph": ParagraphField(from_json(json_dict))})
+        with located(paragraph_label(record_id(json_dict))):
+            return unlabelled_instance(from_json(json_dict))

@@ -81,6 +81,10 @@ class ProParaReader(DatasetReader):
             logger.info("%s: %s", file_path, count)
 
 
+def unlabelled_instance(paragraph: Paragraph) -> Instance:
+    return _instance(paragraph, None)
+
+
 def _instance(paragraph: Paragraph, locations: list[list[Occurrences]] | None) -> Instance:
     fields = {"paragraph": ParagraphField(paragraph)}
     if locations is not None:

@@ -11,6 +11,11 @@ ABSENT = "-"
 UNKNOWN = "?"
 
 
+def paragraph_label(identifier: object) -> str:
+    """How messages name a paragraph."""
+    return "the paragraph with no id" if identifier is None else f'paragraph "{identifier}"'
+
+
 class Action(StrEnum):
     NONE = "NONE"
     CREATE = "CREATE"
@@ -78,8 +83,7 @@ class Paragraph:
 
     @property
     def label(self) -> str:
-        """How messages name the paragraph."""
-        return "the paragraph with no id" if self.id is None else f'paragraph "{self.id}"'
+        return paragraph_label(self.id)
 
     @property
     def passage(self) -> Passage:

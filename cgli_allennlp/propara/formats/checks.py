@@ -1,7 +1,9 @@
 """What every format requires of a paragraph."""
 
+from collections.abc import Sequence
+
 from cgli_allennlp.io.errors import InputError
-from cgli_allennlp.propara.types import ABSENT, Action, Change, Entity
+from cgli_allennlp.propara.types import ABSENT, Action, Change, Entity, Paragraph
 from cgli_allennlp.text.passage import aliases
 
 _ACTION_RULES = {
@@ -21,6 +23,19 @@ def check_text(sentences: tuple[str, ...], names: tuple[str, ...]) -> None:
     for number, name in enumerate(names, 1):
         if not aliases(name):
             raise InputError(f"entity {number} of {len(names)} has no name. Name it or remove it.")
+
+
+def by_id(paragraphs: Sequence[Paragraph], role: str) -> dict[str, Paragraph]:
+    indexed: dict[str, Paragraph] = {}
+    for paragraph in paragraphs:
+        if paragraph.id is None:
+            raise InputError(f'a paragraph of the {role} has no id. Give every paragraph an "id".')
+        if str(paragraph.id) in indexed:
+            raise InputError(f"{paragraph.label} is in the {role} twice. Give each paragraph its own id.")
+        if not paragraph.is_labelled:
+            raise InputError(f"{paragraph.label} of the {role} has no states. Use a file that has them.")
+        indexed[str(paragraph.id)] = paragraph
+    return indexed
 
 
 def labelled_entity(name: str, states: tuple[str, ...], sentence_count: int) -> Entity:

@@ -4,22 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from cgli_allennlp.io.errors import InputError
+from cgli_allennlp.propara.formats.checks import by_id
 from cgli_allennlp.propara.types import Paragraph
 
 _MOST_LISTED = 5
-
-
-def by_id(paragraphs: Sequence[Paragraph], role: str) -> dict[str, Paragraph]:
-    indexed: dict[str, Paragraph] = {}
-    for paragraph in paragraphs:
-        if paragraph.id is None:
-            raise InputError(f'a paragraph of the {role} has no id. Give every paragraph an "id".')
-        if str(paragraph.id) in indexed:
-            raise InputError(f"{paragraph.label} is in the {role} twice. Give each paragraph its own id.")
-        if not paragraph.is_labelled:
-            raise InputError(f"{paragraph.label} of the {role} has no states. Use a file that has them.")
-        indexed[str(paragraph.id)] = paragraph
-    return indexed
 
 
 def pair_up(predictions: Sequence[Paragraph], gold: Sequence[Paragraph]) -> list[tuple[Paragraph, Paragraph]]:

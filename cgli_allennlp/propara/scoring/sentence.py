@@ -8,8 +8,8 @@ from pathlib import Path
 from nltk.stem.snowball import EnglishStemmer
 
 from cgli_allennlp.io.errors import InputError
+from cgli_allennlp.propara.formats.checks import by_id
 from cgli_allennlp.propara.scoring.crowd_answers import CrowdAnswers, Event, read_crowd_answers
-from cgli_allennlp.propara.scoring.pairing import by_id
 from cgli_allennlp.propara.types import ABSENT, UNKNOWN, Action, Change, Paragraph
 from cgli_allennlp.text.passage import aliases
 
