@@ -1,5 +1,6 @@
-"""Adds the start-up hook to wheels. All other metadata is in pyproject.toml."""
+"""Adds the start-up hook and the starter files to wheels. All other metadata is in pyproject.toml."""
 
+import shutil
 from pathlib import Path
 
 from setuptools import setup
@@ -8,6 +9,8 @@ from setuptools.command.build_py import build_py
 # Python runs a .pth file's import line at start-up, so this reaches the stock `allennlp` command too.
 HOOK_FILE = "cgli_allennlp.pth"
 HOOK_LINE = "import cgli_allennlp.host.hook; cgli_allennlp.host.hook.install()\n"
+# What `cgli init` writes.
+STARTER_FOLDERS = ("training_configs", "fixtures", "samples")
 
 
 class BuildWithHook(build_py):
@@ -18,6 +21,10 @@ class BuildWithHook(build_py):
         folder = Path(install.install_lib if self.editable_mode else self.build_lib)
         folder.mkdir(parents=True, exist_ok=True)
         (folder / HOOK_FILE).write_text(HOOK_LINE)
+        if not self.editable_mode:
+            for name in STARTER_FOLDERS:
+                target = folder / "cgli_allennlp/starter" / name
+                shutil.copytree(name, target, ignore=shutil.ignore_patterns("archives"), dirs_exist_ok=True)
 
 
 setup(cmdclass={"build_py": BuildWithHook})

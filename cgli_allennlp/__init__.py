@@ -1,4 +1,23 @@
 """Procedural text understanding, as an AllenNLP plugin."""
 
 # Python imports this file at every start (see host/hook.py), so it must import nothing.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from cgli_allennlp.analysis.analyzer import Analyzer
+    from cgli_allennlp.analysis.documents import Failure
+    from cgli_allennlp.analysis.result import Analysis
+
+__all__ = ["Analysis", "Analyzer", "Failure"]
 __version__ = "0.1.0"
+
+_MODULES = {"Analysis": "result", "Analyzer": "analyzer", "Failure": "documents"}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from importlib import import_module
+
+    if name == "Analyzer":
+        import_module(f"{__name__}.host.installation").require_toolkit()
+    return getattr(import_module(f"{__name__}.analysis.{_MODULES[name]}"), name)

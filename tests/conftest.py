@@ -64,3 +64,31 @@ def tiny_bert(tmp_path_factory):
     sizes = {"hidden_size": 16, "intermediate_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2}
     BertForQuestionAnswering(BertConfig(vocab_size=len(pieces), **sizes)).save_pretrained(folder)
     return str(folder)
+
+
+@pytest.fixture(scope="session")
+def bundled_analyzer():
+    """The shipped models. Their base models are downloaded once."""
+    import tarfile
+
+    from cgli_allennlp import Analyzer
+    from cgli_allennlp.pretrained import model_path
+
+    bases = []
+    for task in ("propara", "trip", "implicit"):
+        with tarfile.open(model_path(task)) as archive:
+            model = json.load(archive.extractfile("config.json"))["model"]
+        bases += [
+            (part["name"], part["revision"]) for key, part in model.items() if key.endswith("transformer")
+        ]
+    program = f"""
+from huggingface_hub import hf_hub_download
+for name, revision in {bases!r}:
+    for file in ("config.json", "model.safetensors"):
+        hf_hub_download(name, file, revision=revision)
+"""
+    try:
+        run("python", "-c", program, env={"HF_HUB_OFFLINE": "0"})
+    except AssertionError:
+        pytest.skip("needs the bundled models' base models from the hub")
+    return Analyzer()

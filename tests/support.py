@@ -1,10 +1,15 @@
 """Paths, and the real commands as functions."""
 
+import io
 import json
+import logging
 import os
 import subprocess
 import sys
+from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
+from types import SimpleNamespace
+from unittest import mock
 
 ROOT = Path(__file__).parent.parent
 FIXTURES = ROOT / "fixtures"
@@ -15,6 +20,7 @@ CPU = CONFIGS / "propara/cpu.jsonnet"
 TINY_LAYERS = {"model.encoder.layers": 2, "model.encoder.frozen_layers": 1, "model.encoder.entity_layers": 1}
 TRAIN = FIXTURES / "propara/train.jsonl"
 DEV = FIXTURES / "propara/dev.jsonl"
+ARCHIVES = FIXTURES / "archives/v1"
 SHARED = Path(os.environ.get("CGLI_SHARED", ROOT.parent / "shared")).resolve()
 
 TINY_OVERRIDES = {
@@ -70,3 +76,51 @@ def train(folder, config=EXPERIMENT, overrides=None, **options):
     from allennlp.commands.train import train_model_from_file
 
     return train_model_from_file(config, folder, TINY_OVERRIDES | (overrides or {}), **options)
+
+
+def call(program, *arguments, status=0):
+    """A command's real entry point in this process, which saves importing torch again."""
+    from allennlp.commands import main as allennlp_main
+
+    from cgli_allennlp.cli.app import main as cgli_main
+
+    streams = [io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True) for _ in range(2)]
+    root, code = logging.getLogger(), 0
+    with (
+        mock.patch.object(sys, "argv", [program, *map(str, arguments)]),
+        mock.patch.object(root, "handlers", []),
+        mock.patch.dict(os.environ, COLUMNS="120"),
+        redirect_stdout(streams[0]),
+        redirect_stderr(streams[1]),
+    ):
+        try:
+            {"allennlp": allennlp_main, "cgli": cgli_main}[program]()
+        except SystemExit as stop:
+            code = stop.code or 0
+            if isinstance(code, str):
+                code = print(code, file=sys.stderr) or 1
+    stdout, stderr = (stream.buffer.getvalue().decode() for stream in streams)
+    assert code == status, stderr[-3000:]
+    return SimpleNamespace(stdout=stdout, stderr=stderr)
+
+
+def predict(archive, path, folder, *options, status=0):
+    output = folder / "predictions.jsonl"
+    call("allennlp", "predict", archive, path, "--output-file", output, "--silent", *options, status=status)
+    return output
+
+
+def train_fixture(task, folder, overrides=None, config=None, **options):
+    """A task's fixture config, or another of its configs on the fixture's data and transformer."""
+    from allennlp.commands.train import train_model_from_file
+    from allennlp.common import Params
+
+    fixture = FIXTURES / task / "experiment.jsonnet"
+    settings = Params.from_file(fixture).as_dict(quiet=True)
+    tiny = {key: settings[key] for key in ("train_data_path", "validation_data_path")}
+    tiny["model.transformer"] = settings["model"]["transformer"]
+    return train_model_from_file(config or fixture, folder, tiny | (overrides or {}), **options)
+
+
+def read_metrics(folder):
+    return json.loads((folder / "metrics.json").read_text())

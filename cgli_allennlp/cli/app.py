@@ -2,30 +2,40 @@
 
 import io
 import logging
+import re
 import sys
 
 import typer
 
+from cgli_allennlp.cli.analyze import analyze
 from cgli_allennlp.cli.bundle import bundle
 from cgli_allennlp.cli.data import data
 from cgli_allennlp.cli.doctor import doctor
 from cgli_allennlp.cli.export import export
+from cgli_allennlp.cli.init import init
+from cgli_allennlp.cli.methods import methods
+from cgli_allennlp.cli.mine import mine
 from cgli_allennlp.cli.model import model
 from cgli_allennlp.cli.report import report
 from cgli_allennlp.cli.score import score
 from cgli_allennlp.cli.seeds import seeds
 from cgli_allennlp.cli.self_train import self_train
+from cgli_allennlp.cli.serve import serve
 from cgli_allennlp.cli.setup import setup
 from cgli_allennlp.host.installation import SetupError
 from cgli_allennlp.io.errors import InputError
 
+_RAY_ADDRESS = re.compile(r"auto|local|ray://.+|[^\s/\\]+:\d+")
+
 app = typer.Typer(
-    help="Understand procedures. Train and predict with `allennlp train` and `allennlp predict`.",
+    help="Understand procedures. Start with `cgli analyze FILE`. Train with `allennlp train`.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (setup, doctor, data, model, score, export, report, self_train, seeds, bundle):
+_FOR_EVERYONE = (setup, doctor, analyze, serve, report)
+_FOR_RESEARCH = (init, data, model, score, export, self_train, seeds, bundle, mine, methods)
+for command in (*_FOR_EVERYONE, *_FOR_RESEARCH):
     app.command()(command)
 
 
@@ -38,11 +48,20 @@ def main() -> None:
     handler.setFormatter(logging.Formatter("warning: %(message)s"))
     logging.getLogger().addHandler(handler)
     try:
-        app()
+        app(_with_ray_address(sys.argv[1:]))
     except (InputError, SetupError) as error:
         _fail(str(error))
     except OSError as error:
         _fail(f"{error}. Check the path, its permissions and the free space.")
+
+
+def _with_ray_address(arguments: list[str]) -> list[str]:
+    """Typer has no option whose value may be left out, as the address of `--ray` may."""
+    following = [*arguments[1:], ""]
+    return [
+        "--ray=local" if argument == "--ray" and not _RAY_ADDRESS.fullmatch(value) else argument
+        for argument, value in zip(arguments, following, strict=False)
+    ]
 
 
 def _fail(message: str) -> None:

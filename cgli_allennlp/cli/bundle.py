@@ -10,7 +10,9 @@ from cgli_allennlp.io.errors import InputError
 
 
 def bundle(
-    archive: Annotated[Path, typer.Argument(help="A model.tar.gz that was trained with adapters.")],
+    archive: Annotated[
+        Path, typer.Argument(help="A model.tar.gz, or its run's folder, trained with adapters.")
+    ],
     output: Annotated[Path, typer.Option("--output", "-o", help="Where to write the small archive.")],
     packages: Packages = None,
 ) -> None:
@@ -22,7 +24,5 @@ def bundle(
 
     with runs.toolkit(packages or ()):
         bundling.bundle(archive, output)
-    print(
-        f"{archive.stat().st_size / 1e6:.1f} MB became {output.stat().st_size / 1e6:.1f} MB.", file=sys.stderr
-    )
+    print(f"The bundle has {output.stat().st_size / 1e6:.1f} MB.", file=sys.stderr)
     print(output)

@@ -8,7 +8,7 @@ from cgli_allennlp.io.errors import InputError
 
 
 def data(
-    name: Annotated[str, typer.Argument(help="The data set: propara.")],
+    name: Annotated[str, typer.Argument(help="propara, trip, implicit_references, claire or wikihow.")],
     copy: Annotated[Path | None, typer.Option("--from", help="Import a copy from this folder.")] = None,
     folder: Annotated[Path, typer.Option("--to", envvar="CGLI_DATA", help="The data folder.")] = Path("data"),
     mirror: Annotated[
@@ -21,7 +21,8 @@ def data(
     data_sets = catalogue()
     if name not in data_sets:
         raise InputError(f'there is no data set "{name}". Choose from: {", ".join(data_sets)}.')
-    for number, file in enumerate(data_sets[name], 1):
-        print(f"{number}/{len(data_sets[name])} {file.name}", file=sys.stderr)
+    files = [*data_sets[name], *(data_sets["wikihow"] if name == "implicit_references" else ())]
+    for number, file in enumerate(files, 1):
+        print(f"{number}/{len(files)} {file.name}", file=sys.stderr)
         fetch(file, folder, mirror, copy)
     print(folder / name)

@@ -4,12 +4,12 @@ from typing import Annotated
 
 import typer
 
-from cgli_allennlp.cli.tasks import Task
+from cgli_allennlp.cli.tasks import ExportedTask
 from cgli_allennlp.io.errors import located
 
 
 def export(
-    task: Task, predictions: Annotated[Path, typer.Argument(help="The predictor's JSON Lines.")]
+    task: ExportedTask, predictions: Annotated[Path, typer.Argument(help="The predictor's JSON Lines.")]
 ) -> None:
     """Print predictions as the leaderboard's TSV."""
     from cgli_allennlp.propara.formats import leaderboard, read_paragraphs

@@ -1,20 +1,39 @@
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cgli_allennlp.io.errors import InputError
+from cgli_allennlp.cli.output import writing
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
 
 
-def report(predictions: Annotated[Path, typer.Argument(help="Predictions, or labelled paragraphs.")]) -> None:
-    """Print each paragraph's grid."""
+def report(
+    predictions: Annotated[Path, typer.Argument(help="Any task's predictions or labels, or an analysis.")],
+    gold: Annotated[
+        Path | None, typer.Option(help="Mark the errors against this, and put the worst first.")
+    ] = None,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="Write a page to this file.")] = None,
+) -> None:
+    """Show predictions as a page, or in the terminal."""
     from rich.console import Console
 
-    from cgli_allennlp.propara.formats import read_paragraphs
-    from cgli_allennlp.report.terminal import grid_table
+    from cgli_allennlp.analysis import stored
+    from cgli_allennlp.report import html, terminal
 
-    paragraphs = read_paragraphs(predictions, need_text=True)
-    for paragraph in paragraphs:
-        if not paragraph.is_labelled:
-            raise InputError(f"{predictions}: {paragraph.label} has no states. Run `allennlp predict` first.")
-    Console().print(*map(grid_table, paragraphs))
+    if output:
+        page = html.page(stored.sections(predictions, gold))
+        with writing(output, [predictions, *filter(None, [gold])]) as file:
+            file.write(page)
+        return
+    tables: list[RenderableType]
+    if gold is None and stored.task_of(predictions) == "propara":
+        tables = list(map(terminal.grid_table, stored.labelled_paragraphs(predictions, need_text=True)))
+    else:
+        tables = [
+            table
+            for section in stored.sections(predictions, gold)
+            for table in terminal.section_tables(section)
+        ]
+    Console().print(*tables, sep="\n")

@@ -14,6 +14,7 @@ from allennlp.common.checks import ConfigurationError
 from allennlp.common.plugins import import_plugins
 from allennlp.common.util import import_module_and_submodules
 from allennlp.predictors import Predictor
+from huggingface_hub.utils import enable_progress_bars
 from tqdm import tqdm
 
 from cgli_allennlp.io.atomic import replacing
@@ -27,9 +28,16 @@ Config = dict[str, Any]
 
 
 @contextmanager
-def toolkit(packages: Iterable[str] = ()) -> Iterator[None]:
+def toolkit(packages: Iterable[str] = (), quiet: bool = False) -> Iterator[None]:
     """Load the plugins, and keep the toolkit to our commands' habits: no log on standard output."""
     excepthook = sys.excepthook
+    if quiet:
+        from transformers.utils import logging as transformers_logging
+
+        # Downloads keep their progress bars. Loading weights from the disk needs none.
+        transformers_logging.set_verbosity_error()
+        transformers_logging.disable_progress_bar()
+        enable_progress_bars()
     try:
         with redirect_stdout(sys.stderr):
             import_plugins()

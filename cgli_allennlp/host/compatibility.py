@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator
 from functools import wraps
 from pathlib import Path
-from types import ModuleType, SimpleNamespace
+from types import ModuleType, SimpleNamespace, UnionType
 from typing import Any
 
 from cgli_allennlp.host.registry import patch
@@ -119,3 +119,17 @@ def plateau_verbose(module: Any) -> Iterator[None]:
     # Only this module's view of torch changes.
     schedulers = {**vars(torch.optim.lr_scheduler), "ReduceLROnPlateau": reduce_on_plateau}
     module.torch = SimpleNamespace(optim=SimpleNamespace(lr_scheduler=SimpleNamespace(**schedulers)))
+
+
+@patch("allennlp.common.from_params")
+def union_syntax(module: Any) -> Iterator[None]:
+    """The toolkit knows `Optional[X]`, and would pass a parameter of type `X | None` on as a raw dict."""
+    yield
+    remove_optional = module.remove_optional
+
+    def remove_optional_of_either_kind(annotation: Any) -> Any:
+        return remove_optional(
+            module.Union[annotation.__args__] if isinstance(annotation, UnionType) else annotation
+        )
+
+    module.remove_optional = remove_optional_of_either_kind

@@ -1,12 +1,11 @@
-"""Patches that let the stock commands find the plugin and serve its configs and archives."""
+"""Patches that let the stock commands find the plugin and serve its configs."""
 
+import pkgutil
 from collections.abc import Iterator
-from functools import wraps
+from types import SimpleNamespace
 from typing import Any
 
 from cgli_allennlp.host.registry import patch
-
-ARCHIVED_FOLDER = "transformer"
 
 
 @patch("allennlp.common.plugins")
@@ -31,20 +30,9 @@ def config_variables(module: Any) -> Iterator[None]:
     module._environment_variables = with_defaults
 
 
-@patch("allennlp.models.archival")
-def self_contained_archives(module: Any) -> Iterator[None]:
-    """Archive the tokenizer and encoder config even where a config has no `include_in_archive`."""
+@patch("allennlp.common.util")
+def no_stray_imports(module: Any) -> Iterator[None]:
+    """To list a plugin's packages the toolkit imports each by its bare name, which would run a user's own
+    `analysis.py` or `report.py`. It then imports them properly, so listing them is enough."""
     yield
-    archive_model = module.archive_model
-
-    @wraps(archive_model)
-    def archive_with_transformer(
-        serialization_dir: Any,
-        weights: str = module._DEFAULT_WEIGHTS,
-        archive_path: Any = None,
-        include_in_archive: list[str] | None = None,
-    ) -> str:
-        included = list(dict.fromkeys([*(include_in_archive or []), ARCHIVED_FOLDER]))
-        return str(archive_model(serialization_dir, weights, archive_path, included))
-
-    module.archive_model = archive_with_transformer
+    module.pkgutil = SimpleNamespace(walk_packages=pkgutil.iter_modules)

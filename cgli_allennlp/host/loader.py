@@ -5,7 +5,14 @@ from contextlib import ExitStack
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
 
-from cgli_allennlp.host import compatibility, integration, start_up  # noqa: F401  (they fill PATCHES)
+from cgli_allennlp.host import (  # noqa: F401  (they fill PATCHES)
+    archives,
+    compatibility,
+    integration,
+    prediction,
+    recovery,
+    start_up,
+)
 from cgli_allennlp.host.registry import PATCHES
 
 

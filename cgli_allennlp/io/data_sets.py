@@ -25,6 +25,8 @@ class DataFile:
     # repository/commit/path
     source: str
     sha256: str | None
+    # A copy may lack it.
+    is_optional: bool = False
 
 
 def catalogue() -> dict[str, list[DataFile]]:
@@ -35,6 +37,7 @@ def catalogue() -> dict[str, list[DataFile]]:
                 f"{data_set}/{name}",
                 f"{source['repository']}/{source['commit']}/{file['path']}",
                 file.get("sha256"),
+                file.get("optional", False),
             )
             for source in sources
             for name, file in source["files"].items()
@@ -46,6 +49,9 @@ def catalogue() -> dict[str, list[DataFile]]:
 def fetch(file: DataFile, folder: Path, server: str, copy: Path | None = None) -> None:
     """Put the file under `folder`, unless it is there already. A file that differs is never replaced."""
     target = folder / file.name
+    if copy and file.is_optional and not target.exists() and not _find_copy(copy, file):
+        logger.warning("%s has no %s. Run this without --from to download it.", copy, file.name)
+        return
     if file.sha256 is None:
         logger.warning(
             "No checksum is known for %s, so only its source is pinned: %s", file.name, file.source
@@ -57,18 +63,19 @@ def fetch(file: DataFile, folder: Path, server: str, copy: Path | None = None) -
         if copy is None:
             origin = f"{server.rstrip('/')}/{file.source}"
             _download(origin, partial)
-        else:
-            origin = str(_find_copy(copy, file))
+        elif found := _find_copy(copy, file):
+            origin = str(found)
             shutil.copyfile(origin, partial)
+        else:
+            raise InputError(
+                f"{copy} has no {file.name}. Name a full copy, or leave out --from to download it."
+            )
         _check(partial, file, f"{origin} is not the pinned file. Try again, or use another copy.")
 
 
-def _find_copy(copy: Path, file: DataFile) -> Path:
+def _find_copy(copy: Path, file: DataFile) -> Path | None:
     # The copy may be a whole data folder, or this data set's own.
-    for path in (copy / file.name, copy / file.name.partition("/")[2]):
-        if path.is_file():
-            return path
-    raise InputError(f"{copy} has no {file.name}. Name a full copy, or leave out --from to download it.")
+    return next(filter(Path.is_file, (copy / file.name, copy / file.name.partition("/")[2])), None)
 
 
 def _download(url: str, path: Path) -> None:

@@ -1,14 +1,21 @@
 """JSON Lines: one object per line."""
 
+import io
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from cgli_allennlp.io.errors import InputError, located
-from cgli_allennlp.io.text_files import numbered_lines
+from cgli_allennlp.io.limits import JSON_DEPTH
+from cgli_allennlp.io.text_files import LINE_END, stream_lines
 
 JsonObject = dict[str, Any]
+
+_DECODER = json.JSONDecoder()
+_LAID_OUT = re.compile(r"\s*(\[\s*(\{|\]?\s*$)|\{\s*$)")
+_VALUE_START = re.compile(r"[^\s,]")
 
 
 def parse_object(line: str) -> JsonObject:
@@ -23,14 +30,64 @@ def parse_object(line: str) -> JsonObject:
         raise InputError("this JSON is too deeply nested, or has a huge number. Simplify it.") from None
     if not isinstance(value, dict):
         raise InputError("this is not a JSON object. Write one object, in {braces}, on each line.")
+    if line.count("[") + line.count("{") > JSON_DEPTH and _depth(value) > JSON_DEPTH:
+        raise InputError(f"this JSON is too deeply nested: over {JSON_DEPTH} levels. Simplify it.")
     return value
 
 
 def parse_objects(path: Path, text: str) -> Iterator[tuple[int, JsonObject]]:
-    for number, line in numbered_lines(text):
+    return _objects(path, io.StringIO(text, newline=""))
+
+
+def stream_objects(path: Path) -> Iterator[tuple[int, JsonObject]]:
+    return _objects(path, stream_lines(path))
+
+
+def _objects(path: Path, lines: Iterator[str]) -> Iterator[tuple[int, JsonObject]]:
+    for number, source in object_sources(path, lines):
         with located(path, number):
-            record = parse_object(line)
+            record = parse_object(source)
         yield number, record
+
+
+def object_sources(path: Path, lines: Iterator[str]) -> Iterator[tuple[int, str]]:
+    """The text of each object, and its line. A JSON array, or indented objects, may stand for JSON Lines."""
+    is_first = True
+    for number, line in enumerate(lines, 1):
+        if not line.strip():
+            continue
+        if is_first and _LAID_OUT.match(line):
+            yield from _laid_out(path, "\n" * (number - 1) + line + "".join(lines))
+            return
+        is_first = False
+        yield number, line.rstrip("\r\n")
+
+
+def _laid_out(path: Path, text: str) -> Iterator[tuple[int, str]]:
+    text = LINE_END.sub("\n", text)
+    is_array = text.lstrip().startswith("[")
+    if is_array:
+        if not text.rstrip().endswith("]"):
+            raise InputError(f"{path}: this JSON array has no end. Close it with ], or write JSON Lines.")
+        text = text.replace("[", " ", 1).rstrip()[:-1]
+    position, number = 0, 1
+    while start := _VALUE_START.search(text, position):
+        number += text.count("\n", position, start.start())
+        try:
+            position = _DECODER.raw_decode(text, start.start())[1]
+        except (RecursionError, ValueError) as error:
+            line, cause = getattr(error, "lineno", number), getattr(error, "msg", "too deeply nested")
+            raise InputError(f"{path}, line {line}: this is not JSON ({cause}). Mend it there.") from None
+        yield number, text[start.start() : position]
+        number += text.count("\n", start.start(), position)
+
+
+def _depth(value: object) -> int:
+    depth, level = 0, [value]
+    while level := [item for item in level if isinstance(item, dict | list)]:
+        depth += 1
+        level = [inner for item in level for inner in (item.values() if isinstance(item, dict) else item)]
+    return depth
 
 
 def string_list(record: JsonObject, key: str) -> tuple[str, ...]:

@@ -3,14 +3,21 @@
 import csv
 import io
 import re
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, islice
 from pathlib import Path
 
 from cgli_allennlp.io.errors import InputError
-from cgli_allennlp.io.text_files import read_text
+from cgli_allennlp.io.text_files import read_text, stream_lines
 
 Row = tuple[int, list[str]]
+# Cells under their column's name, in lower case and with only its letters and digits.
+NamedRow = tuple[int, dict[str, str]]
 
 _SPREADSHEET_QUOTED = re.compile(r'"((?:[^"]|"")*)"')
+# How far down a header may be, under titles and blank rows.
+_HEADER_LINES = 20
 
 
 def read_rows(path: Path) -> list[Row]:
@@ -23,21 +30,65 @@ def parse_rows(path: Path, text: str) -> list[Row]:
 
 
 def parse_all_rows(path: Path, text: str) -> list[Row]:
-    # Our tables start with an id, so the first separator in the file is the real one.
-    first = re.search(r"[,;]", text)
-    separator = "\t" if "\t" in text or first is None else first.group()
-    # The data sets' TSV files have no quoting, and a sentence may open with a quotation mark.
-    tabs = separator == "\t"
-    reader = csv.reader(
-        io.StringIO(text, newline=""),
-        delimiter=separator,
-        quoting=csv.QUOTE_NONE if tabs else csv.QUOTE_MINIMAL,
-    )
+    # Our tables start with an id, so the first separator after a digit is the real one.
+    first = re.search(r'^"?\d+"?([,;])', text, re.MULTILINE) or re.search(r"([,;])", text)
+    separator = "\t" if "\t" in text or first is None else first[1]
+    return list(_rows(path, io.StringIO(text, newline=""), separator))
+
+
+def named_rows(path: Path, text: str, known: Collection[str]) -> list[NamedRow]:
+    """The header is the first row that names one of the `known` columns."""
     try:
-        rows = [(reader.line_num, cells) for cells in reader]
+        return list(_named(path, io.StringIO(text, newline=""), known))
+    except InputError as error:
+        # Rows that do not fit the header may have quoted tabs or line ends.
+        with suppress(InputError):
+            return list(_named(path, io.StringIO(text, newline=""), known, quoted=True))
+        raise error
+
+
+def stream_named_rows(path: Path, known: Collection[str]) -> Iterator[NamedRow]:
+    return _named(path, stream_lines(path), known)
+
+
+def _named(
+    path: Path, lines: Iterator[str], known: Collection[str], quoted: bool = False
+) -> Iterator[NamedRow]:
+    top = list(islice(lines, _HEADER_LINES))
+    skipped = next((index for index, line in enumerate(top) if set(_header(line)[1]) & set(known)), None)
+    if skipped is None:
+        raise InputError(f"{path}: no header names a column {' or '.join(known)}. Add the header row.")
+    separator, names = _header(top[skipped])
+    width = max(index for index, name in enumerate(names, 1) if name)
+    for number, cells in _rows(path, chain(top[skipped + 1 :], lines), separator, skipped + 1, quoted):
+        if not any(map(str.strip, cells)):
+            continue
+        if len(cells) < width or any(map(str.strip, cells[len(names) :])):
+            raise InputError(
+                f"{path}, line {number}: this row has {len(cells)} cells, but the header has {width}. "
+                "Check its separators and quotes."
+            )
+        yield number, dict(zip(names, cells, strict=False))
+
+
+def _header(line: str) -> tuple[str, list[str]]:
+    separator = max("\t,;", key=line.count)
+    return separator, [re.sub(r"[\W_]", "", cell).lower() for cell in line.split(separator)]
+
+
+def _rows(
+    path: Path, lines: Iterable[str], separator: str, offset: int = 0, quoted: bool = False
+) -> Iterator[Row]:
+    # Most TSV files have no quoting, and a sentence may open with a quotation mark.
+    plain = separator == "\t" and not quoted
+    reader = csv.reader(lines, delimiter=separator, quoting=csv.QUOTE_NONE if plain else csv.QUOTE_MINIMAL)
+    try:
+        for cells in reader:
+            yield reader.line_num + offset, list(map(_unquote, cells)) if plain else cells
     except csv.Error as error:
-        raise InputError(f"{path}, line {reader.line_num}: {error}. Check this row's quotes.") from None
-    return [(number, list(map(_unquote, cells))) for number, cells in rows] if tabs else rows
+        raise InputError(
+            f"{path}, line {reader.line_num + offset}: {error}. Check this row's quotes."
+        ) from None
 
 
 def _unquote(cell: str) -> str:

@@ -11,9 +11,15 @@ Fold = Callable[[Tensor, int], Tensor]
 
 
 class Transitions(NamedTuple):
+    """With a leading batch dimension, each chain has its own."""
+
     start: Tensor  # (tags,)
     between: Tensor  # (from, to)
     end: Tensor  # (tags,)
+
+    def per_chain(self, count: int) -> "Transitions":
+        start, between, end = self
+        return Transitions(start.expand(count, -1), between.expand(count, -1, -1), end.expand(count, -1))
 
 
 def prefix_scores(emissions: Tensor, mask: Tensor, start: Tensor, between: Tensor, fold: Fold) -> Tensor:
@@ -38,10 +44,12 @@ def log_partition(emissions: Tensor, mask: Tensor, transitions: Transitions) -> 
 def path_scores(emissions: Tensor, tags: Tensor, mask: Tensor, transitions: Transitions) -> Tensor:
     # Shape: (batch, steps)
     emitted = emissions.gather(-1, tags.unsqueeze(-1)).squeeze(-1)
-    entered = torch.cat([transitions.start[tags[:, :1]], transitions.between[tags[:, :-1], tags[:, 1:]]], 1)
-    # Shape: (batch,)
-    last_tags = tags.gather(1, mask.sum(1, keepdim=True) - 1).squeeze(1)
-    return torch.where(mask, emitted + entered, 0).sum(1) + transitions.end[last_tags]
+    start, between, end = transitions.per_chain(len(tags))
+    rows = torch.arange(len(tags), device=tags.device).unsqueeze(1)
+    entered = torch.cat([start[rows, tags[:, :1]], between[rows, tags[:, :-1], tags[:, 1:]]], 1)
+    # Shape: (batch, 1)
+    last_tags = tags.gather(1, mask.sum(1, keepdim=True) - 1)
+    return torch.where(mask, emitted + entered, 0).sum(1) + end[rows, last_tags].squeeze(1)
 
 
 def best_paths(emissions: Tensor, mask: Tensor, transitions: Transitions) -> Tensor:
@@ -49,9 +57,10 @@ def best_paths(emissions: Tensor, mask: Tensor, transitions: Transitions) -> Ten
     prefixes = prefix_scores(emissions, mask, transitions.start, transitions.between, torch.amax)
     # Shape: (batch,)
     tags = (prefixes[:, -1] + transitions.end).argmax(-1)
-    path = [tags]
+    path, rows = [tags], torch.arange(len(tags), device=tags.device)
+    between = transitions.per_chain(len(tags)).between
     for step in range(emissions.size(1) - 1, 0, -1):
-        previous = (prefixes[:, step - 1] + transitions.between.T[tags]).argmax(-1)
+        previous = (prefixes[:, step - 1] + between[rows, :, tags]).argmax(-1)
         tags = torch.where(mask[:, step], previous, tags)
         path.append(tags)
     # Shape: (batch, steps)
@@ -66,6 +75,6 @@ def marginals(emissions: Tensor, mask: Tensor, transitions: Transitions) -> Tens
     # Shape: (batch, steps, tags)
     prefixes = prefix_scores(emissions, mask, transitions.start, transitions.between, torch.logsumexp)
     suffixes = prefix_scores(
-        emissions.take_along_dim(mirror, 1), mask, transitions.end, transitions.between.T, torch.logsumexp
+        emissions.take_along_dim(mirror, 1), mask, transitions.end, transitions.between.mT, torch.logsumexp
     ).take_along_dim(mirror, 1)
     return torch.where(mask.unsqueeze(-1), (prefixes + suffixes - emissions).softmax(-1), 0)

@@ -9,6 +9,8 @@ from allennlp.models.archival import load_archive
 from transformers import AutoConfig, AutoModel, AutoModelForQuestionAnswering
 from transformers.utils import cached_file
 
+from cgli_allennlp.io.errors import InputError
+
 
 class Checkpoint(NamedTuple):
     network: Any
@@ -16,16 +18,25 @@ class Checkpoint(NamedTuple):
     tokenizer_name: str
 
 
-def load_checkpoint(name: str, revision: str | None, load_weights: bool) -> Checkpoint:
-    if Path(name).is_file():
-        return _from_qa_archive(name)
+def load_config(name: str, revision: str | None, bundled: bool = False) -> Any:
     try:
-        config = AutoConfig.from_pretrained(name, revision=revision)
+        return AutoConfig.from_pretrained(name, revision=revision, trust_remote_code=False)
     except (OSError, ValueError) as error:
+        if bundled:
+            raise InputError(
+                f'this bundled model needs its base model, "{name}", which is neither in the cache nor '
+                f"on a hub that answers. Connect once, or copy the cache from where `hf download {name}` ran."
+            ) from error
         raise ConfigurationError(
             f'The transformer "{name}" could not be loaded. Check the name and your connection, or set '
             f"model.transformer.name to another model or to a folder. The cause: {error}"
         ) from error
+
+
+def load_checkpoint(name: str, revision: str | None, load_weights: bool, bundled: bool = False) -> Checkpoint:
+    if Path(name).is_file():
+        return _from_qa_archive(name)
+    config = load_config(name, revision, bundled)
     if not load_weights:
         return Checkpoint(AutoModel.from_config(config, dtype=torch.float32), None, name)
     options = {"config": config, "revision": revision, "dtype": torch.float32}

@@ -3,8 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-# How a word piece relates to an entity.
-UNRELATED, NAMES_ANOTHER, NAMES_IT_PARTLY, NAMES_IT = range(4)
+from cgli_allennlp.modules.relations import NAMES_IT, mention_weights
 
 # Sentences further than this from a state look alike.
 _REACH = 4
@@ -36,7 +35,7 @@ class EntityReader(nn.Module):
         # Shape: (entities, pieces, size)
         pieces = self.project(hidden).expand(len(names), -1, -1)
         # Shape: (entities, 1, size). The name's own embedding stands in where it is never mentioned.
-        weights = _mention_weights(relations).unsqueeze(1)
+        weights = mention_weights(relations).unsqueeze(1)
         entities = (weights @ pieces + self.project_name(names).unsqueeze(1)) / (weights.sum(-1, True) + 1)
         return self.recurrence(pieces + self.relation(relations) + self.likeness(pieces * entities)), entities
 
@@ -60,7 +59,7 @@ class StepTracker(nn.Module):
         # Shape: (entities, 2, steps, pieces)
         salience = self.salience(pieces).transpose(1, 2).unsqueeze(2).masked_fill(~in_step, -1e4).softmax(-1)
         # Shape: (entities, steps, pieces)
-        mentions = _mention_weights(relations).unsqueeze(1) * in_step
+        mentions = mention_weights(relations).unsqueeze(1) * in_step
         means = in_step.expand_as(mentions)
         weights = [*salience.unbind(1), *(w / w.sum(-1, True).clamp(min=0.1) for w in (mentions, means))]
         # Shape: (entities, steps, size)
@@ -96,7 +95,3 @@ class PieceMatcher(nn.Module):
         # Shape: (entities, states, 1 + pieces, output)
         summed = torch.addcmul(added_keys + added_queries, matched_keys, matched_queries)
         return torch.relu(summed + self.distance(distances))
-
-
-def _mention_weights(relations: Tensor) -> Tensor:
-    return (relations == NAMES_IT) + 0.3 * (relations == NAMES_IT_PARTLY)

@@ -11,7 +11,7 @@ from cgli_allennlp.modules import chains
 
 # -inf would give NaN gradients. This is far below any emission, its exponential is exactly 0, and in
 # double precision it leaves other scores readable where every path needs an unseen transition.
-_IMPOSSIBLE = -1e9
+IMPOSSIBLE = -1e9
 
 
 class PriorCrf(ConditionalRandomField):
@@ -51,15 +51,15 @@ class PriorCrf(ConditionalRandomField):
     def constrained_transitions(self) -> chains.Transitions:
         allowed, tags = self._constraint_mask.bool(), self.num_tags
         return chains.Transitions(
-            torch.where(allowed[tags, :tags], self.start_transitions.double(), _IMPOSSIBLE),
-            torch.where(allowed[:tags, :tags], self.transitions.double(), _IMPOSSIBLE),
-            torch.where(allowed[:tags, tags + 1], self.end_transitions.double(), _IMPOSSIBLE),
+            torch.where(allowed[tags, :tags], self.start_transitions.double(), IMPOSSIBLE),
+            torch.where(allowed[:tags, :tags], self.transitions.double(), IMPOSSIBLE),
+            torch.where(allowed[:tags, tags + 1], self.end_transitions.double(), IMPOSSIBLE),
         )
 
     def is_possible(self, tags: Tensor, mask: Tensor) -> Tensor:
         """Whether each sequence keeps to the allowed transitions."""
         no_emissions = torch.zeros(*tags.shape, self.num_tags, device=tags.device)
-        return chains.path_scores(no_emissions, tags, mask, self.constrained_transitions()) > _IMPOSSIBLE / 2
+        return chains.path_scores(no_emissions, tags, mask, self.constrained_transitions()) > IMPOSSIBLE / 2
 
     def forward(self, inputs: Tensor, tags: Tensor, mask: Tensor | None = None) -> Tensor:
         """The summed log-likelihood of the sequences that are possible. The others' would be -inf."""

@@ -4,14 +4,13 @@ import torch
 from allennlp.common.checks import ConfigurationError
 from torch import Tensor
 
-from cgli_allennlp.modules import entity_tracker
 from cgli_allennlp.modules.entity_tracker import EntityReader, PieceMatcher, StepTracker
 from cgli_allennlp.modules.layer_stack import LayerStack
+from cgli_allennlp.modules.relations import NAMES_IT, UNRELATED, piece_relations
 from cgli_allennlp.modules.step_encoder import StepEncoder, StepEncoding
 from cgli_allennlp.modules.transformer import Transformer
-from cgli_allennlp.text.mentions import find_mentions
 from cgli_allennlp.text.passage import Passage
-from cgli_allennlp.text.spans import PROMPT, Span
+from cgli_allennlp.text.spans import PROMPT
 
 
 @StepEncoder.register("shared_pass")
@@ -36,21 +35,13 @@ class SharedPass(StepEncoder):
             raise ConfigurationError(
                 "Entity layers must learn. Keep entity_layers <= layers - frozen_layers."
             )
-        if adapter_rank and self._stack.depth > frozen_layers:
-            from peft import LoraConfig, inject_adapter_in_model
-
-            layer_numbers = "|".join(map(str, range(frozen_layers, self._stack.depth)))
-            targets = rf"encoder\.layer\.({layer_numbers})\..*\.(query|key|value|dense)"
-            inject_adapter_in_model(
-                LoraConfig(r=adapter_rank, lora_alpha=2 * adapter_rank, target_modules=targets),
-                transformer.network,
-            )
+        self._stack.add_adapters(adapter_rank)
         self._size = size
         self._entity_layers = entity_layers
         if entity_layers:
-            self.marker = torch.nn.Embedding(entity_tracker.NAMES_IT + 1, transformer.hidden_size)
+            self.marker = torch.nn.Embedding(NAMES_IT + 1, transformer.hidden_size)
             torch.nn.init.normal_(self.marker.weight, std=0.1)
-            self.marker.weight.data[entity_tracker.UNRELATED] = 0
+            self.marker.weight.data[UNRELATED] = 0
         self.reader = EntityReader(transformer.hidden_size, size, dropout)
         self.tracker = StepTracker(size, dropout)
         self.matcher = PieceMatcher(size, self.piece_dim, dropout)
@@ -68,7 +59,7 @@ class SharedPass(StepEncoder):
         # Shape: (pieces,)
         sentences = torch.tensor([span.sentence for span in spans], dtype=torch.long, device=device)
         # Shape: (entities, pieces)
-        relations = _relations(passage, spans).to(device)
+        relations = piece_relations(passage, spans).to(device)
         # Shape: (entities, or 1 with no entity layers, pieces, hidden)
         hidden = self._encode(ids, sum(span.sentence == PROMPT for span in spans), relations)
         pieces, entities = self.reader(hidden, self._name_embeddings(passage), relations)
@@ -98,19 +89,3 @@ class SharedPass(StepEncoder):
         names = [self.transformer.piece_ids(" " + name) or [0] for name in passage.entities]
         # Shape: (entities, hidden)
         return torch.stack([table[ids].mean(0) for ids in names])
-
-
-def _relations(passage: Passage, spans: list[Span]) -> Tensor:
-    pieces = torch.tensor(spans, dtype=torch.long).view(-1, 3)
-
-    def covered(words: list[Span]) -> Tensor:
-        sentence, start, end = torch.tensor(words, dtype=torch.long).view(-1, 3).T.unsqueeze(-1)
-        return ((pieces[:, 0] == sentence) & (pieces[:, 1] < end) & (pieces[:, 2] > start)).any(0)
-
-    mentions = find_mentions(passage)
-    # Shape: (entities, pieces)
-    whole = torch.stack([covered(entity.whole) for entity in mentions])
-    partial = torch.stack([covered(entity.partial) for entity in mentions])
-    relations = torch.where(whole.any(0), entity_tracker.NAMES_ANOTHER, entity_tracker.UNRELATED)
-    relations = torch.where(partial, entity_tracker.NAMES_IT_PARTLY, relations)
-    return torch.where(whole, entity_tracker.NAMES_IT, relations)

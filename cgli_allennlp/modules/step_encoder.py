@@ -23,6 +23,8 @@ class StepEncoding:
     visible: Tensor
     # The characters of each piece.
     spans: list[Span]
+    # Shape: (n, state_dim). Each sentence apart from any entity, if the encoder has that.
+    sentences: Tensor | None = None
 
 
 class StepEncoder(torch.nn.Module, Registrable):
@@ -32,6 +34,8 @@ class StepEncoder(torch.nn.Module, Registrable):
 
     # If false, the model leaves the prompt out of the passage.
     reads_prompt = False
+    # A model that reads only the last n states sets this to false, and the encoder may then skip the first.
+    needs_initial_state = True
 
     def __init__(self, transformer: Transformer) -> None:
         super().__init__()

@@ -39,7 +39,8 @@ class TimestepViews(StepEncoder):
         pieces, device = self.transformer.split(passage), self.transformer.device
         sentences = torch.tensor([span.sentence for span in pieces.spans], dtype=torch.long, device=device)
         # State t follows sentence t - 1, so for state 0 every sentence is in the future.
-        current = torch.arange(-1, len(passage.sentences), device=device).unsqueeze(1)
+        first = -1 if self.needs_initial_state else 0
+        current = torch.arange(first, len(passage.sentences), device=device).unsqueeze(1)
         # Shape: (states, pieces)
         timesteps = CURRENT + (sentences - current).sign()
         visible = (timesteps != FUTURE) | self._see_future

@@ -1,7 +1,6 @@
 """A pretrained encoder with its tokenizer: the one place where a config names either."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import torch
@@ -9,6 +8,7 @@ from allennlp.common import FromParams
 from allennlp.data.tokenizers import PretrainedTransformerTokenizer
 
 from cgli_allennlp.modules.checkpoints import load_checkpoint
+from cgli_allennlp.modules.pretrained_network import Pretrained
 from cgli_allennlp.text.passage import Passage
 from cgli_allennlp.text.spans import Span
 
@@ -28,7 +28,7 @@ class Pair(NamedTuple):
     second_start: int
 
 
-class Transformer(torch.nn.Module, FromParams):
+class Transformer(Pretrained, FromParams):
     """
     # Parameters
 
@@ -48,7 +48,7 @@ class Transformer(torch.nn.Module, FromParams):
         bundled: bool = False,
     ) -> None:
         super().__init__()
-        checkpoint = load_checkpoint(name, revision, load_weights)
+        checkpoint = load_checkpoint(name, revision, load_weights, bundled)
         self.network = checkpoint.network
         # Nothing reads the pooler, and distributed training refuses unused weights.
         if hasattr(self.network, "pooler"):
@@ -57,19 +57,15 @@ class Transformer(torch.nn.Module, FromParams):
         self.span_head_weights = None if checkpoint.span_head is None else checkpoint.span_head.state_dict()
         self._tokenizer = PretrainedTransformerTokenizer(
             tokenizer_name or checkpoint.tokenizer_name,
-            tokenizer_kwargs={"revision": revision} if revision and not tokenizer_name else None,
+            tokenizer_kwargs={"revision": None if tokenizer_name else revision, "trust_remote_code": False},
         )
+        self.tokenizer = self._tokenizer.tokenizer
         if bundled:
-            self._pretrained = {id(weight) for weight in self.network.state_dict(keep_vars=True).values()}
-            self.register_load_state_dict_pre_hook(Transformer._keep_pretrained_weights)
+            self.accept_bundles()
 
     @property
     def hidden_size(self) -> int:
         return int(self.network.config.hidden_size)
-
-    @property
-    def device(self) -> torch.device:
-        return torch.device(self.network.get_input_embeddings().weight.device)
 
     @property
     def max_pair_pieces(self) -> int:
@@ -111,21 +107,13 @@ class Transformer(torch.nn.Module, FromParams):
         """BERT tells the two sequences of a pair apart by type. RoBERTa and DistilBERT have no types."""
         return {"token_type_ids": type_ids} if getattr(self.network.config, "type_vocab_size", 0) > 1 else {}
 
-    def save_description(self, folder: Path) -> None:
-        """Write what is needed, besides the weights, to build this again with no hub."""
-        self.network.config.save_pretrained(folder)
-        self._tokenizer.tokenizer.save_pretrained(folder)
-
-    def _keep_pretrained_weights(self, state: dict[str, torch.Tensor], prefix: str, *_: object) -> None:
-        # Adapters came after the pretrained weights, so a bundle that lacks one is still refused.
-        for name, weight in self.state_dict(prefix=prefix, keep_vars=True).items():
-            if id(weight) in self._pretrained:
-                state.setdefault(name, weight)
+    def base_weights(self, name: str, revision: str | None, load_weights: bool) -> dict[str, torch.Tensor]:
+        return dict(load_checkpoint(name, revision, load_weights).network.state_dict())
 
     def _tokenize(self, texts: list[str]) -> dict:
         # "[SEP]" in a user's sentence is text.
         return dict(
-            self._tokenizer.tokenizer(
+            self.tokenizer(
                 texts,
                 add_special_tokens=False,
                 return_offsets_mapping=True,

@@ -16,12 +16,16 @@ class TransitionCounter(TrainerCallback):
 
     def on_start(self, trainer: GradientDescentTrainer, is_primary: bool = True, **kwargs: Any) -> None:
         super().on_start(trainer, is_primary, **kwargs)
-        for name, crf in trainer.model.crfs_awaiting_prior().items():
-            counts = crf.count_transitions(
-                tags
-                for instance in trainer.data_loader.iter_instances()
-                for tags in trainer.model.tag_sequences(instance)[name]
-            ).to(trainer.cuda_device)
+        crfs = trainer.model.crfs_awaiting_prior()
+        if not crfs:
+            return
+        sequences = [
+            trainer.model.tag_sequences(instance) for instance in trainer.data_loader.iter_instances()
+        ]
+        for name, crf in crfs.items():
+            counts = crf.count_transitions(tags for one in sequences for tags in one[name]).to(
+                trainer.cuda_device
+            )
             if is_distributed():
                 torch.distributed.all_reduce(counts)
             crf.set_prior(counts)

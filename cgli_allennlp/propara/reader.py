@@ -3,16 +3,14 @@
 import logging
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import torch
 from allennlp.common.checks import ConfigurationError
-from allennlp.common.file_utils import cached_path
 from allennlp.data import DatasetReader, Instance
 from allennlp.data.fields import MetadataField, TensorField
 
-from cgli_allennlp.io.errors import InputError
+from cgli_allennlp.modules.data_paths import local_path
 from cgli_allennlp.propara.alignment import AlignmentCount, Occurrences, align
 from cgli_allennlp.propara.formats import read_paragraphs
 from cgli_allennlp.propara.overlap import without_overlap
@@ -58,11 +56,12 @@ class ProParaReader(DatasetReader):
     def paragraphs(self, file_path: Any) -> list[Paragraph]:
         """Override this to read another format."""
         if not isinstance(file_path, Mapping):
-            return read_paragraphs(_local_path(str(file_path)), need_text=True)
+            return read_paragraphs(local_path(str(file_path), "propara"), need_text=True)
         if set(file_path) != {"gold", "silver", "held_out"}:
             raise ConfigurationError('A mixed data path needs exactly "gold", "silver" and "held_out".')
         silver = without_overlap(
-            self.paragraphs(file_path["silver"]), map(_local_path, file_path["held_out"])
+            self.paragraphs(file_path["silver"]),
+            [local_path(path, "propara") for path in file_path["held_out"]],
         )
         return self.paragraphs(file_path["gold"]) + silver
 
@@ -93,14 +92,3 @@ def _instance(paragraph: Paragraph, locations: list[list[Occurrences]] | None) -
         fields["tags"] = TensorField(tags.view(len(paragraph.entities), len(paragraph.sentences)), 0)
         fields["locations"] = MetadataField(locations)
     return Instance(fields)
-
-
-def _local_path(path: str) -> str:
-    if "://" in path:
-        return str(cached_path(path))
-    if not Path(path).expanduser().exists():
-        raise InputError(
-            f"{path}: there is no such file. Check the path. For the data set, run `cgli data propara`, "
-            "or set CGLI_DATA to the folder that has it."
-        )
-    return str(Path(path).expanduser())

@@ -4,16 +4,12 @@ from dataclasses import dataclass
 from enum import StrEnum
 from itertools import pairwise
 
+from cgli_allennlp.io.records import Identifier, label_for
 from cgli_allennlp.text.passage import Passage
 from cgli_allennlp.text.spans import Span
 
 ABSENT = "-"
 UNKNOWN = "?"
-
-
-def paragraph_label(identifier: object) -> str:
-    """How messages name a paragraph."""
-    return "the paragraph with no id" if identifier is None else f'paragraph "{identifier}"'
 
 
 class Action(StrEnum):
@@ -70,7 +66,7 @@ class Entity:
 
 @dataclass(frozen=True)
 class Paragraph:
-    id: str | int | float | None
+    id: Identifier
     # Empty for a leaderboard file, which has no text.
     sentences: tuple[str, ...]
     # Names can repeat, so entities are known by their index.
@@ -83,7 +79,7 @@ class Paragraph:
 
     @property
     def label(self) -> str:
-        return paragraph_label(self.id)
+        return label_for("paragraph", self.id)
 
     @property
     def passage(self) -> Passage:

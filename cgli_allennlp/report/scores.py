@@ -1,4 +1,4 @@
-"""ProPara's scores as tables in the terminal."""
+"""Scores as tables in the terminal."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -35,3 +35,35 @@ def seeds_table(rows: Sequence[Mapping[str, Any]]) -> Table:
 def _mean_and_interval(figure: Mapping[str, Any]) -> str:
     interval = "" if figure["interval"] is None else f" ± {100 * figure['interval']:.1f}"
     return f"{100 * figure['mean']:.1f}{interval}"
+
+
+def flat_table(scores: Mapping[str, float]) -> Table:
+    table = Table("Metric", "Value")
+    for name, value in scores.items():
+        table.add_row(name, f"{value:.4f}")
+    return table
+
+
+def statistics_table(counts: Mapping[str, int], statistics: Mapping[str, Mapping[str, int]]) -> Table:
+    table = Table("", "", "Count", "Share")
+    for name in ("revised sentences", "short insertions", "references"):
+        table.add_row(name.capitalize(), "", str(counts.get(name, 0)))
+    for name, values in statistics.items():
+        table.add_section()
+        for index, (value, count) in enumerate(sorted(values.items())):
+            table.add_row("" if index else name, value, str(count), f"{count / sum(values.values()):.1%}")
+    return table
+
+
+def methods_table(rows: Sequence[Mapping[str, Any]]) -> Table:
+    table = Table(
+        "Method", "R@1", "R@10", "R@100", caption=f"{rows[0]['gaps']} gaps, with 95% Wilson intervals"
+    )
+    for row in rows:
+        table.add_row(Text(row["method"]), *(_recall(row, k) for k in (1, 10, 100)))
+    return table
+
+
+def _recall(row: Mapping[str, Any], k: int) -> str:
+    low, high = row[f"interval_at_{k}"]
+    return f"{100 * row[f'recall_at_{k}']:.1f} ({100 * low:.0f}-{100 * high:.0f})"

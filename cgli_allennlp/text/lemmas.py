@@ -2,17 +2,13 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache, lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from functools import lru_cache
+from typing import NamedTuple
 
-from cgli_allennlp.host.spacy_model import find_spacy_model
-from cgli_allennlp.io.errors import InputError
+from cgli_allennlp.text.english import english
 from cgli_allennlp.text.passage import Passage
 from cgli_allennlp.text.spans import Span
 from cgli_allennlp.text.words import root
-
-if TYPE_CHECKING:
-    from spacy.language import Language
 
 _ARTICLES = {"a", "an", "the"}
 
@@ -21,16 +17,6 @@ class _Word(NamedTuple):
     forms: frozenset[str]
     start: int
     end: int
-
-
-@cache
-def _english() -> "Language":
-    import spacy
-
-    model = find_spacy_model()
-    if model is None:
-        raise InputError("spaCy's English model is not installed. Run `cgli setup`.")
-    return spacy.load(model, exclude=["parser", "ner"])
 
 
 class LemmaIndex:
@@ -44,7 +30,7 @@ class LemmaIndex:
                 for token in document
                 if _counts(token.lower_)
             ]
-            for index, document in zip(indices, _english().pipe(texts), strict=True)
+            for index, document in zip(indices, english(parser=False).pipe(texts), strict=True)
         }
 
     def find(self, phrase: str) -> tuple[Span, ...]:
@@ -62,7 +48,7 @@ class LemmaIndex:
 
 @lru_cache(maxsize=10_000)
 def _phrase_forms(phrase: str) -> tuple[frozenset[str], ...]:
-    words: Iterable[str] = (token.lower_ for token in _english().tokenizer(phrase))
+    words: Iterable[str] = (token.lower_ for token in english(parser=False).tokenizer(phrase))
     return tuple(_forms(word, word) for word in words if _counts(word))
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from cgli_allennlp.io.errors import InputError
+from cgli_allennlp.io.limits import check_size
 from cgli_allennlp.text.spans import PROMPT, Span
 
 
@@ -28,3 +30,17 @@ class Passage:
 def aliases(name: str) -> list[str]:
     """`"water; rain"` names one entity in two ways."""
     return [alias.strip() for alias in name.split(";") if alias.strip()]
+
+
+def check_text(sentences: tuple[str, ...], names: tuple[str, ...]) -> None:
+    if not sentences:
+        raise InputError("there are no sentences. Give at least one.")
+    check_size(len(sentences), "sentences")
+    check_size(len(names), "entities")
+    check_size(max(map(len, sentences)), "characters in one sentence")
+    for number, sentence in enumerate(sentences, 1):
+        if not sentence.strip():
+            raise InputError(f"sentence {number} of {len(sentences)} is blank. Fill it in or remove it.")
+    for number, name in enumerate(names, 1):
+        if not aliases(name):
+            raise InputError(f"entity {number} of {len(names)} has no name. Name it or remove it.")

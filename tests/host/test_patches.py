@@ -75,6 +75,35 @@ PROGRAMS = {
         import_plugins()
         Model.by_name("cgli")
     """,
+    "no_stray_imports": """
+        from allennlp.common.util import import_module_and_submodules
+        open("scoring.py", "w").write("raise RuntimeError")
+        import_module_and_submodules("cgli_allennlp.propara")
+    """,
+    "union_syntax": """
+        from allennlp.common import FromParams, Params
+        class Part(FromParams):
+            pass
+        class Whole(FromParams):
+            def __init__(self, part: Part | None = None):
+                self.part = part
+        assert isinstance(Whole.from_params(Params({"part": {}})).part, Part)
+    """,
+    "whole_checkpoints": """
+        from allennlp.training import Checkpointer
+        open("model_state_e1_b0.th", "w").close()
+        assert Checkpointer(".").find_latest_checkpoint() is None
+    """,
+    "recovered_average": """
+        import copy, torch
+        from allennlp.training.moving_average import ExponentialMovingAverage
+        weight = torch.nn.Parameter(torch.zeros(1))
+        average = ExponentialMovingAverage([("weight", weight)])
+        average.load_state_dict(copy.deepcopy(average.state_dict()))
+        weight.data += 1
+        average.assign_average_value()
+        assert weight.item() == 0
+    """,
     "config_variables": f"""
         import os
         os.environ.pop("CGLI_DEVICE", None)
@@ -106,7 +135,11 @@ def new_python():
     return execute
 
 
-@pytest.mark.parametrize("name", PATCHES)
+# These need a trained model, and have test files of their own beside this one.
+TESTED_ELSEWHERE = {"safe_archives", "exact_recovery", "plain_errors", "tolerant_prediction"}
+
+
+@pytest.mark.parametrize("name", sorted(PATCHES.keys() - TESTED_ELSEWHERE))
 def test_program_needs_its_patch(name, new_python, tmp_path):
     program = (
         f"import os, tempfile; os.chdir(tempfile.mkdtemp(dir={str(tmp_path)!r}))\n{dedent(PROGRAMS[name])}"

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from cgli_allennlp.io.errors import InputError
+from cgli_allennlp.io.records import index_by_id
 from cgli_allennlp.propara.types import ABSENT, Action, Change, Entity, Paragraph
-from cgli_allennlp.text.passage import aliases
 
 _ACTION_RULES = {
     Action.NONE: "needs two equal states",
@@ -14,27 +14,11 @@ _ACTION_RULES = {
 }
 
 
-def check_text(sentences: tuple[str, ...], names: tuple[str, ...]) -> None:
-    if not sentences:
-        raise InputError("there are no sentences. Give at least one.")
-    for number, sentence in enumerate(sentences, 1):
-        if not sentence.strip():
-            raise InputError(f"sentence {number} of {len(sentences)} is blank. Fill it in or remove it.")
-    for number, name in enumerate(names, 1):
-        if not aliases(name):
-            raise InputError(f"entity {number} of {len(names)} has no name. Name it or remove it.")
-
-
 def by_id(paragraphs: Sequence[Paragraph], role: str) -> dict[str, Paragraph]:
-    indexed: dict[str, Paragraph] = {}
+    indexed = index_by_id(paragraphs, "paragraph", role)
     for paragraph in paragraphs:
-        if paragraph.id is None:
-            raise InputError(f'a paragraph of the {role} has no id. Give every paragraph an "id".')
-        if str(paragraph.id) in indexed:
-            raise InputError(f"{paragraph.label} is in the {role} twice. Give each paragraph its own id.")
         if not paragraph.is_labelled:
             raise InputError(f"{paragraph.label} of the {role} has no states. Use a file that has them.")
-        indexed[str(paragraph.id)] = paragraph
     return indexed
 
 

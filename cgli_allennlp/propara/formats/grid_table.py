@@ -5,8 +5,9 @@ from pathlib import Path
 
 from cgli_allennlp.io.errors import InputError, located
 from cgli_allennlp.io.tables import Row
-from cgli_allennlp.propara.formats.checks import check_text, labelled_entity
+from cgli_allennlp.propara.formats.checks import labelled_entity
 from cgli_allennlp.propara.types import Paragraph
+from cgli_allennlp.text.passage import check_text
 
 _TEXT_COLUMN = 2
 _FIRST_PARTICIPANT = 3

@@ -3,16 +3,15 @@
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
 
 from cgli_allennlp.io.errors import InputError, located
 from cgli_allennlp.io.json_lines import JsonObject, parse_objects, string_list, strings
-from cgli_allennlp.propara.formats.checks import check_text, checked_change, labelled_entity
+from cgli_allennlp.io.records import FORMAT_VERSION, checked_id, optional_string
+from cgli_allennlp.propara.formats.checks import checked_change, labelled_entity
 from cgli_allennlp.propara.summary import summarize
 from cgli_allennlp.propara.types import Entity, Paragraph
+from cgli_allennlp.text.passage import check_text
 from cgli_allennlp.text.spans import Span
-
-FORMAT_VERSION = 1
 
 
 def read(path: Path, text: str) -> list[Paragraph]:
@@ -23,22 +22,11 @@ def read(path: Path, text: str) -> list[Paragraph]:
     return paragraphs
 
 
-def record_id(record: JsonObject) -> Any:
-    return record.get("id", record.get("para_id"))
-
-
 def from_json(record: JsonObject) -> Paragraph:
-    version = record.get("format_version", FORMAT_VERSION)
-    if version != FORMAT_VERSION:
-        raise InputError(f"this release reads format_version {FORMAT_VERSION}, not {version}. Upgrade it.")
-    if not isinstance(record_id(record), str | int | float | None):
-        raise InputError("the id is not a string or a number. Use one of those.")
-    prompt = record.get("prompt") or ""
-    if not isinstance(prompt, str):
-        raise InputError('"prompt" is not a string. Write it in quotes, or leave it out.')
+    identifier, prompt = checked_id(record), optional_string(record, "prompt")
     sentences = string_list(record, "sentence_texts" if "sentence_texts" in record else "sentences")
     entities = _entities(record, len(sentences))
-    paragraph = Paragraph(record_id(record), sentences, entities, *strings([prompt], '"prompt"'))
+    paragraph = Paragraph(identifier, sentences, entities, prompt)
     check_text(sentences, paragraph.passage.entities)
     return paragraph
 

@@ -10,8 +10,9 @@ from pathlib import Path
 
 from cgli_allennlp.io.errors import InputError, located
 from cgli_allennlp.io.tables import Row, read_rows, step_number
-from cgli_allennlp.propara.formats.checks import check_text, checked_change
+from cgli_allennlp.propara.formats.checks import checked_change
 from cgli_allennlp.propara.types import Change, Entity, Paragraph
+from cgli_allennlp.text.passage import check_text
 
 logger = logging.getLogger(__name__)
 

@@ -1,11 +1,15 @@
 """Matches each gold paragraph with its prediction, and refuses what the official scorer refuses."""
 
+import logging
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.propara.formats.checks import by_id
 from cgli_allennlp.propara.types import Paragraph
+
+logger = logging.getLogger(__name__)
 
 _MOST_LISTED = 5
 
@@ -18,7 +22,13 @@ def pair_up(predictions: Sequence[Paragraph], gold: Sequence[Paragraph]) -> list
         raise InputError("the gold has no entities to score. Use a labelled file.")
     if difference := _difference(predicted, answers):
         raise InputError(f"the paragraphs differ from the gold's ({difference}). Predict on the same split.")
-    pairs = [(predicted[key], answer) for key, answer in answers.items()]
+    pairs = [(_with_gold_spelling(predicted[key], answer), answer) for key, answer in answers.items()]
+    if respelled := [key for key, (one, _) in zip(answers, pairs, strict=True) if one != predicted[key]]:
+        logger.warning(
+            "In %d paragraphs (%s), participants differ from the gold's in case or spacing. They are scored "
+            "here, but the official scorer would refuse this file.",
+            *(len(respelled), _listed(respelled)),
+        )
     for prediction, answer in pairs:
         if difference := _difference(prediction.passage.entities, answer.passage.entities):
             raise InputError(
@@ -31,6 +41,21 @@ def pair_up(predictions: Sequence[Paragraph], gold: Sequence[Paragraph]) -> list
                 f"{answer.label} has {steps} steps, but {gold_steps} in the gold. Predict every step."
             )
     return pairs
+
+
+def _with_gold_spelling(prediction: Paragraph, gold: Paragraph) -> Paragraph:
+    def key(name: str) -> str:
+        return "".join(name.casefold().split())
+
+    spellings = {
+        name: [one for one in set(gold.passage.entities) if key(one) == key(name)]
+        for name in prediction.passage.entities
+    }
+    entities = (
+        replace(entity, name=spellings[entity.name][0]) if len(spellings[entity.name]) == 1 else entity
+        for entity in prediction.entities
+    )
+    return replace(prediction, entities=tuple(entities))
 
 
 def _difference(predicted: Iterable[str], expected: Iterable[str]) -> str:

@@ -1,0 +1,1 @@
+"""From raw text, through the three models, to one Analysis."""

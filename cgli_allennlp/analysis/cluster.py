@@ -1,0 +1,84 @@
+"""Spreads documents over Ray Data workers. Ray is an extra, so it is imported only when it is used."""
+
+import logging
+import pickle
+from collections.abc import Iterable, Iterator
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from more_itertools import chunked
+
+from cgli_allennlp.analysis.documents import Document, Failure
+from cgli_allennlp.analysis.result import Analysis
+from cgli_allennlp.host.installation import SetupError
+from cgli_allennlp.io.errors import InputError
+
+LOCAL = "local"
+
+_DOCUMENTS_PER_TASK = 4
+# Each worker holds four networks.
+_BYTES_PER_WORKER = 4 * 2**30
+
+
+class _Worker:
+    """Ray makes one for each process, and makes it again if that process dies."""
+
+    def __init__(self, settings: dict[str, Any], choices: dict[str, Any], packages: list[str]) -> None:
+        from allennlp.common.util import import_module_and_submodules
+
+        from cgli_allennlp.analysis.analyzer import Analyzer
+
+        for package in packages:
+            import_module_and_submodules(package)
+        self._analyzer, self._choices = Analyzer(**settings), choices
+
+    def __call__(self, row: dict[str, bytes]) -> dict[str, bytes]:
+        try:
+            results: Any = list(self._analyzer.analyze_many(pickle.loads(row["documents"]), **self._choices))
+        except InputError as error:
+            results = str(error)
+        return {"results": pickle.dumps(results)}
+
+
+def analyze_on_ray(
+    documents: Iterable[Document | Failure],
+    address: str,
+    settings: dict[str, Any],
+    choices: dict[str, Any],
+    packages: list[str],
+) -> Iterator[Analysis | Failure]:
+    """The same results as one process gives, in the same order."""
+    if not find_spec("ray"):
+        raise SetupError("Ray is not installed. Run `pip install 'cgli-allennlp[ray]'`.")
+    import ray
+
+    settings = {key: value.resolve() if isinstance(value, Path) else value for key, value in settings.items()}
+    for path in (value for value in settings.values() if isinstance(value, Path) and not value.exists()):
+        raise InputError(f"{path}: there is no such model. Name a model.tar.gz that every node can read.")
+    rows = [{"documents": pickle.dumps(task)} for task in chunked(documents, _DOCUMENTS_PER_TASK)]
+    local = {"include_dashboard": False} if address == LOCAL else {}
+    try:
+        ray.init(address, log_to_driver=False, logging_level=logging.ERROR, **local)
+    except (ConnectionError, ValueError) as error:
+        raise InputError(f'no Ray cluster answers at "{address}" ({error}). Check the address.') from None
+    try:
+        context, resources = ray.data.DataContext.get_current(), ray.cluster_resources()
+        context.execution_options.preserve_order, context.enable_progress_bars = True, False
+        logging.getLogger("ray.data").setLevel(logging.ERROR)
+        workers = max(
+            1, int(min(len(rows), resources.get("CPU", 1), resources.get("memory", 0) // _BYTES_PER_WORKER))
+        )
+        results = ray.data.from_items(rows, override_num_blocks=len(rows)).map(
+            _Worker,
+            fn_constructor_args=(settings, choices, packages),
+            compute=ray.data.ActorPoolStrategy(size=workers),
+            num_cpus=1,
+        )
+        for row in results.iter_rows():
+            batch = pickle.loads(row["results"])
+            if isinstance(batch, str):
+                raise InputError(batch)
+            yield from batch
+    finally:
+        ray.shutdown()

@@ -1,0 +1,183 @@
+"""Users' documents, from files, folders, JSON Lines and standard input."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+from pathlib import Path
+
+from cgli_allennlp.io.errors import InputError, located
+from cgli_allennlp.io.json_lines import JsonObject, object_sources, parse_object, string_list, strings
+from cgli_allennlp.io.limits import FILE_BYTES, check_size
+from cgli_allennlp.io.records import FORMAT_VERSION, Identifier, checked_id, optional_string
+from cgli_allennlp.io.text_files import STANDARD_INPUT, decoded, opened, stream_lines
+from cgli_allennlp.io.word_files import word_paragraphs
+from cgli_allennlp.report.views import Finding, Panel, Section
+from cgli_allennlp.text.layout import Block, Kind, arranged, text_blocks
+from cgli_allennlp.text.list_markers import LIST_MARKER
+from cgli_allennlp.text.passage import check_text
+
+logger = logging.getLogger(__name__)
+
+_RECORD_SUFFIXES = {".jsonl", ".ndjson", ".json"}
+_SUFFIXES = {".txt", ".text", ".md", ".markdown", ".docx", *_RECORD_SUFFIXES}
+_OTHER_FORMATS = {b"%PDF": "PDF", b"{\\rtf": "RTF", b"\xd0\xcf\x11\xe0": "old Word"}
+
+
+@dataclass(frozen=True)
+class Document:
+    id: Identifier
+    text: str
+    blocks: tuple[Block, ...]
+    title: str = ""
+    # The user's own, in place of those that would be found.
+    entities: tuple[str, ...] | None = None
+    # Its file, and its line there if it is one of many.
+    file: str = ""
+    line: int | None = None
+
+    @property
+    def full_title(self) -> str:
+        return self.title or "".join(self.texts(Kind.TITLE)[:1])
+
+    def failure(self, error: InputError) -> "Failure":
+        place = self.file if self.line is None else f"{self.file}, line {self.line}"
+        return Failure(self.id, f"{place}: {error}" if place else str(error))
+
+    def texts(self, kind: Kind) -> list[str]:
+        return [self.text[block.start : block.end] for block in self.blocks if block.kind == kind]
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A document that could not be analysed."""
+
+    id: Identifier
+    error: str
+
+    def to_json(self) -> JsonObject:
+        return {"format_version": FORMAT_VERSION, "id": self.id, "error": self.error}
+
+    def to_rows(self) -> list[JsonObject]:
+        return [{"document": self.id, "error": self.error}]
+
+    def section(self) -> Section:
+        return Section(
+            str(self.id), (Panel((), findings=(Finding(self.error.rstrip("."), (), kind="error"),)),)
+        )
+
+
+def from_text(text: str, identifier: Identifier = None) -> Document:
+    check_size(len(text), "characters")
+    strings([text], "the text")
+    return Document(identifier, text, tuple(arranged(text, text_blocks(text))))
+
+
+def from_record(record: JsonObject) -> Document:
+    identifier = checked_id(record)
+    if key := next((key for key in ("sentences", "sentence_texts") if key in record), None):
+        sentences = string_list(record, key)
+        check_text(sentences, ())
+        document = Document(identifier, "\n".join(sentences), tuple(_consecutive(sentences)))
+    elif "text" in record:
+        document = from_text(optional_string(record, "text"), identifier)
+    else:
+        raise InputError('this has neither "text" nor "sentences". Add one of them.')
+    names = "participants" if "participants" in record else "entities"
+    entities = None if record.get(names) is None else string_list(record, names)
+    return replace(
+        document,
+        title=optional_string(record, "title") or optional_string(record, "prompt"),
+        entities=entities,
+    )
+
+
+def read_documents(path: Path) -> Iterator[Document | Failure]:
+    """A document that cannot be read is a `Failure`, and the rest go on."""
+    name = "<stdin>" if path == STANDARD_INPUT else str(path)
+    try:
+        if path.is_dir():
+            yield from chain.from_iterable(map(read_documents, _files_in(path)))
+        elif path.suffix.lower() in _RECORD_SUFFIXES or _starts_with_record(path):
+            yield from _records(path, name)
+        else:
+            yield replace(_whole_file(path, name), id=name, file=name)
+    except InputError as error:
+        yield Failure(name, str(error))
+
+
+def _files_in(folder: Path) -> list[Path]:
+    files = [
+        file
+        for file in sorted(folder.rglob("*"))
+        # Word keeps a "~$" file beside each open document.
+        if file.is_file() and not any(part.startswith((".", "~$")) for part in file.relative_to(folder).parts)
+    ]
+    if others := [file for file in files if file.suffix.lower() not in _SUFFIXES]:
+        logger.warning(
+            "%s: %d files of other kinds are left out, such as %s.", folder, len(others), others[0].name
+        )
+    if len(others) == len(files):
+        raise InputError(f"{folder}: this folder has no {', '.join(sorted(_SUFFIXES))} file. Name the files.")
+    return [file for file in files if file.suffix.lower() in _SUFFIXES]
+
+
+def _starts_with_record(path: Path) -> bool:
+    if path != STANDARD_INPUT and not path.is_file():
+        return False
+    with opened(path) as file:
+        start = file.peek(64)  # type: ignore[attr-defined]
+    return b"".join(start[:64].lstrip(b"\xef\xbb\xbf").split()).startswith((b'{"', b'[{"'))
+
+
+def _records(path: Path, name: str) -> Iterator[Document | Failure]:
+    number = 0
+    for number, source in object_sources(Path(name), stream_lines(path)):
+        identifier: Identifier = f"{name}:{number}"
+        try:
+            with located(name, number):
+                record = parse_object(source)
+                identifier = identifier if checked_id(record) is None else checked_id(record)
+                document = from_record(record)
+        except InputError as error:
+            yield Failure(identifier, str(error))
+        else:
+            yield replace(document, id=identifier, file=name, line=number)
+    if not number:
+        raise InputError(f"{name}: the file is empty. Add a document, or check the path.")
+
+
+def _whole_file(path: Path, name: str) -> Document:
+    with opened(path) as file:
+        data = file.read(FILE_BYTES + 1)
+    if len(data) > FILE_BYTES:
+        raise InputError(f"{name}: this is over {FILE_BYTES // 10**6} MB. Split it into documents.")
+    if kind := next((kind for mark, kind in _OTHER_FORMATS.items() if data.startswith(mark)), None):
+        raise InputError(f"{name}: {kind} files are not read. Save it as .docx or plain text.")
+    is_word = path.suffix.lower() == ".docx" or data.startswith(b"PK\x03\x04")
+    text = "" if is_word else decoded(data, name)
+    with located(name):
+        return _word_document(data) if is_word else from_text(text)
+
+
+def _word_document(data: bytes) -> Document:
+    """Its text has a line for each paragraph."""
+    paragraphs = word_paragraphs(data)
+    text, blocks = "\n".join(paragraph.text for paragraph in paragraphs), []
+    check_size(len(text), "characters")
+    for paragraph, block in zip(paragraphs, _consecutive([one.text for one in paragraphs]), strict=True):
+        if paragraph.style.startswith(("title", "subtitle", "heading")):
+            blocks.append(replace(block, kind=Kind.HEADING))
+        else:
+            typed = LIST_MARKER.match(paragraph.text)
+            is_numbered = "number" in paragraph.style or (typed and any(map(str.isalnum, typed.group())))
+            marker = "number" if is_numbered else "bullet" if typed or paragraph.is_listed else ""
+            blocks.append(replace(block, start=block.start + (typed.end() if typed else 0), marker=marker))
+    return Document(None, text, tuple(arranged(text, blocks)))
+
+
+def _consecutive(lines: Sequence[str]) -> Iterator[Block]:
+    start = 0
+    for line in lines:
+        yield Block(Kind.STEP, start, start + len(line))
+        start += len(line) + 1

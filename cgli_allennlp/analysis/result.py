@@ -1,0 +1,166 @@
+"""What the analysis of one document found."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any, NamedTuple
+
+from cgli_allennlp.implicit.formats.json_records import found_gap_from_json, found_gap_json
+from cgli_allennlp.implicit.types import FoundGap
+from cgli_allennlp.io.errors import InputError
+from cgli_allennlp.io.json_lines import JsonObject
+from cgli_allennlp.io.records import Identifier, object_list, optional_number, optional_string, whole_number
+from cgli_allennlp.propara.formats import json_records
+from cgli_allennlp.propara.summary import Summary, summarize
+from cgli_allennlp.propara.types import Entity, Paragraph
+from cgli_allennlp.report.html import fragment, page
+from cgli_allennlp.report.procedures import procedure_panel
+from cgli_allennlp.report.views import Section
+from cgli_allennlp.trip.formats.checks import checked_conflict
+from cgli_allennlp.trip.formats.json_records import reason_from_json
+from cgli_allennlp.trip.types import Contradiction
+from cgli_allennlp.trip.wording import explanation
+
+
+class Source(NamedTuple):
+    """A line, from 1, and a range of characters in the user's text."""
+
+    line: int
+    start: int
+    end: int
+
+
+class Note(NamedTuple):
+    """A part of the text that is not a step."""
+
+    kind: str
+    text: str
+    source: Source
+
+
+@dataclass(frozen=True)
+class Analysis:
+    paragraph: Paragraph
+    sources: tuple[Source, ...]
+    implicit_references: tuple[FoundGap, ...] = ()
+    conflicts: tuple[Contradiction, ...] = ()
+    notes: tuple[Note, ...] = ()
+    # Its file, and its line there if it is one of many.
+    file: str = field(default="", compare=False)
+    line: int | None = field(default=None, compare=False)
+
+    @property
+    def id(self) -> Identifier:
+        return self.paragraph.id
+
+    @property
+    def title(self) -> str:
+        return self.paragraph.prompt
+
+    @property
+    def sentences(self) -> tuple[str, ...]:
+        return self.paragraph.sentences
+
+    @property
+    def entities(self) -> tuple[Entity, ...]:
+        return self.paragraph.entities
+
+    @property
+    def summary(self) -> Summary:
+        return summarize(self.entities)
+
+    def explain(self, conflict: Contradiction) -> str:
+        return explanation(self.entities[conflict.reason.entity].name, conflict.sentences, conflict.reason)
+
+    def findings(self) -> list[str]:
+        """Each conflict as a linter gives it: `file:line: message`."""
+        return [
+            f"{self.file}:{self.line or self.sources[second].line}: {self.explain(conflict)}"
+            + ("" if self.line else f" (line {self.sources[first].line})")
+            for conflict in self.conflicts
+            for first, second in [conflict.sentences]
+        ]
+
+    def to_json(self) -> JsonObject:
+        return json_records.to_json(self.paragraph) | {
+            "sources": [source._asdict() for source in self.sources],
+            "implicit_references": list(map(found_gap_json, self.implicit_references)),
+            "conflicts": [
+                {
+                    "sentences": list(conflict.sentences),
+                    **asdict(conflict.reason),
+                    "confidence": conflict.confidence,
+                    "message": self.explain(conflict),
+                }
+                for conflict in self.conflicts
+            ],
+            "notes": [{"kind": note.kind, "text": note.text, **note.source._asdict()} for note in self.notes],
+        }
+
+    @classmethod
+    def from_json(cls, record: JsonObject) -> "Analysis":
+        paragraph = json_records.from_json(record)
+        sources = tuple(map(_source, object_list(record, "sources")))
+        if len(sources) != len(paragraph.sentences) or not paragraph.is_labelled:
+            raise InputError("this analysis is not whole. Run `cgli analyze` again.")
+        gaps = (
+            found_gap_from_json(gap, paragraph.sentences)
+            for gap in object_list(record, "implicit_references")
+        )
+        conflicts = (
+            Contradiction(
+                checked_conflict(conflict.get("sentences"), len(sources)),
+                reason_from_json(conflict, len(paragraph.entities)),
+                optional_number(conflict, "confidence") or 0.0,
+            )
+            for conflict in object_list(record, "conflicts")
+        )
+        notes = (
+            Note(optional_string(note, "kind"), optional_string(note, "text"), _source(note))
+            for note in (object_list(record, "notes") if "notes" in record else ())
+        )
+        return cls(paragraph, sources, tuple(gaps), tuple(conflicts), tuple(notes))
+
+    def to_rows(self) -> list[dict[str, Any]]:
+        """One for each step and entity, for `pandas.DataFrame`. A text with no entity has one per step."""
+        rows = []
+        for step, sentence in enumerate(self.sentences):
+            about_step = {
+                "document": self.id,
+                "step": step + 1,
+                "line": self.sources[step].line,
+                "sentence": sentence,
+            }
+            findings = {
+                "unsaid": "; ".join(
+                    gap.candidates[0].text for gap in self.implicit_references if gap.sentence == step
+                ),
+                "conflict": "; ".join(
+                    self.explain(one) for one in self.conflicts if one.sentences[1] == step
+                ),
+            }
+            changes: list[dict[str, Any]] = [
+                {"entity": entity.name, **asdict(entity.changes[step]), "confidence": entity.confidence[step]}
+                | {"action": entity.changes[step].action.value}
+                for entity in self.entities
+            ]
+            blank = dict.fromkeys(("entity", "action", "before", "after", "confidence"))
+            rows += [about_step | change | findings for change in changes or [blank]]
+        return rows
+
+    def to_html(self) -> str:
+        """A whole page, which needs no other file."""
+        return page([self.section()])
+
+    def section(self) -> Section:
+        panel = procedure_panel(self.paragraph, self.implicit_references, self.conflicts)
+        supplies = tuple(note.text for note in self.notes if note.kind == "supply")
+        source = "" if self.id is None else str(self.id)
+        return Section(
+            self.title or source or "Procedure", (panel,), source if self.title else "", supplies=supplies
+        )
+
+    def _repr_html_(self) -> str:
+        return fragment(self.section())
+
+
+def _source(record: JsonObject) -> Source:
+    return Source(*(whole_number(record.get(key), f'"{key}"', range(10**9)) for key in Source._fields))

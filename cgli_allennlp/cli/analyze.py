@@ -1,0 +1,162 @@
+import json
+import sys
+from collections.abc import Iterable, Iterator
+from enum import StrEnum
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, TextIO
+
+import typer
+
+from cgli_allennlp.cli.analysis_options import ImplicitModel, ProParaModel, TripModel
+from cgli_allennlp.cli.output import writing
+from cgli_allennlp.cli.training_options import Packages
+from cgli_allennlp.host.installation import require_toolkit
+from cgli_allennlp.io.errors import InputError
+from cgli_allennlp.io.text_files import STANDARD_INPUT
+
+if TYPE_CHECKING:
+    from cgli_allennlp.analysis.documents import Failure
+    from cgli_allennlp.analysis.result import Analysis
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    JSON = "json"
+    HTML = "html"
+    CSV = "csv"
+
+
+_BY_SUFFIX = {
+    ".json": Format.JSON,
+    ".jsonl": Format.JSON,
+    ".html": Format.HTML,
+    ".htm": Format.HTML,
+    ".csv": Format.CSV,
+}
+
+
+def analyze(
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(help="Text, Markdown, .docx, JSON Lines or folders. - is standard input."),
+    ] = None,
+    kind: Annotated[
+        Format | None, typer.Option("--format", help="By default, the output's suffix says.")
+    ] = None,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="Write to this file.")] = None,
+    check: Annotated[
+        bool, typer.Option("--check", help="Print only the conflicts, and exit 1 if any.")
+    ] = False,
+    entities: Annotated[
+        list[str] | None, typer.Option("--entity", help="Track this in place of what is found.")
+    ] = None,
+    added: Annotated[list[str] | None, typer.Option("--add-entity", help="Track this too.")] = None,
+    references: Annotated[bool, typer.Option(help="Look for what is left unsaid.")] = True,
+    fill: Annotated[bool, typer.Option(help="Fill in confident references before tracking.")] = True,
+    conflicts: Annotated[bool, typer.Option(help="Look for contradictions.")] = True,
+    propara_model: ProParaModel = None,
+    trip_model: TripModel = None,
+    implicit_model: ImplicitModel = None,
+    ray: Annotated[
+        str | None, typer.Option(metavar="[ADDRESS]", help="Spread the work over a Ray cluster.")
+    ] = None,
+    packages: Packages = None,
+) -> None:
+    """Say what happens to each thing, which steps clash, and what is left unsaid."""
+    if not files and sys.stdin.isatty():
+        raise InputError("there is nothing to analyse. Name a file, or pipe text in.")
+    if check and (kind or not conflicts):
+        raise InputError("--check prints only the conflicts. Leave out --format and --no-conflicts.")
+    paths = files or [STANDARD_INPUT]
+    if len(paths) == 1 and paths[0] != STANDARD_INPUT and not paths[0].exists():
+        raise InputError(f"{paths[0]}: there is no such file. Check the path.")
+    require_toolkit()
+    settings = {
+        "propara_model": propara_model,
+        "trip_model": trip_model,
+        "implicit_model": implicit_model,
+        "find_references": references and not check,
+        "fill_references": fill,
+        "find_conflicts": conflicts,
+    }
+    # A linter's findings need no grid, beyond the entities that they name.
+    choices = {"entities": [] if check else entities, "add_entities": added or ()}
+    failures: list[Failure] = []
+    with writing(output, paths) as file:
+        results = _reported(_results(paths, settings, choices, ray, packages or []), failures)
+        found = _write_findings(results, file) if check else False
+        if not check:
+            _write(
+                results, kind or _BY_SUFFIX.get(output.suffix.lower() if output else "", Format.TABLE), file
+            )
+    raise typer.Exit(2 if failures else int(found))
+
+
+def _results(
+    paths: list[Path], settings: dict[str, Any], choices: dict[str, Any], ray: str | None, packages: list[str]
+) -> Iterator["Analysis | Failure"]:
+    from tqdm import tqdm
+
+    from cgli_allennlp.analysis.documents import read_documents
+    from cgli_allennlp.experiments.runs import toolkit
+
+    documents = chain.from_iterable(map(read_documents, paths))
+    with toolkit(packages, quiet=True):
+        if ray is None:
+            from cgli_allennlp.analysis.analyzer import Analyzer
+
+            results = Analyzer(**settings).analyze_many(documents, **choices)
+        else:
+            from cgli_allennlp.analysis.cluster import analyze_on_ray
+
+            results = analyze_on_ray(documents, ray, settings, choices, packages)
+        # A short run into a pipe or a log needs no progress bar.
+        yield from tqdm(
+            results, "analysing", unit=" documents", leave=False, delay=0 if sys.stderr.isatty() else 60
+        )
+
+
+def _reported(
+    results: Iterable["Analysis | Failure"], failures: list["Failure"]
+) -> Iterator["Analysis | Failure"]:
+    from tqdm import tqdm
+
+    from cgli_allennlp.analysis.documents import Failure
+
+    for result in results:
+        if isinstance(result, Failure):
+            tqdm.write(f"error: {result.error}", sys.stderr)
+            failures[:] = [result]
+        yield result
+
+
+def _write_findings(results: Iterable["Analysis | Failure"], file: TextIO) -> bool:
+    from cgli_allennlp.analysis.result import Analysis
+    from cgli_allennlp.report.terminal import plain
+
+    found = False
+    for finding in (line for result in results if isinstance(result, Analysis) for line in result.findings()):
+        print(plain(finding).plain, file=file, flush=True)
+        found = True
+    return found
+
+
+def _write(results: Iterable["Analysis | Failure"], kind: Format, file: TextIO) -> None:
+    from rich.console import Console
+
+    from cgli_allennlp.analysis.result import Analysis
+    from cgli_allennlp.report import html, spreadsheet, terminal
+
+    if kind == Format.JSON:
+        for result in results:
+            print(json.dumps(result.to_json(), ensure_ascii=False), file=file, flush=True)
+    elif kind == Format.CSV:
+        writer = spreadsheet.SpreadsheetWriter(file)
+        for result in results:
+            writer.write(result.to_rows())
+    elif kind == Format.HTML:
+        file.write(html.page([result.section() for result in results]))
+    else:
+        for analysis in (result for result in results if isinstance(result, Analysis)):
+            Console(file=file).print(*terminal.section_tables(analysis.section()), sep="\n")

@@ -1,0 +1,51 @@
+from importlib.util import find_spec
+from typing import Annotated
+
+import typer
+
+from cgli_allennlp.cli.analysis_options import ImplicitModel, ProParaModel, TripModel
+from cgli_allennlp.cli.training_options import Packages
+from cgli_allennlp.host.installation import SetupError, require_toolkit
+
+
+def serve(
+    host: Annotated[
+        str, typer.Option(help="There is no login, so think before you open it to others.")
+    ] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535)] = 8000,
+    max_bytes: Annotated[int, typer.Option(min=1, help="Refuse a larger request.")] = 200_000,
+    queue: Annotated[int, typer.Option(min=1, help="Refuse a request while so many are waiting.")] = 64,
+    propara_model: ProParaModel = None,
+    trip_model: TripModel = None,
+    implicit_model: ImplicitModel = None,
+    packages: Packages = None,
+) -> None:
+    """Keep the models loaded, behind a page to paste text into and a JSON API."""
+    if not (find_spec("fastapi") and find_spec("uvicorn")):
+        raise SetupError("the server is not installed. Run `pip install 'cgli-allennlp[serve]'`.")
+    require_toolkit()
+    import socket
+
+    import uvicorn
+
+    from cgli_allennlp.analysis.analyzer import Analyzer
+    from cgli_allennlp.analysis.server import create_app
+    from cgli_allennlp.experiments.runs import toolkit
+
+    # Taken first, so that a port in use is known before the models load.
+    try:
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
+    except OSError as error:
+        raise SetupError(
+            f"{host}:{port} cannot be used ({error.strerror}). Choose another --host or --port."
+        ) from None
+    with listener, toolkit(packages or (), quiet=True):
+        analyzer = Analyzer(propara_model=propara_model, trip_model=trip_model, implicit_model=implicit_model)
+        app = create_app(analyzer, host, max_bytes, queue)
+        print(
+            f"Serving on http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}",
+            flush=True,
+        )
+        uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])

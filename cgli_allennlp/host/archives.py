@@ -1,0 +1,158 @@
+"""Patches that make archives self-contained, whole, versioned and safe to open."""
+
+import gzip
+import json
+import pickle
+import pkgutil
+import shutil
+import tarfile
+import tempfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import wraps
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+from cgli_allennlp.host.registry import patch
+from cgli_allennlp.io.atomic import replacing
+from cgli_allennlp.io.errors import InputError, located
+from cgli_allennlp.io.json_lines import parse_object
+from cgli_allennlp.io.text_files import read_text
+
+ARCHIVED_FOLDER = "transformer"
+# An archive without this file is version 1.
+VERSION_FILE = f"{ARCHIVED_FOLDER}/format.json"
+ARCHIVE_VERSION = 1
+
+_BUILT_PARTS = ("model", "dataset_reader", "validation_dataset_reader", "vocabulary")
+
+
+@patch("allennlp.models.archival")
+def self_contained_archives(module: Any) -> Iterator[None]:
+    """Archive the tokenizer and encoder config even where a config has no `include_in_archive`."""
+    yield
+    archive_model = module.archive_model
+    # Weights hardly compress, and the default level spends minutes on each gigabyte.
+    module.tarfile = SimpleNamespace(open=lambda path, mode: tarfile.open(path, mode, compresslevel=1))  # noqa: SIM115
+
+    @wraps(archive_model)
+    def archive_with_transformer(
+        serialization_dir: Any,
+        weights: str = module._DEFAULT_WEIGHTS,
+        archive_path: Any = None,
+        include_in_archive: list[str] | None = None,
+    ) -> str:
+        if Path(serialization_dir, ARCHIVED_FOLDER).is_dir():
+            write_version(Path(serialization_dir))
+        included = list(dict.fromkeys([*(include_in_archive or []), ARCHIVED_FOLDER]))
+        target = Path(archive_path or serialization_dir)
+        target = target / "model.tar.gz" if target.is_dir() else target
+        with replacing(target) as partial:
+            archive_model(serialization_dir, weights, partial, included)
+        return str(target)
+
+    module.archive_model = archive_with_transformer
+
+
+@patch("allennlp.models.archival")
+def safe_archives(module: Any) -> Iterator[None]:
+    """The toolkit unpacks any path, runs the config as Jsonnet, and calls any class that the config names."""
+    yield
+    load_archive = module.load_archive
+
+    @wraps(load_archive)
+    def load_checked(archive_file: Any, *args: Any, **kwargs: Any) -> Any:
+        if "://" not in str(archive_file) and not Path(archive_file).expanduser().exists():
+            # The toolkit's own error is part of its interface.
+            return load_archive(archive_file, *args, **kwargs)
+        local = Path(module.cached_path(archive_file))
+        with located(archive_file), extracted_archive(local) as folder:
+            _check(Path(folder))
+            try:
+                return load_archive(folder, *args, **kwargs)
+            except pickle.UnpicklingError:
+                raise InputError(
+                    "its weights hold more than tensors, which could run code. Train it again."
+                ) from None
+
+    module.extracted_archive, module.load_archive = extracted_archive, load_checked
+
+
+def write_version(folder: Path) -> None:
+    (folder / VERSION_FILE).write_text(json.dumps({"format_version": ARCHIVE_VERSION}))
+
+
+@contextmanager
+def extracted_archive(path: Any, cleanup: bool = True) -> Iterator[str]:
+    """Also takes a run's folder, which is laid out in the same way."""
+    if Path(path).is_dir():
+        yield str(path)
+        return
+    folder, is_whole = tempfile.mkdtemp(), False
+    try:
+        _extract(path, folder)
+        is_whole = True
+        yield folder
+    finally:
+        if cleanup or not is_whole:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def _extract(path: Any, folder: str) -> None:
+    try:
+        with tarfile.open(path, "r:gz") as archive:
+            archive.extractall(folder, filter=_plain_member)
+            # Only reading to the end checks gzip's checksum.
+            while archive.fileobj.read(1 << 20):
+                pass
+    except tarfile.FilterError as error:
+        raise InputError(f"it would write outside its folder ({error}). Do not use it.") from None
+    except (tarfile.TarError, EOFError, zlib.error, gzip.BadGzipFile):
+        raise InputError("this is not a whole model archive. Copy or download it again.") from None
+
+
+def _plain_member(member: tarfile.TarInfo, folder: str) -> tarfile.TarInfo | None:
+    if member.issym() or Path(member.name).is_absolute():
+        raise tarfile.OutsideDestinationError(member, member.linkname or member.name)
+    return tarfile.data_filter(member, folder)
+
+
+def _check(folder: Path) -> None:
+    if (folder / VERSION_FILE).exists():
+        version = parse_object(read_text(folder / VERSION_FILE)).get("format_version")
+        if version != ARCHIVE_VERSION:
+            raise InputError(
+                f"this release reads archives of format_version {ARCHIVE_VERSION}, not {version}. Upgrade it."
+            )
+    if not (folder / "config.json").is_file():
+        raise InputError("this is not a model archive: it has no config.json. Name a run's model.tar.gz.")
+    with located("its config.json"):
+        config = parse_object(read_text(folder / "config.json"))
+        _check_settings([config.get(part) for part in _BUILT_PARTS])
+
+
+def _check_settings(value: object) -> None:
+    if isinstance(value, dict):
+        if value.get("trust_remote_code"):
+            raise InputError(
+                '"trust_remote_code" would run code. Remove it, and give it in --overrides if you trust it.'
+            )
+        if isinstance(name := value.get("type"), str) and not _is_component(name):
+            raise InputError(
+                f'"{name}" is not an AllenNLP component, so it could run any code. Do not use it.'
+            )
+    for inner in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        _check_settings(inner)
+
+
+def _is_component(name: str) -> bool:
+    from allennlp.common import FromParams
+
+    try:
+        found = pkgutil.resolve_name(name) if "." in name else FromParams
+    except (ImportError, AttributeError, ValueError):
+        # Either a registered name, or one that the toolkit will say it cannot find.
+        return True
+    return isinstance(found, type) and issubclass(found, FromParams)

@@ -1,0 +1,1 @@
+"""Implicit references: what the writer left unsaid."""

@@ -1,0 +1,74 @@
+"""Mines on all cores, in order, with only a few articles in memory."""
+
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from dataclasses import dataclass, field
+from functools import cache
+from multiprocessing import get_context
+
+from allennlp.common import Params
+from allennlp.common.plugins import import_plugins
+from allennlp.common.util import import_module_and_submodules
+
+from cgli_allennlp.implicit.coreference import Coreference
+from cgli_allennlp.implicit.mining.insertions import Mined, insertions, mined_reference
+from cgli_allennlp.implicit.mining.sources import History, Task
+from cgli_allennlp.io.errors import InputError
+from cgli_allennlp.io.json_lines import parse_object
+
+_TASKS_PER_WORKER = 8
+
+
+@dataclass(frozen=True)
+class Settings:
+    # A JSON object, as in a config.
+    coreference: str = "{}"
+    packages: tuple[str, ...] = ()
+
+
+@dataclass
+class Harvest:
+    """What one task gave."""
+
+    mined: list[Mined] = field(default_factory=list)
+    counts: Counter[str] = field(default_factory=Counter)
+    error: str | None = None
+
+
+def harvests(tasks: Iterable[Task], settings: Settings, workers: int) -> Iterator[Harvest]:
+    # A mistake in the settings is reported once, from here.
+    _coreference(settings)
+    if workers == 1:
+        yield from (_harvest(task, settings) for task in tasks)
+        return
+    waiting: deque[Future[Harvest]] = deque()
+    # Forking is unsafe once torch or a progress bar has started threads.
+    with ProcessPoolExecutor(workers, get_context("spawn")) as pool:
+        for task in tasks:
+            waiting.append(pool.submit(_harvest, task, settings))
+            if len(waiting) >= workers * _TASKS_PER_WORKER:
+                yield waiting.popleft().result()
+        yield from (future.result() for future in waiting)
+
+
+@cache
+def _coreference(settings: Settings) -> Coreference:
+    import_plugins()
+    for package in settings.packages:
+        import_module_and_submodules(package)
+    return Coreference.from_params(Params(parse_object(settings.coreference)))
+
+
+def _harvest(task: Task, settings: Settings) -> Harvest:
+    harvest = Harvest()
+    try:
+        pairs = list(task.pairs()) if isinstance(task, History) else task
+    except InputError as error:
+        return Harvest(error=str(error))
+    for pair in pairs:
+        harvest.counts["revised sentences"] += 1
+        harvest.counts["short insertions"] += any(insertions(pair.original, pair.revised))
+        if mined := mined_reference(pair, _coreference(settings)):
+            harvest.mined.append(mined)
+    return harvest

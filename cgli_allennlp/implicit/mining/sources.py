@@ -1,0 +1,103 @@
+"""Reads revision histories and sentence pairs, a piece at a time."""
+
+import bz2
+import io
+import tarfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+
+from more_itertools import chunked
+
+from cgli_allennlp.implicit.mining.histories import REVISION_MARK, Revised, revised_sentences
+from cgli_allennlp.io.errors import InputError, located
+from cgli_allennlp.io.json_lines import JsonObject, stream_objects
+from cgli_allennlp.io.records import optional_string
+from cgli_allennlp.io.tables import stream_named_rows
+from cgli_allennlp.io.text_files import decoded, first_line
+from cgli_allennlp.text.sentences import split_sentences
+
+_PAIRS_PER_TASK = 200
+# Our column names, and wikiHowToImprove's.
+_COLUMNS = {
+    "original": ("original", "sourceline"),
+    "revised": ("revised", "targetline"),
+    "article": ("article", "articlename"),
+    "context": ("context",),
+}
+
+
+@dataclass(frozen=True)
+class History:
+    source: str
+    data: bytes
+
+    def lines(self) -> Iterator[str]:
+        try:
+            data = bz2.decompress(self.data) if self.data.startswith(b"BZh") else self.data
+        except (OSError, ValueError, EOFError):
+            raise InputError(f"{self.source}: this bzip2 file is damaged. Get a fresh copy.") from None
+        text = decoded(data, self.source)
+        if REVISION_MARK not in text:
+            raise InputError(
+                f'{self.source}: there is no revision. Start each with a "{REVISION_MARK}" line.'
+            )
+        return (line.rstrip("\n") for line in io.StringIO(text, newline=None))
+
+    def pairs(self) -> Iterator[Revised]:
+        article = self.source.rpartition("/")[2].removesuffix(".bz2")
+        return revised_sentences(article, self.lines())
+
+
+# What one worker takes at a time.
+Task = History | list[Revised]
+
+
+def tasks(path: Path) -> Iterator[Task]:
+    if path.is_dir():
+        files = (file for file in sorted(path.rglob("*")) if file.is_file() and not file.name.startswith("."))
+        yield from chain.from_iterable(map(tasks, files))
+    elif path.is_file() and tarfile.is_tarfile(path):
+        yield from _archived(path)
+    elif path.suffix == ".bz2" or first_line(path).startswith("#"):
+        yield History(path.as_posix(), path.read_bytes())
+    else:
+        yield from chunked(_pairs(path), _PAIRS_PER_TASK)
+
+
+def _archived(path: Path) -> Iterator[History]:
+    try:
+        with tarfile.open(path, "r|*") as archive:
+            for member in archive:
+                if (
+                    member.isfile()
+                    and not Path(member.name).name.startswith(".")
+                    and (file := archive.extractfile(member))
+                ):
+                    yield History(f"{path}/{member.name}", file.read())
+    except tarfile.TarError as error:
+        raise InputError(f"{path}: this archive is damaged ({error}). Get a fresh copy.") from None
+
+
+def _pairs(path: Path) -> Iterator[Revised]:
+    is_json = first_line(path).lstrip().startswith(("{", "["))
+    for number, record in (
+        stream_objects(path) if is_json else stream_named_rows(path, ("original", "sourceline"))
+    ):
+        with located(path, number):
+            pair = _pair(record)
+        yield pair
+
+
+def _pair(record: JsonObject) -> Revised:
+    values = {
+        column: next((optional_string(record, name) for name in names if name in record), None)
+        for column, names in _COLUMNS.items()
+    }
+    if values["original"] is None or values["revised"] is None:
+        raise InputError(
+            'this has no "original" and "revised" sentence. Add both, with "context" and "article".'
+        )
+    context = tuple(split_sentences(values["context"] or ""))
+    return Revised(values["article"] or "", values["original"].strip(), values["revised"].strip(), context)

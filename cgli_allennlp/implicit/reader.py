@@ -1,0 +1,103 @@
+"""Turns files of gaps into instances."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
+from random import Random
+from typing import Any
+
+from allennlp.common.checks import ConfigurationError
+from allennlp.data import DatasetReader, Instance
+from allennlp.data.fields import MetadataField
+
+from cgli_allennlp.implicit.coreference import SpacyRules
+from cgli_allennlp.implicit.formats import read_gaps
+from cgli_allennlp.implicit.mining.deletions import deleted_references
+from cgli_allennlp.implicit.types import Gap
+from cgli_allennlp.modules.data_paths import local_path
+from cgli_allennlp.text.sentences import split_sentences
+
+
+class GapField(MetadataField):
+    """The model owns the tokenizer, so text reaches it as text."""
+
+    __slots__ = ()
+
+    def __len__(self) -> int:
+        """A length for bucket samplers."""
+        return len(self.metadata.text.context + self.metadata.text.sentence)
+
+    def __str__(self) -> str:
+        return f"GapField with {self.metadata.label}"
+
+
+@DatasetReader.register("implicit_references")
+class ImplicitReferenceReader(DatasetReader):
+    """Reads the paper's TSV, mined JSON Lines or CLAIRE. A path may end in `#train`, `#dev` or `#test`."""
+
+    data_set = "implicit_references"
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(manual_distributed_sharding=True, manual_multiprocess_sharding=True, **kwargs)
+
+    def text_to_instance(self, gap: Gap) -> Instance:
+        instance = unlabelled_instance(gap)
+        if gap.answers or gap.is_rated:
+            instance.add_field("is_labelled", MetadataField(True))
+        return instance
+
+    def gaps(self, file_path: Any) -> list[Gap]:
+        """Override this to read another format."""
+        return read_gaps(local_path(str(file_path), self.data_set))
+
+    def _read(self, file_path: Any) -> Iterator[Instance]:
+        return map(self.text_to_instance, self.shard_iterable(self.gaps(file_path)))
+
+
+@DatasetReader.register("claire")
+class ClaireReader(ImplicitReferenceReader):
+    """
+    # Parameters
+
+    patterns : Keeps only these of CLAIRE's four kinds of gap. By default all are kept.
+    deletions : Adds so many gaps with known answers, by deleting references from the text around CLAIRE's.
+
+    The data path may be `{"rated": path, "text": path}`, to delete from another file's text.
+    """
+
+    data_set = "claire"
+
+    def __init__(self, patterns: Sequence[str] = (), deletions: int = 0, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self._patterns = {pattern.upper() for pattern in patterns}
+        self._deletions = deletions
+
+    def gaps(self, file_path: Any) -> list[Gap]:
+        paths = file_path if isinstance(file_path, Mapping) else {"rated": file_path, "text": file_path}
+        if set(paths) != {"rated", "text"}:
+            raise ConfigurationError('A mixed data path needs exactly "rated" and "text".')
+        gaps = super().gaps(paths["rated"])
+        kept = [gap for gap in gaps if not self._patterns or gap.pattern in (*self._patterns, None)]
+        text = super().gaps(paths["text"]) if self._deletions else []
+        return kept + list(islice(_deletions(text), self._deletions))
+
+
+def unlabelled_instance(gap: Gap) -> Instance:
+    return Instance({"gap": GapField(gap)})
+
+
+def _deletions(gaps: list[Gap]) -> Iterator[Gap]:
+    random, coreference = Random(0), SpacyRules()
+    for gap in gaps:
+        if gap.answers:
+            text = gap.text
+            sentences = [
+                *split_sentences(text.context),
+                text.filled(gap.answers[0]),
+                *split_sentences(text.after),
+            ]
+            # "You" and "your" are most mentions in a how-to, and teach little, so they come up less often.
+            found = [one for one in deleted_references(sentences, text.title, coreference) if one[0].context]
+            if found:
+                weights = [0.25 if reference.lower() in ("you", "your") else 1 for _, reference in found]
+                ((cloze, reference),) = random.choices(found, weights)
+                yield Gap(f"deleted from {gap.id}", cloze, reference=reference)

@@ -1,0 +1,65 @@
+"""One gap as the generators and re-rankers see it, with the work that they share."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+from allennlp.common.checks import ConfigurationError
+
+from cgli_allennlp.implicit.continuations import Continuations
+from cgli_allennlp.implicit.language_model import LanguageModel
+from cgli_allennlp.implicit.masked_model import MaskedModel
+from cgli_allennlp.implicit.types import MOST_WORDS, Cloze
+from cgli_allennlp.text.sentences import split_sentences
+from cgli_allennlp.text.syntax import NounPhrase, noun_phrases
+
+
+class Mention(NamedTuple):
+    phrase: NounPhrase
+    # In sentences before the gap's own.
+    distance: int
+
+
+class GapView:
+    def __init__(
+        self,
+        cloze: Cloze,
+        language_model: LanguageModel | None = None,
+        masked_model: MaskedModel | None = None,
+    ) -> None:
+        self.cloze = cloze
+        self.masked_model = masked_model
+        self._language_model = language_model
+
+    @property
+    def language_model(self) -> LanguageModel:
+        if self._language_model is None:
+            raise ConfigurationError("This needs a language model. Name one in model.transformer.")
+        return self._language_model
+
+    @property
+    def lengths(self) -> list[int]:
+        """How many words the reference may have."""
+        return [self.cloze.length] if self.cloze.length else list(range(1, MOST_WORDS + 1))
+
+    @cached_property
+    def continuations(self) -> Continuations:
+        """Of the title, the context and the sentence up to the gap."""
+        return self.language_model.after(self.language_model.prefix(self.cloze))
+
+    @cached_property
+    def sentences(self) -> list[str]:
+        """Those of the context, and then the gap's own as far as the gap."""
+        return [*split_sentences(self.cloze.context), self.cloze.left]
+
+    @cached_property
+    def mentions(self) -> list[Mention]:
+        """The noun phrases and pronouns before the gap, nearest first. The title's are the farthest."""
+        cloze = self.cloze
+        # The parser needs a whole sentence.
+        own = [phrase for phrase in noun_phrases(cloze.filled("it")) if phrase.end <= len(cloze.left)]
+        earlier = [own, *map(noun_phrases, reversed([cloze.title.lower(), *self.sentences[:-1]]))]
+        return [
+            Mention(phrase, distance)
+            for distance, phrases in enumerate(earlier)
+            for phrase in reversed(phrases)
+        ]

@@ -1,0 +1,20 @@
+"""Sizes beyond which an input is refused. Each is far above real use."""
+
+from cgli_allennlp.io.errors import InputError
+
+LINE_CHARACTERS = 10_000_000
+JSON_DEPTH = 50
+FILE_BYTES = 100_000_000
+PER_DOCUMENT = {
+    "characters": 500_000,
+    "sentences": 2_000,
+    "entities": 500,
+    "characters in one sentence": 20_000,
+}
+
+
+def check_size(count: int, unit: str) -> None:
+    if count > PER_DOCUMENT[unit]:
+        raise InputError(
+            f"this has {count:,} {unit}, and the limit is {PER_DOCUMENT[unit]:,}. Split it into parts."
+        )

@@ -1,0 +1,96 @@
+"""What the JSON objects of every task have in common."""
+
+from collections.abc import Iterable
+from typing import Protocol, TypeVar
+
+from cgli_allennlp.io.errors import InputError
+from cgli_allennlp.io.json_lines import JsonObject, strings
+
+FORMAT_VERSION = 1
+
+Identifier = str | int | float | None
+
+
+class Identified(Protocol):
+    @property
+    def id(self) -> Identifier: ...
+
+    @property
+    def label(self) -> str: ...
+
+
+Item = TypeVar("Item", bound=Identified)
+
+
+def label_for(kind: str, identifier: object) -> str:
+    """How messages name an input."""
+    return f"the {kind} with no id" if identifier is None else f'{kind} "{identifier}"'
+
+
+def checked_id(record: JsonObject) -> Identifier:
+    """The record's id, once its format is known to be one that this release reads."""
+    version = record.get("format_version", FORMAT_VERSION)
+    if version != FORMAT_VERSION:
+        raise InputError(f"this release reads format_version {FORMAT_VERSION}, not {version}. Upgrade it.")
+    if isinstance(record.get("error"), str) and record.keys() <= {"format_version", "id", "error"}:
+        raise InputError(f"this input failed ({record['error']}) Mend it, and run that command again.")
+    identifier = record.get("id", record.get("para_id"))
+    if not isinstance(identifier, Identifier):
+        raise InputError("the id is not a string or a number. Use one of those.")
+    return identifier
+
+
+def optional_string(record: JsonObject, key: str) -> str:
+    value = record.get(key) or ""
+    if not isinstance(value, str):
+        raise InputError(f'"{key}" is not a string. Write it in quotes, or leave it out.')
+    return strings([value], f'"{key}"')[0]
+
+
+def whole_number(value: object, label: str, allowed: range) -> int:
+    if isinstance(value, bool) or not isinstance(value, int) or value not in allowed:
+        raise InputError(
+            f"{label} is {value!r}. Write a whole number from {allowed.start} to {allowed.stop - 1}."
+        )
+    return value
+
+
+def optional_number(record: JsonObject, key: str) -> float | None:
+    value = record.get(key)
+    if value is not None and (
+        isinstance(value, bool) or not isinstance(value, int | float) or not abs(value) < 1e300
+    ):
+        raise InputError(f'"{key}" is {value!r}. Write a finite number.')
+    return value
+
+
+def object_list(record: JsonObject, key: str) -> list[JsonObject]:
+    value = record.get(key)
+    if not isinstance(value, list) or not all(isinstance(item, dict) for item in value):
+        raise InputError(f'"{key}" is missing, or is not a list of objects. Write it as [{{...}}, {{...}}].')
+    return value
+
+
+def index_by_id(items: Iterable[Item], kind: str, role: str) -> dict[str, Item]:
+    indexed: dict[str, Item] = {}
+    for item in items:
+        if item.id is None:
+            raise InputError(f'a {kind} of the {role} has no id. Give every {kind} an "id".')
+        if str(item.id) in indexed:
+            raise InputError(f"{item.label} is in the {role} twice. Give each {kind} its own id.")
+        indexed[str(item.id)] = item
+    return indexed
+
+
+def paired_by_id(predictions: Iterable[Item], gold: Iterable[Item], kind: str) -> list[tuple[Item, Item]]:
+    """Each gold item with its prediction. Neither side may have one that the other lacks."""
+    predicted, answers = index_by_id(predictions, kind, "predictions"), index_by_id(gold, kind, "gold")
+    for key, item in answers.items():
+        if key not in predicted:
+            raise InputError(f"{item.label} has no prediction. Predict every {kind} of the gold file.")
+    for key, item in predicted.items():
+        if key not in answers:
+            raise InputError(f"{item.label} is not in the gold. Name the file that was predicted.")
+    if not answers:
+        raise InputError(f"there is no {kind} to score. Check the files.")
+    return [(predicted[key], answer) for key, answer in answers.items()]

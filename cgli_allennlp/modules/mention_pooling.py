@@ -1,0 +1,111 @@
+"""The lightest encoder: one transformer pass, and an average over each sentence and each mention."""
+
+import torch
+from torch import Tensor, nn
+
+from cgli_allennlp.modules.layer_stack import LayerStack
+from cgli_allennlp.modules.relations import NAMES_IT, mention_weights, piece_relations
+from cgli_allennlp.modules.step_encoder import StepEncoder, StepEncoding
+from cgli_allennlp.modules.transformer import Transformer
+from cgli_allennlp.text.passage import Passage
+
+_LEAST_UPDATE = 0.005
+
+
+class RunningScale(nn.Module):
+    """Standardises each feature by what training has seen so far. Rare states are learned far sooner so.
+
+    Batch normalisation would use one story's few rows, and make training differ from prediction.
+    """
+
+    moments: Tensor
+    updates: Tensor
+
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self.register_buffer("moments", torch.stack([torch.zeros(size), torch.ones(size)]))
+        self.register_buffer("updates", torch.tensor(1))
+
+    def forward(self, rows: Tensor) -> Tensor:
+        if self.training and len(rows):
+            self.updates += 1
+            seen = rows.detach().float()
+            rate = max(1 / float(self.updates) ** 0.75, _LEAST_UPDATE)
+            self.moments.lerp_(
+                torch.stack(
+                    [seen.mean(0), seen.var(0, correction=0) + (seen.mean(0) - self.moments[0]) ** 2]
+                ),
+                rate,
+            )
+        mean, variance = self.moments.clone()
+        return (rows - mean) / (variance + 1e-4).sqrt()
+
+
+@StepEncoder.register("mention_pooling")
+class MentionPooling(StepEncoder):
+    """See docs/configuration.md for the parameters."""
+
+    def __init__(
+        self,
+        transformer: Transformer,
+        layers: int | None = None,
+        frozen_layers: int = 0,
+        adapter_rank: int = 16,
+        size: int = 256,
+        dropout: float = 0.1,
+        state_gradient: float = 1.0,
+    ) -> None:
+        super().__init__(transformer)
+        self._stack = LayerStack(transformer, layers, frozen_layers)
+        self._stack.add_adapters(adapter_rank)
+        self._size, hidden = size, transformer.hidden_size
+        self._state_gradient = state_gradient
+        self.dropout = nn.Dropout(dropout)
+        self.sentence = nn.Linear(hidden, size)
+        # Mentions are read at the embeddings and the last frozen layer too, which are closer to the words.
+        self.mention = nn.Sequential(
+            RunningScale(3 * hidden), nn.Dropout(dropout), nn.Linear(3 * hidden, size)
+        )
+        self.context = nn.Sequential(
+            RunningScale(3 * hidden), nn.Dropout(dropout), nn.Linear(3 * hidden, size)
+        )
+        self.relation = nn.Embedding(NAMES_IT + 1, size)
+        self.norm = nn.LayerNorm(size)
+
+    @property
+    def state_dim(self) -> int:
+        return self._size
+
+    def forward(self, passage: Passage) -> StepEncoding:
+        (ids, spans), device, stack = self.transformer.split(passage), self.transformer.device, self._stack
+        pair = self.transformer.pair(ids, [])
+        lower = stack.frozen_output(pair, remember=self.training)
+        # Shape: (1 + pieces, hidden)
+        upper = stack.run(lower, stack.frozen_layers, stack.depth)[0, : 1 + len(ids)]
+        # The same values. Standardising magnifies the states' gradient, which would drown the sentences'.
+        damped = upper[1:].detach().lerp(upper[1:], self._state_gradient)
+        words = self.transformer.network.get_input_embeddings().weight[ids]
+        # Shape: (pieces, 3 * hidden)
+        pieces = torch.cat([damped, lower[0, 1 : 1 + len(ids)], words], dim=-1)
+        owners = torch.tensor([span.sentence for span in spans], dtype=torch.long, device=device)
+        # Shape: (steps, pieces)
+        in_step = owners == torch.arange(len(passage.sentences), device=device).unsqueeze(1)
+        averaging = in_step / in_step.sum(1, keepdim=True).clamp(min=1)
+        # Shape: (entities, steps, pieces)
+        relations = piece_relations(passage, spans).to(device).unsqueeze(1) * in_step
+        weights = mention_weights(relations)
+        entities, steps = weights.any(-1).nonzero(as_tuple=True)
+        # Shape: (mentions, size)
+        named = weights[entities, steps]
+        named = (
+            self.mention((named / named.sum(-1, keepdim=True)) @ pieces)
+            + self.context(averaging @ pieces)[steps]
+        )
+        # Shape: (entities, steps, size). A sentence says nothing of an entity that it does not name.
+        states = self.relation(nn.functional.pad(relations, (0, 1)).amax(-1))
+        states = states.index_put((entities, steps), named.to(states.dtype), accumulate=True)
+        # Nothing is known before the first sentence.
+        states = nn.functional.pad(nn.functional.gelu(self.norm(states)), (0, 0, 1, 0))
+        visible = in_step.new_ones(states.size(1), len(upper))
+        sentences = self.sentence(self.dropout(averaging @ upper[1:]))
+        return StepEncoding(states, upper.expand(*states.shape[:2], -1, -1), visible, spans, sentences)

@@ -1,0 +1,33 @@
+"""A metric that needs a whole pass over the data, from every worker."""
+
+from typing import Any
+
+import torch.distributed
+from allennlp.common.util import is_distributed
+from allennlp.training.metrics import Metric
+
+
+class PassMetric(Metric):
+    def __init__(self) -> None:
+        self._items: list[Any] = []
+
+    def score(self, items: list[Any]) -> dict[str, float]:
+        raise NotImplementedError
+
+    def __call__(self, predictions: list[Any], gold: list[Any]) -> None:
+        self._items += zip(predictions, gold, strict=True)
+
+    def get_metric(self, reset: bool = False) -> dict[str, float]:
+        """Scores only at the end of a pass: workers would deadlock if they met after every batch."""
+        if not reset:
+            return {}
+        shards = [self._items]
+        if is_distributed():
+            shards *= torch.distributed.get_world_size()
+            torch.distributed.all_gather_object(shards, self._items)
+        self.reset()
+        items = [item for shard in shards for item in shard]
+        return self.score(items) if items else {}
+
+    def reset(self) -> None:
+        self._items = []

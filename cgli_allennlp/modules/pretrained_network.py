@@ -1,0 +1,84 @@
+"""A Hugging Face network with its tokenizer, which archives describe and bundles leave out."""
+
+import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import torch
+from transformers import AutoTokenizer
+
+from cgli_allennlp.io.atomic import replacing
+from cgli_allennlp.modules.checkpoints import load_config
+
+
+class Pretrained(torch.nn.Module):
+    network: Any
+    tokenizer: Any
+
+    @property
+    def device(self) -> torch.device:
+        return torch.device(self.network.get_input_embeddings().weight.device)
+
+    def base_weights(self, name: str, revision: str | None, load_weights: bool) -> dict[str, torch.Tensor]:
+        """The named model's weights, under the names that they have in `network`."""
+        raise NotImplementedError
+
+    def save_description(self, folder: Path) -> None:
+        """Write what is needed, besides the weights, to build this again with no hub."""
+        with TemporaryDirectory() as temporary:
+            self.network.config.save_pretrained(temporary)
+            self.tokenizer.save_pretrained(temporary)
+            # The tokenizer comes last, so a folder that has it is complete.
+            for file in sorted(Path(temporary).iterdir(), key=lambda file: file.name == "tokenizer.json"):
+                with replacing(folder / file.name) as partial:
+                    shutil.copyfile(file, partial)
+
+    def accept_bundles(self) -> None:
+        """Call this before adding any adapter, so that a bundle that lacks one is still refused."""
+        self._pretrained = {id(weight) for weight in self.network.state_dict(keep_vars=True).values()}
+        self.register_load_state_dict_pre_hook(Pretrained._keep_pretrained_weights)
+
+    def _keep_pretrained_weights(self, state: dict[str, torch.Tensor], prefix: str, *_: object) -> None:
+        for name, weight in self.state_dict(prefix=prefix, keep_vars=True).items():
+            if id(weight) in self._pretrained:
+                state.setdefault(name, weight)
+
+
+class PretrainedNetwork(Pretrained):
+    """A network with its pretrained head, such as a language model's."""
+
+    def __init__(
+        self,
+        auto_class: Any,
+        name: str,
+        revision: str | None,
+        load_weights: bool,
+        tokenizer_name: str | None,
+        bundled: bool,
+    ) -> None:
+        super().__init__()
+        self._auto_class = auto_class
+        self.network = self._load(name, revision, load_weights, bundled)
+        self.tokenizer = AutoTokenizer.from_pretrained(
+            tokenizer_name or name, revision=None if tokenizer_name else revision, trust_remote_code=False
+        )
+        if bundled:
+            self.accept_bundles()
+
+    def base_weights(self, name: str, revision: str | None, load_weights: bool) -> dict[str, torch.Tensor]:
+        return dict(self._load(name, revision, load_weights).state_dict())
+
+    def encode(self, text: str) -> list[int]:
+        # "<mask>" in a user's sentence is text.
+        return list(
+            self.tokenizer(text, add_special_tokens=False, split_special_tokens=True, verbose=False)[
+                "input_ids"
+            ]
+        )
+
+    def _load(self, name: str, revision: str | None, load_weights: bool, bundled: bool = False) -> Any:
+        config = load_config(name, revision, bundled)
+        if not load_weights:
+            return self._auto_class.from_config(config, dtype=torch.float32)
+        return self._auto_class.from_pretrained(name, config=config, revision=revision, dtype=torch.float32)

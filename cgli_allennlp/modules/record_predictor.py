@@ -1,0 +1,89 @@
+"""What the three predictors share: one JSON object in, and one out."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from allennlp.data import DatasetReader, Instance
+from allennlp.models import Model
+from allennlp.predictors import Predictor
+from more_itertools import chunked
+
+from cgli_allennlp.io.errors import InputError, located
+from cgli_allennlp.io.json_lines import JsonObject, object_sources, parse_object
+from cgli_allennlp.io.records import FORMAT_VERSION, label_for
+from cgli_allennlp.io.text_files import stream_lines
+from cgli_allennlp.modules.entity_finder import EntityFinder
+from cgli_allennlp.modules.quantization import quantize
+
+_QUOTED_CHARACTERS = 60
+
+
+class RecordPredictor(Predictor):
+    # What messages call an input.
+    kind: str
+    # What finds the entities of an input that has none, unless the predictor is given another.
+    default_entity_finder = "participants"
+
+    def __init__(
+        self,
+        model: Model,
+        dataset_reader: DatasetReader,
+        frozen: bool = True,
+        int8: bool = False,
+        entity_finder: str | None = None,
+    ) -> None:
+        super().__init__(model, dataset_reader, frozen)
+        self.find_entities = EntityFinder.by_name(entity_finder or self.default_entity_finder)()
+        if int8:
+            quantize(model)
+
+    def parse(self, record: JsonObject) -> Instance:
+        raise NotImplementedError
+
+    def without_labels(self, instance: Instance) -> Instance:
+        return instance
+
+    def predict_file(self, path: Path, batch_size: int = 1) -> Iterator[tuple[str, JsonObject]]:
+        """Each input's text, with its output. A bad input's output is its id and an "error"."""
+        is_empty = True
+        for batch in chunked(object_sources(path, stream_lines(path)), batch_size):
+            is_empty = False
+            yield from zip((source for _, source in batch), self._predict_lines(path, batch), strict=True)
+        if is_empty:
+            raise InputError(f"{path}: the file is empty. Add an input, or check the path.")
+
+    def _predict_lines(self, path: Path, lines: list[tuple[int, str]]) -> list[JsonObject]:
+        records: list[JsonObject] = []
+        try:
+            records = [parse_object(source) for _, source in lines]
+            return (
+                list(self.predict_batch_json(records)) if len(lines) > 1 else [self.predict_json(records[0])]
+            )
+        except InputError as error:
+            if len(lines) > 1:
+                return [output for line in lines for output in self._predict_lines(path, [line])]
+            identifier = records[0].get("id", records[0].get("para_id")) if records else None
+            return [
+                {
+                    "format_version": FORMAT_VERSION,
+                    "id": identifier,
+                    "error": f"{path}, line {lines[0][0]}: {error}",
+                }
+            ]
+
+    def load_line(self, line: str) -> JsonObject:
+        # The toolkit gives no line number, so quote the line.
+        with located(f"the line that starts {line.strip()[:_QUOTED_CHARACTERS]!r}"):
+            return parse_object(line)
+
+    def predict_instance(self, instance: Instance) -> JsonObject:
+        return self.predict_batch_instance([instance])[0]
+
+    def predict_batch_instance(self, instances: list[Instance]) -> list[JsonObject]:
+        # Without their labels, labelled and unlabelled inputs can share a batch.
+        unlabelled = list(map(self.without_labels, instances))
+        return [output["prediction"] for output in self._model.forward_on_instances(unlabelled)]
+
+    def _json_to_instance(self, json_dict: JsonObject) -> Instance:
+        with located(label_for(self.kind, json_dict.get("id", json_dict.get("para_id")))):
+            return self.parse(json_dict)

@@ -1,0 +1,71 @@
+"""Predictions for implicit references, ready to show."""
+
+from collections.abc import Sequence
+from statistics import mean
+
+from cgli_allennlp.implicit.formats.json_records import found_gap_from_json
+from cgli_allennlp.implicit.scoring import label_of, pair_up, rated_candidates, reference_rank
+from cgli_allennlp.implicit.types import MARKER, Cloze, Gap
+from cgli_allennlp.io.json_lines import JsonObject, string_list
+from cgli_allennlp.io.records import object_list
+from cgli_allennlp.report.procedures import ambiguities, segments
+from cgli_allennlp.report.views import Finding, Panel, Section, Segment, Step
+
+
+def gap_sections(gaps: Sequence[Gap], gold: Sequence[Gap] | None) -> list[Section]:
+    return (
+        [_section(gap, None) for gap in gaps]
+        if gold is None
+        else [_section(*pair) for pair in pair_up(gaps, gold)]
+    )
+
+
+def _section(gap: Gap, gold: Gap | None) -> Section:
+    cloze = gap.cloze or (gold and gold.cloze) or Cloze("", "")
+    filler = Segment(gap.candidates[0].text, suggestion="suggested") if gap.candidates else Segment(MARKER)
+    text = (
+        Segment(f"{cloze.context} {cloze.left}".lstrip()),
+        filler,
+        Segment(f"{cloze.right} {cloze.after}".rstrip()),
+    )
+    findings, score = _judged(gap, gold) if gold else ([], None)
+    if gap.readings:
+        findings.append(
+            Finding(
+                "readers could take this for " + " or ".join(f'"{one}"' for one in gap.readings),
+                (),
+                kind="unsaid",
+            )
+        )
+    rows = [
+        (one.text, "" if one.plausibility is None else f"{one.plausibility:.0%}") for one in gap.candidates
+    ]
+    panel = Panel((Step(text),), findings=tuple(findings), table=(("Candidate", "Plausibility"), *rows))
+    return Section("Gap" if gap.id is None else f"Gap {gap.id}", (panel,), cloze.title, score)
+
+
+def _judged(gap: Gap, gold: Gap) -> tuple[list[Finding], float]:
+    if gold.reference or not gold.is_rated:
+        rank = reference_rank(gap, gold)
+        place = f"candidate {rank}" if rank else "not a candidate"
+        finding = Finding(
+            f'the writer meant "{gold.reference}", which is {place}',
+            (),
+            kind="note" if rank == 1 else "error",
+        )
+        return [finding], 1 / rank if rank else 0.0
+    rated = [(value, one.text, one.plausibility or 0) for value, one in rated_candidates(gap, gold)]
+    findings = [
+        Finding(f'people rated "{text}" {rating:.0%} plausible, and the model {value:.0%}', (), kind="error")
+        for value, text, rating in rated
+        if label_of(value) != label_of(rating)
+    ]
+    return findings, 1 - mean(abs(value - rating) for value, _, rating in rated)
+
+
+def text_section(record: JsonObject) -> Section:
+    """For the predictor's output on a text with no marked gap."""
+    sentences = string_list(record, "sentences")
+    gaps = [found_gap_from_json(gap, sentences) for gap in object_list(record, "implicit_references")]
+    steps = tuple(Step(segments(index, sentence, {}, gaps)) for index, sentence in enumerate(sentences))
+    return Section(f"Text {record.get('id') or ''}", (Panel(steps, findings=tuple(ambiguities(gaps))),))

@@ -1,0 +1,41 @@
+"""Sections as one page, with no script and no request."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+from uuid import uuid4
+
+from cgli_allennlp.report.views import FINDING_LABELS, Section
+
+
+def page(sections: Sequence[Section], form: dict[str, str] | None = None) -> str:
+    """`form` puts the server's form on top, with its `text`, `entities` and `error`."""
+    return _render("page.html", sections, prefix="s", form=form)
+
+
+def fragment(section: Section) -> str:
+    """For a notebook, where several may share a page."""
+    return _render("fragment.html", [section], prefix=f"s{uuid4().hex[:8]}-")
+
+
+def _render(template: str, sections: Sequence[Section], **values: Any) -> str:
+    steps = (step for section in sections for panel in section.panels for step in panel.steps)
+    numbers = {number for step in steps for segment in step.segments for number in segment.evidence}
+    return str(
+        _templates().get_template(template).render(sections=sections, evidence=sorted(numbers), **values)
+    )
+
+
+@cache
+def _templates() -> Any:
+    from jinja2 import Environment, PackageLoader, StrictUndefined
+
+    environment = Environment(
+        loader=PackageLoader("cgli_allennlp.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals["labels"] = FINDING_LABELS
+    return environment

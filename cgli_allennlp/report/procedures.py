@@ -1,0 +1,207 @@
+"""A procedure's grid, suggestions and conflicts, ready to show."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import groupby, pairwise
+
+from cgli_allennlp.implicit.types import FoundGap
+from cgli_allennlp.propara.scoring.document import combine, paragraph_scores
+from cgli_allennlp.propara.scoring.pairing import pair_up
+from cgli_allennlp.propara.summary import summarize
+from cgli_allennlp.propara.types import ABSENT, UNKNOWN, Action, Change, Entity, Paragraph
+from cgli_allennlp.report.views import Cell, Finding, Flow, Lane, Panel, Section, Segment, Step
+from cgli_allennlp.text.passage import aliases
+from cgli_allennlp.text.spans import Span
+from cgli_allennlp.text.words import FUNCTION_WORDS, WORD, root
+from cgli_allennlp.trip.types import Contradiction
+from cgli_allennlp.trip.wording import explanation
+
+
+def paragraph_sections(paragraphs: Sequence[Paragraph], gold: Sequence[Paragraph] | None) -> list[Section]:
+    if gold is None:
+        return [Section(_title(one), (procedure_panel(one),), _subtitle(one)) for one in paragraphs]
+    sections = []
+    for predicted, answer in pair_up(paragraphs, gold):
+        # The leaderboard's files have no text, and either side may be one.
+        shown = replace(
+            predicted,
+            sentences=predicted.sentences or answer.sentences,
+            prompt=predicted.prompt or answer.prompt,
+        )
+        f1 = combine([paragraph_scores(predicted.entities, answer.entities)])["f1"]
+        panel = procedure_panel(shown, gold=_in_order_of(predicted, answer))
+        sections.append(Section(_title(shown), (panel,), f"{_subtitle(shown)} F1 {f1:.2f}".strip(), f1))
+    return sections
+
+
+def procedure_panel(
+    paragraph: Paragraph,
+    gaps: Sequence[FoundGap] = (),
+    conflicts: Sequence[Contradiction] = (),
+    gold: Paragraph | None = None,
+) -> Panel:
+    entities = paragraph.entities
+    sentences = paragraph.sentences or ("",) * len(entities[0].changes)
+    spans = dict.fromkeys(span for entity in entities for span in entity.spans if span)
+    evidence = {span: number for number, span in enumerate(spans)}
+    columns = [
+        _cells(entity, gold.entities[index] if gold else None, evidence)
+        for index, entity in enumerate(entities)
+    ]
+    steps = tuple(
+        Step(segments(index, sentence, evidence, gaps), tuple(column[index + 1] for column in columns))
+        for index, sentence in enumerate(sentences)
+    )
+    findings = [
+        Finding(
+            explanation(entities[one.reason.entity].name, one.sentences, one.reason),
+            one.sentences,
+            one.confidence,
+        )
+        for one in conflicts
+    ]
+    names = tuple(entity.name for entity in entities)
+    return Panel(
+        steps, names, tuple(column[0] for column in columns), (*findings, *ambiguities(gaps)), _flow(entities)
+    )
+
+
+def ambiguities(gaps: Sequence[FoundGap]) -> list[Finding]:
+    return [
+        Finding(
+            f"step {gap.sentence + 1} could mean " + " or ".join(f'"{one}"' for one in gap.readings),
+            (gap.sentence,),
+            kind="unsaid",
+        )
+        for gap in gaps
+        if gap.readings
+    ]
+
+
+def segments(
+    index: int, sentence: str, evidence: dict[Span, int], gaps: Sequence[FoundGap]
+) -> tuple[Segment, ...]:
+    """The sentence, cut wherever evidence starts or ends or a suggestion goes."""
+    spans = {span: number for span, number in evidence.items() if span.sentence == index}
+    suggestions = {gap.offset: gap.candidates[0] for gap in gaps if gap.sentence == index}
+    cuts = {0, len(sentence), *suggestions, *(edge for span in spans for edge in span[1:])}
+    parts = []
+    for start, end in pairwise([*sorted(cut for cut in cuts if 0 <= cut <= len(sentence)), len(sentence)]):
+        if best := suggestions.get(start):
+            sureness = (
+                "suggested" if best.plausibility is None else f"suggested, {best.plausibility:.0%} plausible"
+            )
+            suggestion, space = Segment(best.text, suggestion=sureness), Segment(" ")
+            parts += [suggestion, space] if sentence[start - 1 : start].isspace() else [space, suggestion]
+        covering = tuple(number for span, number in spans.items() if span.start <= start and end <= span.end)
+        parts.append(Segment(sentence[start:end], covering))
+    return tuple(part for part in parts if part.text)
+
+
+def _in_order_of(predicted: Paragraph, gold: Paragraph) -> Paragraph:
+    unused = list(gold.entities)
+    ordered = [unused.pop([one.name for one in unused].index(entity.name)) for entity in predicted.entities]
+    return replace(gold, entities=tuple(ordered))
+
+
+def _title(paragraph: Paragraph) -> str:
+    return paragraph.prompt or ("Paragraph" if paragraph.id is None else f"Paragraph {paragraph.id}")
+
+
+def _subtitle(paragraph: Paragraph) -> str:
+    return f"Paragraph {paragraph.id}." if paragraph.prompt and paragraph.id is not None else ""
+
+
+def _cells(entity: Entity, gold: Entity | None, evidence: dict[Span, int]) -> list[Cell]:
+    """For the start, and then for each step."""
+
+    def changes(one: Entity) -> list[Change]:
+        return [Change(Action.NONE, one.states[0], one.states[0]), *one.changes]
+
+    cells = []
+    for state, (change, answer) in enumerate(zip(changes(entity), changes(gold or entity), strict=True)):
+        span = entity.spans[state] if state < len(entity.spans) else None
+        is_right = change.action == answer.action and _place_key(change.after) == _place_key(answer.after)
+        cells.append(
+            Cell(
+                _wording(change),
+                "" if change.action == Action.NONE else change.action.lower(),
+                entity.confidence[state - 1] if 0 < state <= len(entity.confidence) else None,
+                evidence[span] if span else None,
+                "" if is_right else _wording(answer) or "not there",
+            )
+        )
+    return cells
+
+
+def _place_key(state: str) -> list[str]:
+    """The gold's places are lemmas, without articles."""
+    return [root(word) for word in WORD.findall(state.lower()) if word not in FUNCTION_WORDS] or [state]
+
+
+def _wording(change: Change) -> str:
+    place = "" if change.after in (ABSENT, UNKNOWN) else change.after
+    if change.action == Action.NONE:
+        return "somewhere" if change.after == UNKNOWN else place
+    verb, link = {Action.CREATE: ("made", ":"), Action.MOVE: ("moved", " to"), Action.DESTROY: ("gone", "")}[
+        change.action
+    ]
+    return f"{verb}{link} {place}" if place else verb
+
+
+def _flow(entities: Sequence[Entity]) -> Flow | None:
+    events = (Action.CREATE, Action.DESTROY)
+    shown = [
+        index for index, entity in enumerate(entities) if any(action in events for action in entity.actions)
+    ]
+    if not shown:
+        return None
+    summary = summarize(entities)
+    steps = sorted(
+        {step for index in shown for step, action in enumerate(entities[index].actions) if action in events}
+    )
+    column = {
+        -1: 0,
+        **{step: number for number, step in enumerate(steps, 1)},
+        len(entities[0].changes): len(steps) + 1,
+    }
+
+    def lives(entity: Entity) -> tuple[tuple[int, int], ...]:
+        runs = (
+            list(run)
+            for exists, run in groupby(enumerate(entity.states), lambda one: one[1] != ABSENT)
+            if exists
+        )
+        # A leaderboard file's states can change where its actions do not.
+        return tuple((column.get(run[0][0] - 1, 0), column.get(run[-1][0], len(steps) + 1)) for run in runs)
+
+    def when(index: int, action: Action, step: int) -> int:
+        """A conversion may take two steps."""
+        return column.get(step + (entities[index].actions[step] != action), 0)
+
+    def names(indices: Sequence[int]) -> str:
+        return ", ".join(aliases(entities[index].name)[0] for index in indices) or "none"
+
+    shown.sort(key=lambda index: lives(entities[index]))
+    roles = dict.fromkeys(summary.inputs, "input") | dict.fromkeys(summary.outputs, "output")
+    lanes = tuple(Lane(names([index]), roles.get(index, ""), lives(entities[index])) for index in shown)
+    arrows = tuple(
+        (
+            when(old, Action.DESTROY, one.step),
+            shown.index(old),
+            when(new, Action.CREATE, one.step),
+            shown.index(new),
+        )
+        for one in summary.conversions
+        for old in one.destroyed
+        for new in one.created
+        if old in shown and new in shown
+    )
+    conversions = (
+        f"Step {one.step + 1}: {names(one.destroyed)} into {names(one.created)}."
+        for one in summary.conversions
+    )
+    description = " ".join(
+        [f"Inputs: {names(summary.inputs)}.", *conversions, f"Outputs: {names(summary.outputs)}."]
+    )
+    return Flow(tuple(steps), lanes, arrows, description)

@@ -1,0 +1,30 @@
+"""Fills in what a predictor's input leaves out: its sentences, and its entities."""
+
+from collections.abc import Callable, Sequence
+
+from cgli_allennlp.io.json_lines import JsonObject, string_list
+from cgli_allennlp.io.limits import check_size
+from cgli_allennlp.io.records import optional_string
+from cgli_allennlp.text.layout import Kind, arranged, text_blocks
+from cgli_allennlp.text.passage import check_text
+
+
+def with_sentences(record: JsonObject) -> JsonObject:
+    """A title becomes the prompt. Headings and supplies are not steps."""
+    if "text" not in record or record.keys() & {"sentences", "sentence_texts"}:
+        return record
+    text = optional_string(record, "text")
+    check_size(len(text), "characters")
+    blocks = arranged(text, text_blocks(text))
+    titles = [text[block.start : block.end] for block in blocks if block.kind == Kind.TITLE]
+    steps = [text[block.start : block.end] for block in blocks if block.kind == Kind.STEP]
+    return dict.fromkeys(("prompt", "title"), "".join(titles[:1])) | record | {"sentences": steps}
+
+
+def completed(record: JsonObject, find_entities: Callable[[Sequence[str], str], list[str]]) -> JsonObject:
+    record = with_sentences(record)
+    if record.get("entities") is not None or "participants" in record:
+        return record
+    sentences = string_list(record, "sentence_texts" if "sentence_texts" in record else "sentences")
+    check_text(sentences, ())
+    return record | {"entities": find_entities(sentences, optional_string(record, "prompt"))}

@@ -1,0 +1,30 @@
+"""spaCy's English, loaded when it is first needed."""
+
+from functools import cache
+from typing import TYPE_CHECKING
+
+from cgli_allennlp.host.spacy_model import find_spacy_model
+from cgli_allennlp.io.errors import InputError
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+
+@cache
+def english(parser: bool = True) -> "Language":
+    import spacy
+
+    model = find_spacy_model()
+    if model is None:
+        raise InputError("spaCy's English model is not installed. Run `cgli setup`.")
+    return spacy.load(model, exclude=["ner"] if parser else ["ner", "parser"])
+
+
+@cache
+def sentencizer() -> "Language":
+    """Rules alone: the parser cuts instructions, which it has seldom seen, in odd places."""
+    from spacy.lang.en import English
+
+    language = English()
+    language.add_pipe("sentencizer")
+    return language

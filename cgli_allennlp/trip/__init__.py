@@ -1,0 +1,1 @@
+"""TRIP: which story is implausible, which two sentences clash, and why."""

@@ -1,0 +1,167 @@
+"""From a story's scores to its conflict, its reason and its states."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import torch
+from allennlp.common import Registrable
+from torch import Tensor
+
+from cgli_allennlp.trip.attributes import ATTRIBUTES, MOST_VALUES
+from cgli_allennlp.trip.judges import NO_CONFLICT, sentence_pairs
+from cgli_allennlp.trip.states import EFFECT, PRECONDITION
+from cgli_allennlp.trip.types import Conflict, Entity, Reason, Story
+
+_VALUES = range(MOST_VALUES)
+# Shape: (attributes, effect, precondition)
+_CLASHES = torch.tensor(
+    [
+        [[attribute.clashes(effect, needed) for needed in _VALUES] for effect in _VALUES]
+        for attribute in ATTRIBUTES
+    ]
+).float()
+# Shape: (attributes, values). The values that say something: neither unknown nor the default.
+_IS_CLAIM = torch.tensor(
+    [[value not in (0, attribute.default) for value in _VALUES] for attribute in ATTRIBUTES]
+)
+# About half of TRIP's conflicts have no clash in their gold states, so a pair without one stays possible.
+_UNEXPLAINED = 0.05
+
+
+@dataclass(frozen=True)
+class StoryScores:
+    """With the logits averaged over entities."""
+
+    # Shape: (pairs,)
+    conflicts: Tensor
+    implausibility: float
+    # Shape: (entities, steps, 2, attributes)
+    values: Tensor
+    # Shape: (entities, steps, 2, attributes, values)
+    probabilities: Tensor
+
+
+class Clash(NamedTuple):
+    probability: float
+    entity: int
+    attribute: int
+    effect: int
+    precondition: int
+
+
+class StoryDecoder(Registrable):
+    default_implementation = "separate"
+
+    def rescored(self, scores: StoryScores) -> StoryScores:
+        """The scores by which stories and conflicts are chosen."""
+        return scores
+
+    def explained(
+        self, scores: StoryScores, conflict: Conflict, is_accused: bool
+    ) -> tuple[Tensor, Clash | None]:
+        """The values to report, and the clash among them that explains the conflict."""
+        raise NotImplementedError
+
+    def decode(self, story: Story, scores: StoryScores, is_accused: bool) -> Story:
+        values, clash = scores.values, None
+        story = Story(story.sentences, story.entities)
+        if len(scores.conflicts):
+            confidence, best = scores.conflicts.softmax(0).max(0)
+            first, second = sentence_pairs(len(story.sentences))[:, best].tolist()
+            story = replace(story, conflict=(first, second), conflict_confidence=round(float(confidence), 4))
+            if story.entities:
+                values, clash = self.explained(scores, (first, second), is_accused)
+        if clash:
+            attribute = ATTRIBUTES[clash.attribute]
+            names = attribute.values[clash.effect - 1], attribute.values[clash.precondition - 1]
+            reason = Reason(clash.entity, attribute.name, *names)
+            story = replace(story, reason=reason, reason_confidence=round(clash.probability, 4))
+        entities = (
+            Entity(entity.name, *(tuple(map(tuple, side)) for side in sides))
+            for entity, sides in zip(story.entities, values.transpose(1, 2).tolist(), strict=True)
+        )
+        return replace(story, entities=tuple(entities))
+
+
+@StoryDecoder.register("separate")
+class SeparateDecoder(StoryDecoder):
+    """The paper's: each head decides alone. There is a reason only if the states happen to clash."""
+
+    def explained(
+        self, scores: StoryScores, conflict: Conflict, is_accused: bool
+    ) -> tuple[Tensor, Clash | None]:
+        chosen = torch.nn.functional.one_hot(scores.values, MOST_VALUES)
+        clash = _likeliest_clash(scores.probabilities * chosen, conflict)
+        return scores.values, clash if clash.probability else None
+
+
+@StoryDecoder.register("joint")
+class JointDecoder(StoryDecoder):
+    """
+    # Parameters
+
+    clash_weight : How much a likely clash of states adds to a pair's score, and so to its story's.
+    reason_threshold : The least probability of a clash that is given as the reason.
+    state_threshold : The least probability of any other value that is claimed at an accused story's conflict.
+    """
+
+    def __init__(
+        self, clash_weight: float = 0.5, reason_threshold: float = 0.1, state_threshold: float = 0.9
+    ) -> None:
+        self._clash_weight = clash_weight
+        self._reason_threshold = reason_threshold
+        self._state_threshold = state_threshold
+
+    def rescored(self, scores: StoryScores) -> StoryScores:
+        if not len(scores.conflicts):
+            return scores
+        steps = scores.probabilities.size(1)
+        # Shape: (earlier, later). An entity at a time, since a long story has many of both.
+        clashes = torch.zeros(steps, steps)
+        for entity in scores.probabilities:
+            each = torch.einsum("iav,avw,jaw->ija", entity[:, EFFECT], _CLASHES, entity[:, PRECONDITION])
+            clashes = torch.maximum(clashes, each.amax(-1))
+        earlier, later = sentence_pairs(steps)
+        conflicts = scores.conflicts + self._clash_weight * (clashes[earlier, later] / _UNEXPLAINED).log1p()
+        gain = float(conflicts.logsumexp(0) - scores.conflicts.logsumexp(0))
+        return replace(
+            scores, conflicts=conflicts, implausibility=max(scores.implausibility + gain, NO_CONFLICT)
+        )
+
+    def explained(
+        self, scores: StoryScores, conflict: Conflict, is_accused: bool
+    ) -> tuple[Tensor, Clash | None]:
+        sentences, sides = list(conflict), [EFFECT, PRECONDITION]
+        # Shape: (entities, 2, attributes): the effects of the first sentence, and the second's preconditions.
+        cells, probabilities = scores.values[:, sentences, sides], scores.probabilities[:, sentences, sides]
+        if is_accused:
+            doubtful = (
+                probabilities.take_along_dim(cells.unsqueeze(-1), -1).squeeze(-1) < self._state_threshold
+            )
+            cells[doubtful & _are_claims(cells)] = 0
+        clash = _likeliest_clash(scores.probabilities, conflict)
+        is_reason = clash.probability > 0 and clash.probability >= self._reason_threshold
+        if is_reason:
+            cells[clash.entity, :, clash.attribute] = torch.tensor([clash.effect, clash.precondition])
+        if is_accused and not _are_claims(cells).any():
+            # An accusation comes with at least its surest claim.
+            entity, side, attribute, value = _position_of_max(probabilities * _IS_CLAIM)
+            cells[entity, side, attribute] = value
+        values = scores.values.clone()
+        values[:, sentences, sides] = cells
+        return values, clash if is_reason else None
+
+
+def _likeliest_clash(probabilities: Tensor, conflict: Conflict) -> Clash:
+    effects, needs = probabilities[:, conflict[0], EFFECT], probabilities[:, conflict[1], PRECONDITION]
+    # Shape: (entities, attributes, effect, precondition)
+    both = effects.unsqueeze(-1) * needs.unsqueeze(-2) * _CLASHES
+    return Clash(float(both.max()), *_position_of_max(both))
+
+
+def _are_claims(values: Tensor) -> Tensor:
+    return _IS_CLAIM[torch.arange(len(ATTRIBUTES)), values]
+
+
+def _position_of_max(scores: Tensor) -> list[int]:
+    return [int(index) for index in torch.unravel_index(scores.argmax(), scores.shape)]

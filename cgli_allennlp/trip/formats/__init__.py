@@ -1,0 +1,34 @@
+"""TRIP's file formats, told apart by their content."""
+
+from pathlib import Path
+
+from cgli_allennlp.io.errors import InputError, located
+from cgli_allennlp.io.json_lines import parse_objects
+from cgli_allennlp.io.selection import split_selection
+from cgli_allennlp.io.text_files import read_text
+from cgli_allennlp.trip.formats import json_records, official, story_lines
+from cgli_allennlp.trip.types import Example
+
+__all__ = ["read_examples"]
+
+
+def read_examples(path: Path | str) -> list[Example]:
+    """Read an official file, a file with a story on each line, or the predictor's inputs or outputs."""
+    name, selection = split_selection(path)
+    file = Path(name)
+    text = read_text(file)
+    if (whole := official.parse(text)) is not None:
+        with located(file):
+            return official.read(whole, selection)
+    if selection:
+        raise InputError(f'{file}: only the official files have parts. Leave out "#{selection}".')
+    records = list(parse_objects(file, text))
+    if not records:
+        raise InputError(f"{file}: the file is empty. Add a story, or check the path.")
+    if "plausible" in records[0][1] and "stories" not in records[0][1]:
+        return story_lines.read(file, records)
+    examples = []
+    for number, record in records:
+        with located(file, number):
+            examples.append(json_records.from_json(record))
+    return examples

@@ -1,0 +1,28 @@
+"""What every format requires of a story."""
+
+from collections.abc import Sequence
+
+from cgli_allennlp.io.errors import InputError
+from cgli_allennlp.io.records import whole_number
+from cgli_allennlp.trip.attributes import UNKNOWN, State
+from cgli_allennlp.trip.types import Conflict
+
+
+def checked_conflict(value: object, sentence_count: int) -> Conflict:
+    if not isinstance(value, list) or len(value) != 2:
+        raise InputError(f"the conflict is {value!r}. Write two sentence indices, such as [0, 2].")
+    first, second = (
+        whole_number(index, "a sentence of the conflict", range(sentence_count)) for index in value
+    )
+    if first >= second:
+        raise InputError(f"the conflict is {value}. Write two different sentences, the earlier first.")
+    return first, second
+
+
+def padded(name: str, states: Sequence[State], sentence_count: int) -> tuple[State, ...]:
+    """A few of the data set's stories lack their last rows, which the official scorer fills with zeros."""
+    if len(states) > sentence_count:
+        raise InputError(
+            f'"{name}" has {len(states)} states for {sentence_count} sentences. Give one for each.'
+        )
+    return (*states, *[UNKNOWN] * (sentence_count - len(states)))

@@ -1,0 +1,106 @@
+"""The official files: `www_2s_new.json`, which has pairs, and `www.json`, which has stories."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from cgli_allennlp.io.errors import InputError, located
+from cgli_allennlp.io.json_lines import JsonObject, string_list, strings
+from cgli_allennlp.io.records import whole_number
+from cgli_allennlp.io.selection import SPLITS
+from cgli_allennlp.text.passage import check_text
+from cgli_allennlp.trip.attributes import ATTRIBUTES, INDEX, UNKNOWN
+from cgli_allennlp.trip.formats.checks import checked_conflict, padded
+from cgli_allennlp.trip.formats.story_lines import LabelledStory, as_pair
+from cgli_allennlp.trip.types import Entity, Example, Story, Verdict
+
+KINDS = ("cloze", "order")
+
+# The precondition and effect that each raw label stands for.
+_RAW_LABELS = ((0, 0), (1, 1), (2, 2), (2, 1), (1, 2), (0, 1), (0, 2), (1, 0), (2, 0))
+
+
+def parse(text: str) -> Any:
+    """The file's one JSON value if it is laid out by split, and else None."""
+    try:
+        whole = json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+    parts = whole if isinstance(whole, list) else [whole]
+    by_split = all(isinstance(part, dict) and part and set(part) <= set(SPLITS) for part in parts)
+    return whole if by_split and 1 <= len(parts) <= len(KINDS) else None
+
+
+def read(whole: Any, selection: str) -> list[Example]:
+    chosen = {word.strip() for word in selection.split(",")} - {""}
+    if unknown := chosen - {*SPLITS, *KINDS}:
+        raise InputError(f'there is no part "{min(unknown)}". Choose from: {", ".join(SPLITS + KINDS)}.')
+    splits, kinds = chosen & set(SPLITS) or SPLITS, chosen & set(KINDS) or KINDS
+    examples = []
+    try:
+        for split, kind, pair_id, stories in _pairs(whole) if isinstance(whole, list) else _variants(whole):
+            if split in splits and kind in kinds:
+                with located(f'pair "{pair_id}"'):
+                    pair = as_pair(*(_story(pair_id, story) for story in stories))
+                examples.append(replace(pair, split=split))
+    except InputError:
+        raise
+    except (KeyError, TypeError, ValueError, AttributeError) as error:
+        raise InputError(f"this is not laid out as TRIP's files are ({error!r}). Use a fresh copy.") from None
+    if not examples:
+        raise InputError("there are no pairs in this part of the file. Choose another.")
+    return examples
+
+
+def _pairs(whole: list[JsonObject]) -> Iterator[tuple[str, str, str, list[JsonObject]]]:
+    for kind, splits in zip(KINDS, whole, strict=False):
+        for split, pairs in splits.items():
+            for pair in pairs:
+                yield split, kind, pair["example_id"], pair["stories"]
+
+
+def _variants(whole: JsonObject) -> Iterator[tuple[str, str, str, list[JsonObject]]]:
+    """Pair `13-C0` and `13-O2` with the plausible story `13`."""
+    for split, stories in whole.items():
+        for name, story in stories.items():
+            base, _, variant = name.partition("-")
+            if variant and base not in stories:
+                raise InputError(f'"{name}" is a variant of "{base}", which is missing. Add that story.')
+            if variant:
+                yield split, "order" if variant.startswith("O") else "cloze", name, [stories[base], story]
+
+
+def _story(pair_id: str, record: JsonObject) -> LabelledStory:
+    sentences = string_list(record, "sentences")
+    story = Story(sentences, _entities(record["states"], len(sentences)))
+    check_text(sentences, story.passage.entities)
+    # The file's own "confl_pairs" can disagree with these two, which the official scorer uses.
+    earlier = [index for index in record["confl_sents"] if index < record["breakpoint"]]
+    conflict = checked_conflict([max(earlier), record["breakpoint"]], len(sentences)) if earlier else None
+    return LabelledStory(
+        f"{pair_id}-{record['example_id']}", story, Verdict(bool(record["plausible"]), conflict)
+    )
+
+
+def _entities(rows: list[JsonObject], sentence_count: int) -> tuple[Entity, ...]:
+    grids: dict[str, list[list[list[int]]]] = {}
+    for sentence, row in enumerate(rows):
+        for attribute, labels in row.items():
+            index = INDEX[attribute]
+            for name, raw in labels:
+                if name not in grids:
+                    grids[name] = [[list(UNKNOWN) for _ in rows] for _ in range(2)]
+                for side, value in zip(grids[name], _values(index, name, raw), strict=True):
+                    side[sentence][index] = value
+    return tuple(
+        Entity(name, *(padded(name, list(map(tuple, side)), sentence_count) for side in grids[name]))
+        for name in strings(list(grids), "the names of the entities")
+    )
+
+
+def _values(index: int, name: str, raw: object) -> tuple[int, int]:
+    attribute = ATTRIBUTES[index]
+    count = len(attribute.values) + 1 if attribute.is_movement else len(_RAW_LABELS)
+    label = whole_number(raw, f'the {attribute.name} of "{name}"', range(count))
+    return (label, label) if attribute.is_movement else _RAW_LABELS[label]

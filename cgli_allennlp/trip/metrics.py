@@ -1,0 +1,42 @@
+"""TRIP's scores as training metrics, and the fit that makes a story's log-odds a probability."""
+
+from typing import Any
+
+import torch
+from allennlp.training import GradientDescentTrainer, TrainerCallback
+
+from cgli_allennlp.modules.pass_metric import PassMetric
+from cgli_allennlp.trip.scoring import Pair, official_scores, single_story_scores
+
+
+class StoryScore(PassMetric):
+    def score(self, items: list[Pair]) -> dict[str, float]:
+        pairs = [pair for pair in items if pair[1].is_labelled_pair]
+        return official_scores(items) | (single_story_scores(pairs) if pairs else {})
+
+
+class CalibrationFit(PassMetric):
+    """Platt scaling, for a story that is as likely to be plausible as not before it is read."""
+
+    def score(self, items: list[tuple[float, bool]]) -> dict[str, float]:
+        from sklearn.linear_model import LogisticRegression
+
+        # Sorted and distinct, so that neither repeated stories nor the workers' order count.
+        log_odds, is_implausible = zip(*sorted(set(items)), strict=True)
+        if len(set(is_implausible)) < 2:
+            return {}
+        fit = LogisticRegression(class_weight="balanced").fit([[value] for value in log_odds], is_implausible)
+        if fit.coef_.item() <= 0:
+            return {}
+        return {"calibration_scale": fit.coef_.item(), "calibration_bias": fit.intercept_.item()}
+
+
+@TrainerCallback.register("calibrate_plausibility")
+class PlausibilityCalibrator(TrainerCallback):
+    """Saves each epoch's fit with that epoch's weights. Only training does: evaluation changes no model."""
+
+    def on_epoch(self, trainer: GradientDescentTrainer, metrics: dict[str, Any], *_: Any, **__: Any) -> None:
+        fit = [
+            metrics.pop(f"validation_calibration_{name}", unit) for name, unit in (("scale", 1), ("bias", 0))
+        ]
+        trainer.model.calibration.copy_(torch.tensor(fit))

@@ -1,0 +1,195 @@
+"""CGLI for stories (Ma et al. 2022, section 4)."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import torch
+from allennlp.common import Lazy
+from allennlp.common.checks import ConfigurationError
+from allennlp.data import Instance, Vocabulary
+from allennlp.models import Model
+from torch import Tensor
+
+from cgli_allennlp.io.errors import located
+from cgli_allennlp.modules.step_encoder import StepEncoder
+from cgli_allennlp.modules.transformer import Transformer
+from cgli_allennlp.modules.transformer_model import TransformerModel
+from cgli_allennlp.modules.windows import windows_for
+from cgli_allennlp.text.passage import Passage
+from cgli_allennlp.trip.decoding import StoryDecoder, StoryScores
+from cgli_allennlp.trip.formats.json_records import to_json
+from cgli_allennlp.trip.judges import NO_CONFLICT, Judgement, StoryJudge
+from cgli_allennlp.trip.metrics import CalibrationFit, StoryScore
+from cgli_allennlp.trip.states import HEAD_NAMES, NEVER, StateHeads, state_tags
+from cgli_allennlp.trip.types import Example, Verdict
+
+# What the encoder is asked about where a stretch of the story has no entity.
+_ANY_ENTITY = "it"
+
+
+class Reading(NamedTuple):
+    judgement: Judgement
+    # Shape: (entities, steps, 40, values)
+    emissions: Tensor
+
+
+@Model.register("cgli_story")
+class CgliStory(TransformerModel):
+    """See docs/configuration.md for the parameters."""
+
+    default_predictor = "trip"
+    # The scale and bias that turn a story's implausibility into calibrated log-odds.
+    calibration: Tensor
+
+    def __init__(
+        self,
+        vocab: Vocabulary,
+        transformer: Transformer,
+        encoder: Lazy[StepEncoder] = Lazy(StepEncoder),  # noqa: B008  (the toolkit's way to give a default)
+        judge: Lazy[StoryJudge] = Lazy(StoryJudge),  # noqa: B008
+        decoder: Lazy[StoryDecoder] = Lazy(StoryDecoder),  # noqa: B008
+        use_crf: bool = True,
+        use_prior: bool = True,
+        state_hidden_layer: bool = True,
+        state_weight: float = 1.0,
+        window_sentences: int = 12,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(vocab, transformer, **kwargs)
+        self.encoder = encoder.construct(transformer=transformer)
+        self.encoder.needs_initial_state = False
+        self.states = StateHeads(self.encoder.state_dim, use_crf, state_hidden_layer)
+        self.judge = judge.construct(size=self.encoder.state_dim)
+        self.decoder = decoder.construct()
+        self.register_buffer("calibration", torch.tensor([1.0, 0.0]))
+        self._use_prior = use_prior
+        self._state_weight = state_weight
+        self._window_sentences = window_sentences
+        self._story_score, self._calibration_fit = StoryScore(), CalibrationFit()
+
+    def forward(self, example: list[Example], verdicts: list[list[Verdict]] | None = None) -> dict[str, Any]:
+        if self.training:
+            self._check_training(example, verdicts)
+        # A plausible story comes with each of its variants, and is read once.
+        readings: dict[Passage, Reading] = {}
+        for one in example:
+            for story in one.stories:
+                if story.passage not in readings:
+                    with located(one.label):
+                        readings[story.passage] = self.read(story.passage)
+        output: dict[str, Any] = {}
+        if verdicts is not None:
+            losses = [self._loss(*labelled, readings) for labelled in zip(example, verdicts, strict=True)]
+            output["loss"] = torch.stack(losses).mean()
+        if not self.training:
+            scores = {passage: self.scores(reading) for passage, reading in readings.items()}
+            output["prediction"] = [self._decode(one, scores) for one in example]
+            if verdicts is not None:
+                self._measure(output["prediction"], example, scores)
+        return output
+
+    def read(self, passage: Passage) -> Reading:
+        """Each story is encoded alone, so that nothing depends on the rest of its batch."""
+        asked = replace(passage, entities=passage.entities or (_ANY_ENTITY,))
+        steps, sentences, is_read = [], [], []
+        for window in windows_for(asked, self.encoder, self._window_sentences):
+            part, rows = window.cut(asked), list(window.entities)
+            encoding = self.encoder(replace(part, entities=part.entities or (_ANY_ENTITY,)))
+            # Shape: (the window's entities, its steps, size)
+            states = encoding.states[:, -len(window.sentences) :][:, window.local(window.steps)]
+            whole = (
+                states.mean(0)
+                if encoding.sentences is None
+                else encoding.sentences[window.local(window.steps)]
+            )
+            sentences.append(whole)
+            # What a window does not name gets the average of the rest there, and no state.
+            steps.append(states.mean(0).repeat(len(asked.entities), 1, 1))
+            steps[-1][rows] = states[: len(rows)].to(steps[-1].dtype)
+            is_read.append(torch.zeros_like(steps[-1][..., 0], dtype=torch.bool))
+            is_read[-1][rows] = True
+        joined = torch.cat(steps, dim=1)
+        emissions = self.states(joined)
+        emissions[..., 1:].masked_fill_(~torch.cat(is_read, dim=1)[..., None, None], NEVER)
+        return Reading(self.judge(joined, torch.cat(sentences)), emissions[: len(passage.entities)])
+
+    @torch.no_grad()
+    def scores(self, reading: Reading) -> StoryScores:
+        conflicts, implausibility, sentence_count = reading.judgement
+        log_odds = float(implausibility.mean()) if sentence_count > 1 else NO_CONFLICT
+        scores = StoryScores(conflicts.mean(0).cpu(), log_odds, *self.states.decode(reading.emissions))
+        return self.decoder.rescored(scores)
+
+    def make_output_human_readable(self, output_dict: dict[str, Any]) -> dict[str, Any]:
+        return {"prediction": list(map(to_json, output_dict["prediction"]))}
+
+    def get_metrics(self, reset: bool = False) -> dict[str, float]:
+        if self.training:
+            return {}
+        return self._story_score.get_metric(reset) | self._calibration_fit.get_metric(reset)
+
+    def crfs_awaiting_prior(self) -> dict[str, Any]:
+        crfs = self.states.bank.crfs.items() if self.states.bank and self._use_prior else ()
+        return {name: crf for name, crf in crfs if not crf.has_prior}
+
+    def tag_sequences(self, instance: Instance) -> dict[str, list[list[int]]]:
+        stories = [story for story in instance["example"].metadata.stories if story.has_states]
+        # Each has shape (40, entities, steps).
+        tags = [state_tags(story.entities).permute(2, 0, 1).tolist() for story in stories]
+        return {name: [row for story in tags for row in story[head]] for head, name in enumerate(HEAD_NAMES)}
+
+    def _check_training(self, examples: list[Example], verdicts: object) -> None:
+        if self.crfs_awaiting_prior():
+            raise ConfigurationError('The CRFs have no prior. Add "count_transitions" to trainer.callbacks.')
+        if verdicts is None:
+            raise ConfigurationError(f"Training needs labels, but {examples[0].label} has none. Add them.")
+        if any(example.split == "test" for example in examples):
+            raise ConfigurationError('This would train on the test split. End train_data_path with "#train".')
+
+    def _loss(self, example: Example, verdicts: list[Verdict], readings: dict[Passage, Reading]) -> Tensor:
+        """The plausibility and conflict losses, plus the mean attribute loss (CGLI, eq. 19)."""
+        own = [readings[story.passage] for story in example.stories]
+        if verdicts:
+            loss = self.judge.loss([reading.judgement for reading in own], verdicts)
+        else:
+            # Distributed training refuses weights that the loss does not reach.
+            loss = 0 * (own[0].judgement.conflicts.sum() + own[0].judgement.implausibility.sum())
+        for story, reading in zip(example.stories, own, strict=True):
+            if story.has_states:
+                tags = state_tags(story.entities).to(reading.emissions.device)
+                loss = loss + self._state_weight * self.states.loss(reading.emissions, tags) / len(own)
+            else:
+                loss = loss + 0 * reading.emissions.sum()
+        return loss
+
+    def _decode(self, example: Example, scores: dict[Passage, StoryScores]) -> Example:
+        own = [scores[story.passage] for story in example.stories]
+        scale, bias = self.calibration.tolist()
+        plausibility = torch.tensor([-scale * one.implausibility - bias for one in own]).sigmoid().tolist()
+        if len(own) == 1:
+            accused = 0 if plausibility[0] < 0.5 else None
+        else:
+            # The text breaks a tie, so that the order of the stories never does.
+            accused = max(
+                (0, 1), key=lambda index: (own[index].implausibility, example.stories[index].sentences)
+            )
+        stories = tuple(
+            replace(
+                self.decoder.decode(story, own[index], index == accused), plausibility=plausibility[index]
+            )
+            for index, story in enumerate(example.stories)
+        )
+        if len(own) == 1 or accused is None:
+            return Example(example.id, stories)
+        return Example(example.id, stories, 1 - accused, stories[accused].conflict)
+
+    def _measure(
+        self, predictions: list[Example], gold: list[Example], scores: dict[Passage, StoryScores]
+    ) -> None:
+        self._story_score(predictions, gold)
+        for example in gold:
+            if example.is_labelled_pair:
+                self._calibration_fit(
+                    [scores[story.passage].implausibility for story in example.stories],
+                    [not verdict.is_plausible for verdict in example.verdicts],
+                )

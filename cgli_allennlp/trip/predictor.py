@@ -1,0 +1,27 @@
+"""One or two stories in, and their plausibility, conflicts and states out."""
+
+from allennlp.data import Instance
+from allennlp.predictors import Predictor
+
+from cgli_allennlp.io.errors import InputError
+from cgli_allennlp.io.json_lines import JsonObject
+from cgli_allennlp.modules.record_predictor import RecordPredictor
+from cgli_allennlp.text.completion import completed
+from cgli_allennlp.trip.formats.json_records import from_json, story_records
+from cgli_allennlp.trip.reader import unlabelled_instance
+
+
+@Predictor.register("trip")
+class TripPredictor(RecordPredictor):
+    kind = "example"
+    default_entity_finder = "all_things"
+
+    def parse(self, record: JsonObject) -> Instance:
+        stories = [completed(story, self.find_entities) for story in story_records(record)]
+        example = from_json(record | {"stories": stories})
+        if not all(story.sentences for story in example.stories):
+            raise InputError('a story has no "sentences". Add them, as a list of strings.')
+        return unlabelled_instance(example)
+
+    def without_labels(self, instance: Instance) -> Instance:
+        return unlabelled_instance(instance["example"].metadata)

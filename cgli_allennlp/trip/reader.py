@@ -1,0 +1,117 @@
+"""Turns TRIP's files into instances."""
+
+import logging
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from random import Random
+from typing import Any
+
+from allennlp.common.checks import ConfigurationError
+from allennlp.data import DatasetReader, Instance
+from allennlp.data.fields import MetadataField
+
+from cgli_allennlp.io.errors import InputError
+from cgli_allennlp.modules.data_paths import local_path
+from cgli_allennlp.trip.augmentation import METHODS
+from cgli_allennlp.trip.formats import read_examples
+from cgli_allennlp.trip.types import Example, Verdict
+
+logger = logging.getLogger(__name__)
+
+# Apart from the run's seed, so that runs with different seeds hold out the same stories.
+_SEED = 0
+
+
+class ExampleField(MetadataField):
+    """The model owns the tokenizer, so text reaches it as text."""
+
+    __slots__ = ()
+
+    def __len__(self) -> int:
+        """A length for bucket samplers."""
+        return sum(len(sentence) for story in self.metadata.stories for sentence in story.sentences)
+
+    def __str__(self) -> str:
+        return f"ExampleField with {self.metadata.label}"
+
+
+@DatasetReader.register("trip")
+class TripReader(DatasetReader):
+    """Reads any TRIP format, labelled or not. See docs/configuration.md for the parameters and paths."""
+
+    def __init__(
+        self,
+        entities_per_instance: int | None = None,
+        plausible_only: bool = False,
+        augment: Sequence[str] = (),
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(manual_distributed_sharding=True, manual_multiprocess_sharding=True, **kwargs)
+        if entities_per_instance is not None and entities_per_instance < 1:
+            raise ConfigurationError("entities_per_instance must be at least 1, or null for no split.")
+        if not set(augment) <= set(METHODS):
+            raise ConfigurationError(f"augment may list only {' and '.join(METHODS)}.")
+        self._entities_per_instance = entities_per_instance
+        self._plausible_only = plausible_only
+        self._augment = augment
+
+    def text_to_instance(self, example: Example) -> Instance:
+        return _instance(example, example.verdicts or None)
+
+    def examples(self, file_path: Any) -> list[Example]:
+        """Override this to read another format."""
+        if not isinstance(file_path, Mapping):
+            examples = read_examples(local_path(str(file_path), "trip"))
+            if not all(story.sentences for example in examples for story in example.stories):
+                raise InputError(f'{file_path}: a story has no "sentences". Add them, as a list of strings.')
+            return examples
+        if set(file_path) != {"file", "held_out_share", "part"} or file_path["part"] not in (
+            "held_out",
+            "rest",
+        ):
+            raise ConfigurationError(
+                'A divided data path needs "file", "held_out_share" and "part": held_out or rest.'
+            )
+        if not 0 < file_path["held_out_share"] < 1:
+            raise ConfigurationError("held_out_share must be between 0 and 1.")
+        examples = self.examples(file_path["file"])
+        bases = sorted({example.base_story for example in examples})
+        held_out = Random(_SEED).sample(bases, max(1, round(file_path["held_out_share"] * len(bases))))
+        return [one for one in examples if (one.base_story in held_out) == (file_path["part"] == "held_out")]
+
+    def _read(self, file_path: Any) -> Iterator[Instance]:
+        examples = self.examples(file_path)
+        made = [one for method in self._augment for one in METHODS[method](examples, Random(_SEED))]
+        logger.info("%s has %d examples, and augmentation adds %d.", file_path, len(examples), len(made))
+        if self._entities_per_instance or self._plausible_only:
+            return iter(self.shard_iterable(self._single_stories(examples + made)))
+        return map(self.text_to_instance, self.shard_iterable(examples + made))
+
+    def _single_stories(self, examples: list[Example]) -> Iterator[Instance]:
+        seen = set()
+        for example in examples:
+            if not example.is_labelled_pair:
+                yield self.text_to_instance(example)
+                continue
+            for story, verdict in zip(example.stories, example.verdicts, strict=True):
+                if story in seen or (self._plausible_only and not verdict.is_plausible):
+                    continue
+                seen.add(story)
+                total = max(len(story.entities), 1)
+                size = self._entities_per_instance or total
+                for first in range(0, total, size):
+                    part = replace(story, entities=story.entities[first : first + size])
+                    alone = Example(example.id, (part,), split=example.split)
+                    # With no implausible story to learn from, only the states are learned.
+                    yield _instance(alone, [] if self._plausible_only else [verdict])
+
+
+def unlabelled_instance(example: Example) -> Instance:
+    return _instance(example, None)
+
+
+def _instance(example: Example, verdicts: list[Verdict] | None) -> Instance:
+    fields = {"example": ExampleField(example)}
+    if verdicts is not None:
+        fields["verdicts"] = MetadataField(verdicts)
+    return Instance(fields)

@@ -1,0 +1,134 @@
+"""TRIP's official metrics, and how well one story is judged without the other."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from enum import IntEnum
+from statistics import mean
+
+from cgli_allennlp.io.errors import InputError, located
+from cgli_allennlp.io.records import paired_by_id
+from cgli_allennlp.trip.attributes import ATTRIBUTES, UNKNOWN, State
+from cgli_allennlp.trip.types import Entity, Example, Story
+
+# A prediction and its gold, with their stories and entities in the same order.
+Pair = tuple[Example, Example]
+
+_FALSE_ALARMS = 0.1
+
+
+class Tier(IntEnum):
+    """How far an answer is right. Each tier needs those before it."""
+
+    WRONG = 0
+    ACCURACY = 1
+    CONSISTENCY = 2
+    VERIFIABILITY = 3
+
+
+def pair_up(predictions: Sequence[Example], gold: Sequence[Example]) -> list[Pair]:
+    pairs = []
+    for predicted, answer in paired_by_id(predictions, gold, "example"):
+        for example, role in ((predicted, "predictions"), (answer, "gold")):
+            if not example.is_labelled_pair:
+                raise InputError(f"{example.label} of the {role} names no plausible story of two. Use pairs.")
+        with located(answer.label):
+            stories = tuple(map(_in_gold_order, predicted.stories, answer.stories))
+        pairs.append((replace(predicted, stories=stories), answer))
+    return pairs
+
+
+def official_scores(pairs: Sequence[Pair]) -> dict[str, float]:
+    """Plausible stories that stand alone have only the two F1s."""
+    tiers = [tier(predicted, gold) for predicted, gold in pairs if gold.is_labelled_pair]
+    scores = {one.name.lower(): mean(each >= one for each in tiers) for one in list(Tier)[1:] if tiers}
+    for side in ("effect", "precondition"):
+        counts = Counter(_states(pairs, f"{side}s"))
+        scores[f"{side}_f1"] = mean(_macro_f1(counts, index) for index in range(len(ATTRIBUTES)))
+    return {name: round(float(value), 4) for name, value in scores.items()}
+
+
+def single_story_scores(pairs: Sequence[Pair]) -> dict[str, float]:
+    """From each distinct story's own plausibility. An alarm says that a story is implausible."""
+    distinct: dict[object, tuple[float, bool]] = {}
+    for predicted, gold in pairs:
+        for index, (story, answer) in enumerate(zip(predicted.stories, gold.stories, strict=True)):
+            if story.plausibility is None:
+                raise InputError(
+                    f'a story of {gold.label} has no "plausibility". Use the predictor\'s output.'
+                )
+            distinct.setdefault(answer.sentences, (story.plausibility, index == gold.plausible_story))
+    good = sorted(value for value, is_plausible in distinct.values() if is_plausible)
+    bad = [value for value, is_plausible in distinct.values() if not is_plausible]
+    if not good or not bad:
+        raise InputError("the two stories of each pair are the same. Give pairs that differ.")
+    threshold = good[int(_FALSE_ALARMS * len(good))]
+    scores = {
+        "auroc": mean(sum((one < other) + (one == other) / 2 for other in good) / len(good) for one in bad),
+        "recall_at_10_false_alarms": mean(value < threshold for value in bad),
+        "brier": (mean((1 - value) ** 2 for value in good) + mean(value**2 for value in bad)) / 2,
+    }
+    return {name: round(float(value), 4) for name, value in scores.items()}
+
+
+def tier(predicted: Example, gold: Example) -> Tier:
+    if gold.plausible_story is None or predicted.plausible_story != gold.plausible_story:
+        return Tier.WRONG
+    if gold.conflict is None or predicted.conflict != gold.conflict:
+        return Tier.ACCURACY
+    (first, second), story = gold.conflict, 1 - gold.plausible_story
+    claims = [
+        value == answer
+        for one, other in zip(predicted.stories[story].entities, gold.stories[story].entities, strict=True)
+        for states, answers, row in (
+            (one.effects, other.effects, first),
+            (one.preconditions, other.preconditions, second),
+        )
+        for value, answer, attribute in zip(_row(states, row), _row(answers, row), ATTRIBUTES, strict=True)
+        if value not in (0, attribute.default)
+    ]
+    return Tier.VERIFIABILITY if claims and all(claims) else Tier.CONSISTENCY
+
+
+def _row(states: Sequence[State], sentence: int) -> State:
+    return states[sentence] if sentence < len(states) else UNKNOWN
+
+
+def _states(pairs: Sequence[Pair], side: str) -> Iterator[tuple[State, State]]:
+    for predicted, gold in pairs:
+        for story, answer in zip(predicted.stories, gold.stories, strict=True):
+            for one, other in zip(story.entities, answer.entities, strict=True):
+                for row, state in enumerate(getattr(other, side)):
+                    yield _row(getattr(one, side), row), state
+
+
+def _macro_f1(counts: Counter[tuple[State, State]], attribute: int) -> float:
+    right: Counter[int] = Counter()
+    occurrences: Counter[int] = Counter()
+    for (predicted, gold), count in counts.items():
+        occurrences[predicted[attribute]] += count
+        occurrences[gold[attribute]] += count
+        right[gold[attribute]] += count * (predicted[attribute] == gold[attribute])
+    return mean(2 * right[value] / total for value, total in occurrences.items()) if occurrences else 0.0
+
+
+def _in_gold_order(predicted: Story, gold: Story) -> Story:
+    if predicted.sentences and predicted.sentences != gold.sentences:
+        raise InputError(
+            "the predicted story's text differs from the gold's. Name the file that was predicted."
+        )
+    names = [entity.name for entity in predicted.entities]
+    unused: dict[str, list[int]] = defaultdict(list)
+    for index, name in enumerate(names):
+        unused[name].append(index)
+    order = []
+    for entity in gold.entities:
+        if not unused[entity.name]:
+            raise InputError(f'"{entity.name}" has no prediction. Predict for the gold\'s own entities.')
+        order.append(unused[entity.name].pop(0))
+    if len(order) < len(names):
+        extra = next(name for name, left in unused.items() if left)
+        raise InputError(f'"{extra}" is not in the gold. Predict for the gold\'s own entities.')
+    entities: tuple[Entity, ...] = tuple(predicted.entities[index] for index in order)
+    reason = predicted.reason and replace(predicted.reason, entity=order.index(predicted.reason.entity))
+    return replace(predicted, entities=entities, reason=reason)

@@ -1,0 +1,62 @@
+"""The precondition and effect heads (CGLI, eq. 7-8 and 18)."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from cgli_allennlp.modules.crf_bank import CrfBank
+from cgli_allennlp.trip.attributes import ATTRIBUTES, MOST_VALUES
+from cgli_allennlp.trip.types import Entity
+
+PRECONDITION, EFFECT = range(2)
+HEAD_NAMES = [f"{side}_{attribute.name}" for side in ("precondition", "effect") for attribute in ATTRIBUTES]
+
+# An emission that leaves a value no probability, and still fits in half precision.
+NEVER = -1e4
+
+
+def state_tags(entities: Sequence[Entity]) -> Tensor:
+    """Shape: (entities, steps, 40), with the preconditions first."""
+    return torch.tensor(
+        [
+            [before + after for before, after in zip(one.preconditions, one.effects, strict=True)]
+            for one in entities
+        ]
+    )
+
+
+class StateHeads(nn.Module):
+    _is_value: Tensor
+
+    def __init__(self, size: int, use_crf: bool, hidden_layer: bool) -> None:
+        super().__init__()
+        counts = [len(attribute.values) + 1 for attribute in ATTRIBUTES] * 2
+        self.hidden = nn.Sequential(nn.Linear(size, size), nn.Tanh()) if hidden_layer else nn.Identity()
+        self.output = nn.Linear(size, len(counts) * MOST_VALUES)
+        self.bank = CrfBank(dict(zip(HEAD_NAMES, counts, strict=True))) if use_crf else None
+        is_value = torch.arange(MOST_VALUES) < torch.tensor(counts).unsqueeze(1)
+        self.register_buffer("_is_value", is_value, persistent=False)
+        # Most values are "unknown". Starting there saves the first epoch.
+        self.output.bias.data.view(-1, MOST_VALUES)[:, 0] += 4
+
+    def forward(self, steps: Tensor) -> Tensor:
+        # Shape: (entities, steps, 40, values)
+        scores = self.output(self.hidden(steps)).float().unflatten(-1, (-1, MOST_VALUES))
+        return scores.masked_fill(~self._is_value, NEVER)
+
+    def loss(self, emissions: Tensor, tags: Tensor) -> Tensor:
+        """Summed over steps, and averaged over entities and attributes."""
+        if self.bank is None:
+            total = nn.functional.cross_entropy(emissions.flatten(0, 2), tags.flatten(), reduction="sum")
+        else:
+            total = -self.bank(emissions, tags)
+        return total / len(tags) / len(ATTRIBUTES)
+
+    def decode(self, emissions: Tensor) -> tuple[Tensor, Tensor]:
+        """The likeliest values, with shape (entities, steps, 2, 20), and every value's probability."""
+        if self.bank is None or not len(emissions):
+            values, probabilities = emissions.argmax(-1), emissions.softmax(-1)
+        else:
+            values, probabilities = self.bank.decode(emissions), self.bank.marginals(emissions)
+        return values.unflatten(2, (2, -1)).cpu(), probabilities.unflatten(2, (2, -1)).cpu()

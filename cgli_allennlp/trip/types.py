@@ -1,0 +1,103 @@
+"""Stories and their physical states. Gold and predictions are the same type."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from cgli_allennlp.io.records import Identifier, label_for
+from cgli_allennlp.text.passage import Passage
+from cgli_allennlp.trip.attributes import State
+
+# The indices of an earlier sentence and a later one.
+Conflict = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Entity:
+    name: str
+    # One of each per sentence, or none if the entity is unlabelled.
+    preconditions: tuple[State, ...] = ()
+    effects: tuple[State, ...] = ()
+
+
+@dataclass(frozen=True)
+class Reason:
+    """The earlier sentence leaves an entity in one state, and the later one needs it in another."""
+
+    entity: int
+    attribute: str
+    effect: str
+    precondition: str
+
+
+@dataclass(frozen=True)
+class Story:
+    # Empty for predictions that give only what the scorer needs.
+    sentences: tuple[str, ...]
+    entities: tuple[Entity, ...]
+    # Predictions alone have these.
+    plausibility: float | None = None
+    conflict: Conflict | None = None
+    reason: Reason | None = None
+    # The probability of `conflict`, and of `reason` given that conflict.
+    conflict_confidence: float | None = None
+    reason_confidence: float | None = None
+
+    @property
+    def passage(self) -> Passage:
+        return Passage(self.sentences, tuple(entity.name for entity in self.entities))
+
+    @property
+    def has_states(self) -> bool:
+        return bool(self.entities) and all(entity.effects for entity in self.entities)
+
+
+class Verdict(NamedTuple):
+    """What is known of one story."""
+
+    is_plausible: bool
+    conflict: Conflict | None
+
+
+@dataclass(frozen=True)
+class Example:
+    """Two stories, of which one is plausible, or one story alone."""
+
+    id: Identifier
+    stories: tuple[Story, ...]
+    plausible_story: int | None = None
+    # In the other story.
+    conflict: Conflict | None = None
+    # Which part of an official file it came from.
+    split: str | None = None
+
+    @property
+    def label(self) -> str:
+        return label_for("example", self.id)
+
+    @property
+    def is_labelled_pair(self) -> bool:
+        return len(self.stories) == 2 and self.plausible_story is not None
+
+    @property
+    def verdicts(self) -> list[Verdict]:
+        """One for each story of a labelled pair, and none otherwise."""
+        plausible, implausible = Verdict(True, None), Verdict(False, self.conflict)
+        return [
+            plausible if index == self.plausible_story else implausible
+            for index in (0, 1)
+            if self.is_labelled_pair
+        ]
+
+    @property
+    def base_story(self) -> tuple[str, ...]:
+        """The plausible story's text, which all its variants share."""
+        return self.stories[self.plausible_story or 0].sentences
+
+
+@dataclass(frozen=True)
+class Contradiction:
+    """A conflict that is worth a writer's attention."""
+
+    sentences: Conflict
+    reason: Reason
+    confidence: float

@@ -1,0 +1,2 @@
+// The paper's best TRIP model: each state is classified by itself.
+(import 'paper.jsonnet') + { model+: { use_crf: false } }

@@ -1,0 +1,7 @@
+// The paper's analysis (section 6.3): states alone, from plausible stories alone.
+// For its other half: --overrides '{"model.use_crf": false}'
+(import 'paper.jsonnet') + {
+  dataset_reader+: { plausible_only: true },
+  validation_dataset_reader+: { plausible_only: true },
+  trainer+: { validation_metric: ['+precondition_f1', '+effect_f1'] },
+}
