@@ -21,6 +21,12 @@ TINY_LAYERS = {"model.encoder.layers": 2, "model.encoder.frozen_layers": 1, "mod
 TRAIN = FIXTURES / "propara/train.jsonl"
 DEV = FIXTURES / "propara/dev.jsonl"
 ARCHIVES = FIXTURES / "archives/v1"
+TINY_MODELS = {
+    "propara_model": ARCHIVES / "propara.tar.gz",
+    "trip_model": ARCHIVES / "trip.tar.gz",
+    "implicit_model": ARCHIVES / "implicit_references.tar.gz",
+}
+TINY_OPTIONS = [f"--{key.replace('_', '-')}={path}" for key, path in TINY_MODELS.items()]
 SHARED = Path(os.environ.get("CGLI_SHARED", ROOT.parent / "shared")).resolve()
 
 TINY_OVERRIDES = {
@@ -88,6 +94,8 @@ def call(program, *arguments, status=0):
     root, code = logging.getLogger(), 0
     with (
         mock.patch.object(sys, "argv", [program, *map(str, arguments)]),
+        # The session has loaded them already, and walking them all again takes seconds.
+        mock.patch("allennlp.commands.import_plugins"),
         mock.patch.object(root, "handlers", []),
         mock.patch.dict(os.environ, COLUMNS="120"),
         redirect_stdout(streams[0]),

@@ -13,6 +13,7 @@ from more_itertools import chunked
 from cgli_allennlp.analysis.conflicts import Flag, flags
 from cgli_allennlp.analysis.documents import Document, Failure, from_record, from_text, read_documents
 from cgli_allennlp.analysis.entities import index_of, merged, supply_names
+from cgli_allennlp.analysis.instructions import nudge
 from cgli_allennlp.analysis.models import ModelError, Models
 from cgli_allennlp.analysis.result import Analysis, Note, Source
 from cgli_allennlp.implicit.types import FoundGap
@@ -44,6 +45,8 @@ class _Prepared:
     filled: list[Rewritten]
     flags: list[Flag]
     paragraph: Paragraph
+    # The entities that an ingredient list names.
+    supplies: list[int]
 
 
 class Analyzer:
@@ -139,28 +142,25 @@ class Analyzer:
             if self._fill_references and not gap.readings and exp(gap.candidates[0].score or 0) >= _CONFIDENT:
                 filled[gap.sentence] = filled[gap.sentence].with_insertion(gap.offset, gap.candidates[0].text)
         sentences = tuple(sentence.text for sentence in filled)
+        supplies = supply_names((Rewritten.plain(line).text for line in document.texts(Kind.SUPPLY)), texts)
         if given is None:
-            supplies = supply_names(
-                (Rewritten.plain(line).text for line in document.texts(Kind.SUPPLY)), texts
-            )
             given = tuple(merged(merged([], supplies), self._find_entities(sentences, title)))
         # A flag must rest on the writer's own words, and not on a guess at what was left out.
         found = flags(self.models.model("trip"), texts) if self._find_conflicts else []
         names = tuple(merged(given, [*added, *(flag.entity for flag in found)]))
         check_text(sentences, names)
-        return _Prepared(
-            document,
-            plain,
-            gaps,
-            filled,
-            found,
-            Paragraph(document.id, sentences, tuple(map(Entity, names)), title),
-        )
+        paragraph = Paragraph(document.id, sentences, tuple(map(Entity, names)), title)
+        listed = [index for index, name in enumerate(names) if index_of(name, supplies) is not None]
+        return _Prepared(document, plain, gaps, filled, found, paragraph, listed)
 
     def _track(self, batch: list[_Prepared]) -> list[Analysis]:
         grids = [one.paragraph for one in batch]
         if any(grid.entities for grid in grids):
-            grids = self.models.model("propara")(grids)["prediction"]
+            tracker = self.models.model("propara")
+            readings = [tracker.read(grid.passage) for grid in grids]
+            for one, reading in zip(batch, readings, strict=True):
+                nudge(reading, one.paragraph.passage, one.supplies)
+            grids = tracker.decode(grids, readings)
         return list(map(_analysis, batch, grids))
 
 

@@ -25,12 +25,10 @@ class _Worker:
     """Ray makes one for each process, and makes it again if that process dies."""
 
     def __init__(self, settings: dict[str, Any], choices: dict[str, Any], packages: list[str]) -> None:
-        from allennlp.common.util import import_module_and_submodules
-
         from cgli_allennlp.analysis.analyzer import Analyzer
+        from cgli_allennlp.modules.plugins import load_plugins
 
-        for package in packages:
-            import_module_and_submodules(package)
+        load_plugins(packages)
         self._analyzer, self._choices = Analyzer(**settings), choices
 
     def __call__(self, row: dict[str, bytes]) -> dict[str, bytes]:

@@ -1,14 +1,18 @@
 """The three predictors, each loaded when it is first needed."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from allennlp.common.checks import ConfigurationError
-from allennlp.common.plugins import import_plugins
 from allennlp.models import load_archive
 from allennlp.predictors import Predictor
+from huggingface_hub.utils import are_progress_bars_disabled, enable_progress_bars
+from transformers.utils import logging as transformers_logging
 
 from cgli_allennlp.io.errors import InputError
+from cgli_allennlp.modules.plugins import load_plugins
 from cgli_allennlp.pretrained import model_path
 
 PREDICTORS = {"propara": "propara", "trip": "trip", "implicit": "implicit_references"}
@@ -29,10 +33,11 @@ class Models:
 
     def predictor(self, task: str) -> Any:
         if task not in self._predictors:
-            import_plugins()
+            load_plugins()
             path = self._archives[task]
             try:
-                archive = load_archive(path, cuda_device=self._device)
+                with _quiet_loading():
+                    archive = load_archive(path, cuda_device=self._device)
             except (ConfigurationError, InputError) as error:
                 raise ModelError(str(error)) from None
             if archive.model.default_predictor != PREDICTORS[task]:
@@ -42,3 +47,20 @@ class Models:
 
     def model(self, task: str) -> Any:
         return self.predictor(task)._model
+
+
+@contextmanager
+def _quiet_loading() -> Iterator[None]:
+    """Downloads keep their progress bars. Reports on unused heads would only worry a reader."""
+    verbosity, had_bars = transformers_logging.get_verbosity(), transformers_logging.is_progress_bar_enabled()
+    had_download_bars = not are_progress_bars_disabled()
+    transformers_logging.set_verbosity_error()
+    transformers_logging.disable_progress_bar()
+    if had_download_bars:
+        enable_progress_bars()
+    try:
+        yield
+    finally:
+        transformers_logging.set_verbosity(verbosity)
+        if had_bars:
+            transformers_logging.enable_progress_bar()

@@ -102,7 +102,7 @@ def _results(
     from cgli_allennlp.experiments.runs import toolkit
 
     documents = chain.from_iterable(map(read_documents, paths))
-    with toolkit(packages, quiet=True):
+    with toolkit(packages):
         if ray is None:
             from cgli_allennlp.analysis.analyzer import Analyzer
 

@@ -41,7 +41,7 @@ def serve(
         raise SetupError(
             f"{host}:{port} cannot be used ({error.strerror}). Choose another --host or --port."
         ) from None
-    with listener, toolkit(packages or (), quiet=True):
+    with listener, toolkit(packages or ()):
         analyzer = Analyzer(propara_model=propara_model, trip_model=trip_model, implicit_model=implicit_model)
         app = create_app(analyzer, host, max_bytes, queue)
         print(

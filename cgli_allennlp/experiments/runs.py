@@ -11,15 +11,13 @@ from typing import Any
 from allennlp.commands.train import train_model
 from allennlp.common import Params
 from allennlp.common.checks import ConfigurationError
-from allennlp.common.plugins import import_plugins
-from allennlp.common.util import import_module_and_submodules
 from allennlp.predictors import Predictor
-from huggingface_hub.utils import enable_progress_bars
 from tqdm import tqdm
 
 from cgli_allennlp.io.atomic import replacing
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.text_files import read_text
+from cgli_allennlp.modules.plugins import load_plugins
 from cgli_allennlp.propara.formats import read_paragraphs
 from cgli_allennlp.propara.reader import unlabelled_instance
 from cgli_allennlp.propara.types import Paragraph
@@ -28,21 +26,12 @@ Config = dict[str, Any]
 
 
 @contextmanager
-def toolkit(packages: Iterable[str] = (), quiet: bool = False) -> Iterator[None]:
+def toolkit(packages: Iterable[str] = ()) -> Iterator[None]:
     """Load the plugins, and keep the toolkit to our commands' habits: no log on standard output."""
     excepthook = sys.excepthook
-    if quiet:
-        from transformers.utils import logging as transformers_logging
-
-        # Downloads keep their progress bars. Loading weights from the disk needs none.
-        transformers_logging.set_verbosity_error()
-        transformers_logging.disable_progress_bar()
-        enable_progress_bars()
     try:
         with redirect_stdout(sys.stderr):
-            import_plugins()
-            for package in packages:
-                import_module_and_submodules(package)
+            load_plugins(packages)
             yield
     except ConfigurationError as error:
         raise InputError(str(error)) from None

@@ -30,12 +30,12 @@ _LOOKAHEAD = 4
 @dataclass(frozen=True)
 class Thresholds:
     # How often the word has a complement in neutral text, at least.
-    verb: float = 0.45
-    noun: float = 0.3
+    verb: float = 0.28
+    noun: float = 0.1
     # The log-odds of the sentence with the best reference against the sentence as it is, at least.
     command_odds: float = -5.0
-    statement_odds: float = 0.0
-    owner_odds: float = -2.0
+    statement_odds: float = -1.0
+    owner_odds: float = -4.0
     plausibility: float = 0.5
 
 
@@ -81,7 +81,10 @@ class GapFinder:
         nouns = [mention for mention in view.mentions if not mention.phrase.is_pronoun]
         # The title often names what is still to be made, so it counts only at the very start.
         in_steps = [mention for mention in nouns if mention.distance < len(view.sentences)]
-        named = {mention.phrase.head for mention in in_steps or nouns}
+        # In "Take the loaf out and brush the top", the owner is what the sentence is already about.
+        at_hand = [one for one in nouns if slot.link and not one.distance and one.phrase.token.dep_ == "dobj"]
+        at_hand = [one for one in at_hand if one.phrase.head != root(slot.word)]
+        named = {mention.phrase.head for mention in at_hand or in_steps or nouns}
         named -= {root(word) for word in WORD.findall(f"{slot.word} {view.cloze.right}".lower())}
         if not named:
             return []

@@ -31,6 +31,9 @@ def _missing_objects(parsed: Parsed) -> Iterator[Slot]:
     for verb in parsed.tokens:
         if verb.pos_ != "VERB" or verb.tag_ == "VBN" or not verb.is_alpha:
             continue
+        # The gap of "Let cool" is after "let".
+        if verb.i and verb.nbor(-1).lemma_ in _CAUSATIVES:
+            continue
         ahead = verb.doc[verb.i + 1 : verb.i + 3]
         if ahead and (
             ahead[0].pos_ in _OPENS_PHRASE

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from cgli_allennlp.io.errors import InputError
-from cgli_allennlp.io.records import Identifier, label_for
+from cgli_allennlp.io.records import Identifier, Input, label_for
 
 MARKER = "______"
 # The paper's references have one to three words.
@@ -45,7 +45,7 @@ class Candidate:
 
 
 @dataclass(frozen=True)
-class Gap:
+class Gap(Input):
     id: Identifier
     # None for predictions that give only what the scorer needs.
     cloze: Cloze | None

@@ -46,8 +46,10 @@ def likeliest_words(
             break
         words = torch.tensor([hypothesis.words for hypothesis in live], device=table.device).unsqueeze(1)
         allowed = (marked & (words < most)) | (inner & ((words > 0) | marks_ends))
+        if marks_ends and step == most + _EXTRA_PIECES - 1:
+            allowed &= marked
         totals = table.masked_fill_(~allowed, _NEVER) + table.new_tensor([[one.score] for one in live])
-        scores, cells = totals.flatten().topk(min(count, totals.numel()))
+        scores, cells = totals.flatten().topk(min(count * (1 + marks_ends), totals.numel()))
         # A score only falls as pieces are added, so what is out of the best now stays out.
         floor = sorted(found.values())[-count] if len(found) >= count else _NEVER
         extended = []
@@ -59,7 +61,7 @@ def likeliest_words(
             for hypothesis in extended:
                 if marked[hypothesis.path[-1]] and hypothesis.words in lengths:
                     finish(hypothesis, hypothesis.score)
-        live = [hypothesis for hypothesis in extended if not marks_ends or hypothesis.words < most]
+        live = [hypothesis for hypothesis in extended if not marks_ends or hypothesis.words < most][:count]
         if not live:
             break
     return dict(sorted(found.items(), key=lambda item: -item[1])[:count])

@@ -1,6 +1,7 @@
 """What the JSON objects of every task have in common."""
 
 from collections.abc import Iterable
+from dataclasses import asdict, dataclass
 from typing import Protocol, TypeVar
 
 from cgli_allennlp.io.errors import InputError
@@ -17,6 +18,15 @@ class Identified(Protocol):
 
     @property
     def label(self) -> str: ...
+
+
+@dataclass(frozen=True)
+class Input:
+    """What an instance holds."""
+
+    def to_json(self) -> JsonObject:
+        """`allennlp evaluate` calls this to write each input beside its prediction."""
+        return asdict(self)
 
 
 Item = TypeVar("Item", bound=Identified)

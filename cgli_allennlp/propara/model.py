@@ -86,7 +86,7 @@ class Cgli(TransformerModel):
         if tags is not None:
             output["loss"] = self._loss(readings, tags)
         if not self.training:
-            output["prediction"] = decode_grids(paragraph, readings, self.crf, self._location_weight)
+            output["prediction"] = self.decode(paragraph, readings)
             if tags is not None:
                 self._document_score(output["prediction"], paragraph)
         return output
@@ -118,6 +118,9 @@ class Cgli(TransformerModel):
                 so_far += answers.get(index, [[NO_SPAN]] * len(window.states))
         reading.emissions = list(torch.cat(emissions, dim=1))
         return reading
+
+    def decode(self, paragraphs: list[Paragraph], readings: list[Reading]) -> list[Paragraph]:
+        return decode_grids(paragraphs, readings, self.crf, self._location_weight)
 
     def action_scores(self, step_states: Tensor) -> Tensor:
         """Score each action from the entity's state before and after it (CGLI, eq. 6-7)."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from itertools import pairwise
 
-from cgli_allennlp.io.records import Identifier, label_for
+from cgli_allennlp.io.records import Identifier, Input, label_for
 from cgli_allennlp.text.passage import Passage
 from cgli_allennlp.text.spans import Span
 
@@ -65,7 +65,7 @@ class Entity:
 
 
 @dataclass(frozen=True)
-class Paragraph:
+class Paragraph(Input):
     id: Identifier
     # Empty for a leaderboard file, which has no text.
     sentences: tuple[str, ...]

@@ -11,12 +11,13 @@ _ABBREVIATION = re.compile(
 )
 # The tokenizer takes the full stop of "Heat to 350 F. Bake." for an initial's.
 _AFTER_UNIT = re.compile(r"(?:\d\s?°?\s?[CFKgLm]|degrees [CF]|°[CF])\.\s+(?=[A-Z])")
+_AFTER_BREAK = re.compile(r"(?:<br ?/?>\s*)+")
 _OPENING = "\"'([\u201c\u2018"
 
 
 def sentence_ranges(text: str) -> list[tuple[int, int]]:
     """Start and end of each sentence. Only white space lies between them."""
-    starts = {0, *(unit.end() for unit in _AFTER_UNIT.finditer(text))}
+    starts = {0, *(mark.end() for pattern in (_AFTER_UNIT, _AFTER_BREAK) for mark in pattern.finditer(text))}
     if re.search(r"[.!?\u2026\u3002]\S*\s+\S", text):
         for sentence in sentencizer()(text).sents:
             start = sentence.start_char

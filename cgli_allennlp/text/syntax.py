@@ -57,7 +57,23 @@ def parse(sentence: str) -> Parsed:
         tokens = other[len(_SUBJECT.split()) :]
         if tokens[0].tag_ == "VB" or (tokens[0].pos_ == "ADV" and tokens[0].head.tag_ == "VB"):
             return Parsed(sentence, tokens, len(_SUBJECT))
+    _mend_final_verb(document)
     return Parsed(sentence, document[:])
+
+
+def _mend_final_verb(document: Any) -> None:
+    """The parser takes "The ice melts." for a plural noun."""
+    if (
+        len(document) < 3
+        or document[-1].text != "."
+        or any(token.pos_ in ("VERB", "AUX") for token in document)
+    ):
+        return
+    subject, verb = document[-3], document[-2]
+    if (verb.dep_, verb.tag_, subject.dep_) == ("ROOT", "NNS", "compound"):
+        for word in [word for word in verb.lefts if word != subject]:
+            word.head = subject
+        subject.dep_, verb.pos_, verb.tag_ = "nsubj", "VERB", "VBZ"
 
 
 def _may_be_misread_command(document: Any) -> bool:

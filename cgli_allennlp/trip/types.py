@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from cgli_allennlp.io.records import Identifier, label_for
+from cgli_allennlp.io.records import Identifier, Input, label_for
 from cgli_allennlp.text.passage import Passage
 from cgli_allennlp.trip.attributes import State
 
@@ -59,7 +59,7 @@ class Verdict(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Example:
+class Example(Input):
     """Two stories, of which one is plausible, or one story alone."""
 
     id: Identifier

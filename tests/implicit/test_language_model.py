@@ -84,6 +84,10 @@ def test_references_have_so_many_words(model, length):
 
 
 def test_the_papers_config_trains_on_gpts_architecture(gpt_folder, tmp_path):
-    overrides = {"model.transformer.name": gpt_folder, "trainer.num_epochs": 1, "model.generator.count": 5}
+    overrides = {
+        "model.transformer": {"name": gpt_folder, "load_weights": False},
+        "trainer.num_epochs": 1,
+        "model.generator.count": 5,
+    }
     train_fixture("implicit_references", tmp_path, overrides)
     assert 0 < read_metrics(tmp_path)["validation_loss"] < 5

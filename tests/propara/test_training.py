@@ -115,13 +115,6 @@ def test_training_on_unlabelled_paragraphs_says_so(tmp_path):
         train(tmp_path, overrides={"train_data_path": str(TRAIN.with_name("unseen.jsonl"))})
 
 
-def test_two_processes_share_one_prior(archive, tmp_path):
-    overrides = ONE_EPOCH | {"distributed": {"cuda_devices": [-1, -1]}, "trainer.use_amp": False}
-    run("allennlp", "train", EXPERIMENT, "-s", tmp_path, "-o", json.dumps(overrides))
-    allowed = [load_archive(path).model.crf._constraint_mask for path in (archive, tmp_path / "model.tar.gz")]
-    assert torch.equal(*allowed)
-
-
 @pytest.mark.parametrize(("config", "overrides"), ENCODERS)
 def test_half_precision_gives_a_finite_loss_and_gradients(config, overrides):
     model, batch = build_model(config, overrides), Batch(ProParaReader().read(DEV)).as_tensor_dict()

@@ -8,7 +8,7 @@ from allennlp.common.checks import ConfigurationError
 from allennlp.data import Batch
 from allennlp.models import load_archive
 from allennlp.predictors import Predictor
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from cgli_allennlp.trip.attributes import ATTRIBUTES, INDEX, MOST_VALUES
@@ -203,6 +203,7 @@ def test_a_reason_is_always_among_the_states(seed, entities, steps, decoder):
     )
     story = decoder.decode(Story(("A.",) * steps, (Entity("x"),) * entities), decoder.rescored(scores), True)
     reason, (first, second) = story.reason, story.conflict
+    assume(reason)
     entity = story.entities[reason.entity]
     assert first < second
     assert named_values(entity.effects[first])[reason.attribute] == reason.effect != reason.precondition

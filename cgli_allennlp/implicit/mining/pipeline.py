@@ -8,14 +8,13 @@ from functools import cache
 from multiprocessing import get_context
 
 from allennlp.common import Params
-from allennlp.common.plugins import import_plugins
-from allennlp.common.util import import_module_and_submodules
 
 from cgli_allennlp.implicit.coreference import Coreference
 from cgli_allennlp.implicit.mining.insertions import Mined, insertions, mined_reference
 from cgli_allennlp.implicit.mining.sources import History, Task
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.json_lines import parse_object
+from cgli_allennlp.modules.plugins import load_plugins
 
 _TASKS_PER_WORKER = 8
 
@@ -54,9 +53,7 @@ def harvests(tasks: Iterable[Task], settings: Settings, workers: int) -> Iterato
 
 @cache
 def _coreference(settings: Settings) -> Coreference:
-    import_plugins()
-    for package in settings.packages:
-        import_module_and_submodules(package)
+    load_plugins(settings.packages)
     return Coreference.from_params(Params(parse_object(settings.coreference)))
 
 

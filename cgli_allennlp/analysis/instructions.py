@@ -1,0 +1,77 @@
+"""Adds what instructions say outright to the scores of a tracker that learned from science texts.
+
+These are nudges, in nats, and the decoder still chooses a whole grid that holds together.
+"""
+
+from collections.abc import Collection
+
+from torch import Tensor
+
+from cgli_allennlp.modules.span_head import NO_SPAN, Answer, wording_key
+from cgli_allennlp.propara.reading import Reading
+from cgli_allennlp.propara.tags import Tag
+from cgli_allennlp.text.commands import Handling, handlings, is_command, is_hedged
+from cgli_allennlp.text.mentions import find_mentions
+from cgli_allennlp.text.passage import Passage
+from cgli_allennlp.text.spans import Span
+from cgli_allennlp.text.syntax import noun_phrases
+
+_STRONG, _WEAK = 5.0, 2.5
+_CHANGES = [Tag.CREATE, Tag.MOVE, Tag.DESTROY]
+# A text counts as instructions if at least this share of its sentences are commands.
+_COMMAND_SHARE = 0.25
+
+
+def nudge(reading: Reading, passage: Passage, supplies: Collection[int]) -> None:
+    """`supplies` are the entities that an ingredient list names."""
+    sentences = passage.sentences
+    if sum(map(is_command, sentences)) < _COMMAND_SHARE * len(sentences):
+        return
+    for entity, mentions in enumerate(find_mentions(passage)):
+        emissions, answers = reading.emissions[entity], reading.answers[entity]
+        named = {span.sentence for span in (*mentions.whole, *mentions.partial)}
+        if entity in supplies:
+            emissions[0, [Tag.NOT_YET_CREATED, Tag.CREATE]] -= 2 * _STRONG
+        for step, sentence in enumerate(sentences):
+            ends = {span.end for span in mentions.whole if span.sentence == step}
+            handling = next((one for one in handlings(sentence) if one.thing.end in ends), None)
+            if handling:
+                _follow(handling, emissions[step])
+                if handling.kind == "move" and (place := _goal(handling, step, passage)):
+                    stop = min((later for later in named if later > step), default=len(sentences))
+                    _put(answers, range(step + 1, stop + 1), place)
+            elif is_hedged(sentence):
+                emissions[step, _CHANGES] -= _WEAK
+            elif step not in named and not any(one.head in ("it", "them") for one in noun_phrases(sentence)):
+                emissions[step, Tag.CREATE] -= _WEAK
+                emissions[step, Tag.MOVE] -= _STRONG
+
+
+def _follow(handling: Handling, scores: Tensor) -> None:
+    # What a command handles is there already.
+    scores[[Tag.NOT_YET_CREATED, Tag.CREATE]] -= _STRONG
+    if handling.kind == "keep":
+        scores[Tag.DESTROY] -= _WEAK
+    else:
+        scores[Tag.MOVE if handling.kind == "move" else Tag.DESTROY] += _STRONG
+
+
+def _goal(handling: Handling, step: int, passage: Passage) -> Answer | None:
+    if (goal := handling.goal) and not goal.is_pronoun:
+        return Answer(wording_key(goal.core), Span(step, goal.end - len(goal.core), goal.end), 0.0)
+    # A place must be a span of the text, so one that is never named stays unknown.
+    for index, sentence in enumerate(passage.sentences):
+        for phrase in noun_phrases(sentence) if handling.implied_place else ():
+            if phrase.token.lower_ == handling.implied_place:
+                span = Span(index, phrase.end - len(phrase.token), phrase.end)
+                return Answer(wording_key(phrase.token.text), span, 0.0)
+    return NO_SPAN if handling.implied_place else None
+
+
+def _put(answers: list[list[Answer]], states: range, place: Answer) -> None:
+    for state in states:
+        others = (one for one in answers[state] if one.key != place.key)
+        answers[state] = [
+            place,
+            *(one._replace(log_probability=one.log_probability - _WEAK) for one in others),
+        ]

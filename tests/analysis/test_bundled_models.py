@@ -1,0 +1,92 @@
+"""The shipped models' answers. Their base models are downloaded once."""
+
+import pytest
+
+from cgli_allennlp.analysis.lasting_changes import suspicions
+from cgli_allennlp.experiments.entity_fitting import head_word_scores
+from cgli_allennlp.pretrained import model_path
+from cgli_allennlp.propara.formats import read_paragraphs
+from cgli_allennlp.text.participants import participants
+from cgli_allennlp.text.sentences import split_sentences
+from cgli_allennlp.text.things import names_of
+from cgli_allennlp.trip.types import Reason
+from tests.support import FIXTURES, ROOT, call, read_jsonl
+
+BREAD = ROOT / "samples/bread.md"
+
+
+@pytest.mark.parametrize("task", ["trip", "implicit"])
+def test_each_is_small_and_has_a_card(task):
+    assert call("cgli", "model", task).stdout.strip() == str(model_path(task))
+    assert model_path(task).stat().st_size < 12_000_000
+    assert "licence" in model_path(task).with_name("README.md").read_text().lower()
+
+
+def test_the_sample(bundled_analyzer):
+    analysis = bundled_analyzer.analyze(BREAD.read_text())
+    names = [entity.name for entity in analysis.entities]
+    dough = analysis.entities[names.index("dough")]
+    assert [(gap.sentence, gap.offset, gap.candidates[0].text) for gap in analysis.implicit_references] == [
+        (5, 5, "the dough"),
+        (7, 44, "of the bread"),
+    ]
+    assert (analysis.sentences[5], dough.actions[5], dough.states[6]) == (
+        "Bake in the oven for 30 minutes.",
+        "MOVE",
+        "oven",
+    )
+    assert [(one.sentences, one.reason) for one in analysis.conflicts] == [
+        ((4, 5), Reason(names.index("oven"), "power", "unpowered", "powered"))
+    ]
+    assert {names[index] for index in analysis.summary.outputs} == {"bread"}
+
+
+def test_check_is_a_linter(bundled_analyzer, tmp_path):
+    (tmp_path / "a.md").write_text(
+        "1. Strain the stock.\n2. Discard the stock.\n\n3. Pour the stock into a pot.\n"
+    )
+    result = call("cgli", "analyze", "--check", tmp_path / "a.md", ROOT / "samples/rain.txt", status=1)
+    assert result.stdout == f'{tmp_path}/a.md:4: step 3 uses "stock", which is gone after step 2 (line 2)\n'
+
+
+def test_the_story_model(bundled_analyzer):
+    pair, alone = map(
+        bundled_analyzer.models.predictor("trip").predict_json, read_jsonl(FIXTURES / "trip/unseen.jsonl")
+    )
+    assert (pair["plausible_story"], pair["conflict"]) == (0, [0, 2])
+    assert (alone["stories"][0]["plausibility"] < 0.5, alone["stories"][0]["conflict"]) == (True, [1, 2])
+
+
+def test_the_reference_model(bundled_analyzer):
+    predict = bundled_analyzer.models.predictor("implicit").predict_json
+    gap = {
+        "context": "Put the dough in a bowl.",
+        "sentence": "Cover ______ with a towel.",
+        "candidates": ["the moon", "the bowl"],
+    }
+    best, worst = predict(gap)["candidates"]
+    assert (best["text"], best["plausibility"] > 0.7, worst["plausibility"] < 0.4) == ("the bowl", True, True)
+    found = predict({"text": "Pour the jam into a jar. Wipe the top. Wait for a week. Walk to the door."})
+    assert [(gap["sentence"], gap["candidates"][0]["text"]) for gap in found["implicit_references"]] == [
+        (1, "of the jar")
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Discard the water. Fill the pot with fresh water. Boil the water.",
+        "Discard the excess dough. Bake the dough.",
+        "Do not discard the stock. Pour the stock in.",
+        "Unplug the drill. Clean the drill. Plug the drill in. Use the drill.",
+        "Throw away the filter. Buy a new filter. Fit the filter.",
+    ],
+)
+def test_sound_instructions_raise_no_suspicion(text):
+    assert not list(suspicions(split_sentences(text)))
+
+
+def test_entities_are_found_on_proparas_dev(shared):
+    paragraphs = read_paragraphs(shared / "data/propara/grids.v1.dev.tsv")
+    found = [names_of(participants(one.sentences)) for one in paragraphs]
+    assert head_word_scores(found, [one.passage.entities for one in paragraphs])["f1"] > 0.8

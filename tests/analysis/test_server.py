@@ -1,0 +1,96 @@
+"""`cgli serve`, on a free port of this machine."""
+
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+import requests
+
+from cgli_allennlp import Analyzer
+from tests.support import TINY_MODELS, TINY_OPTIONS
+
+QUEUE = 20
+
+
+@pytest.fixture(scope="module")
+def address():
+    pytest.importorskip("fastapi")
+    options = ["--port", "0", "--max-bytes", "5000", "--queue", str(QUEUE), *TINY_OPTIONS]
+    with subprocess.Popen(
+        [Path(sys.executable).with_name("cgli"), "serve", *options], stderr=subprocess.PIPE, text=True
+    ) as server:
+        try:
+            yield next(line for line in server.stderr if line.startswith("Serving on")).split()[-1]
+        finally:
+            server.terminate()
+
+
+def send(method, url, **options):
+    with requests.Session() as session:
+        session.trust_env = False
+        return session.request(method, url, timeout=120, **options)
+
+
+def test_it_listens_on_this_machine_alone(address):
+    assert address.startswith("http://127.0.0.1:")
+    assert send("GET", f"{address}/health").json()["status"] == "ok"
+    assert send("GET", f"{address}/health", headers={"Host": "elsewhere.example"}).status_code == 400
+
+
+def test_every_documented_example_works(address):
+    paths = {
+        path: methods["post"]
+        for path, methods in send("GET", f"{address}/openapi.json").json()["paths"].items()
+        if "post" in methods
+    }
+    assert set(paths) == {"/analyze", "/predict/propara", "/predict/trip", "/predict/implicit_references"}
+    for path, route in paths.items():
+        example = route["requestBody"]["content"]["application/json"]["example"]
+        assert send("POST", address + path, json=example).json()["id"] == example["id"]
+
+
+def test_twenty_clients_each_get_their_own_answer(address):
+    records = [
+        {"id": number, "text": f"Put {number} eggs in a pan. Move the pan."} for number in range(QUEUE)
+    ]
+    with ThreadPoolExecutor(QUEUE) as clients:
+        answers = list(
+            clients.map(lambda record: send("POST", f"{address}/analyze", json=record).json(), records)
+        )
+    assert answers == [
+        result.to_json() for result in Analyzer(**TINY_MODELS).analyze_many(records, batch_size=1)
+    ]
+
+
+def test_the_queue_is_bounded(address):
+    record = {"text": "Put the eggs in a pan. " * 10}
+    with ThreadPoolExecutor(3 * QUEUE) as clients:
+        statuses = set(
+            clients.map(
+                lambda _: send("POST", f"{address}/analyze", json=record).status_code, range(3 * QUEUE)
+            )
+        )
+    assert statuses == {200, 503}
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "message"),
+    [
+        (b"x" * 6000, 413, "over 5,000 bytes"),
+        (iter([b"x" * 3000] * 2), 413, "over"),
+        (b"{", 422, "not JSON"),
+        (b"{}", 422, '"text"'),
+    ],
+    ids=["large", "chunked", "broken", "empty"],
+)
+def test_refusals_say_why(address, body, status, message):
+    response = send("POST", f"{address}/analyze", data=body)
+    assert (response.status_code, message in response.json()["error"]) == (status, True)
+
+
+def test_the_page_keeps_pasted_text_as_text(address):
+    assert "<textarea" in send("GET", address).text
+    page = send("POST", address, data={"text": "Mix the flour.</textarea><script>", "entities": "flour"}).text
+    assert '<th scope="col">flour</th>' in page and "<script>" not in page

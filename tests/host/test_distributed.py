@@ -1,0 +1,51 @@
+"""Each model trains on two processes, and their metrics are those of one."""
+
+import json
+
+import pytest
+from allennlp.models import load_archive
+
+from tests.support import ARCHIVES, FIXTURES, call, read_metrics
+
+
+@pytest.mark.parametrize(
+    ("task", "metrics"),
+    [
+        ("propara", ["f1", "precision"]),
+        ("trip", ["accuracy", "effect_f1", "auroc"]),
+        ("implicit_references", ["recall_at_100"]),
+    ],
+)
+def test_two_processes(task, metrics, tmp_path):
+    overrides = {"trainer.num_epochs": 1, "distributed": {"cuda_devices": [-1, -1]}, "trainer.use_amp": False}
+    call(
+        "allennlp",
+        "train",
+        FIXTURES / task / "experiment.jsonnet",
+        "-s",
+        tmp_path,
+        "-o",
+        json.dumps(overrides),
+    )
+    call(
+        "allennlp",
+        "evaluate",
+        tmp_path / "model.tar.gz",
+        FIXTURES / task / "dev.jsonl",
+        "--output-file",
+        tmp_path / "one.json",
+        "--predictions-output-file",
+        tmp_path / "predictions.jsonl",
+    )
+    alone = json.loads((tmp_path / "one.json").read_text())
+    assert [read_metrics(tmp_path)[f"validation_{name}"] for name in metrics] == [
+        alone[name] for name in metrics
+    ]
+    models = (load_archive(path).model for path in (tmp_path / "model.tar.gz", ARCHIVES / f"{task}.tar.gz"))
+    priors = [
+        [weight.tolist() for name, weight in model.state_dict().items() if "_constraint_mask" in name]
+        for model in models
+    ]
+    assert priors[0] == priors[1]
+    batches = (tmp_path / "predictions.jsonl").read_text().splitlines()
+    assert all(one["format_version"] == 1 for batch in batches for one in json.loads(batch)["prediction"])

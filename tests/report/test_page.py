@@ -1,0 +1,125 @@
+import re
+import shutil
+from dataclasses import replace
+
+import pytest
+
+from cgli_allennlp import Analysis
+from cgli_allennlp.analysis.result import Source
+from cgli_allennlp.implicit.types import Candidate, FoundGap
+from cgli_allennlp.propara.types import Entity, Paragraph
+from cgli_allennlp.text.spans import Span
+from cgli_allennlp.trip.formats import read_examples
+from cgli_allennlp.trip.formats.json_records import to_json
+from cgli_allennlp.trip.types import Contradiction, Reason
+from tests.support import ARCHIVES, DEV, FIXTURES, call, read_jsonl, write_jsonl
+
+# Without these, Chromium looks for its maker's servers at every start.
+OFFLINE = [
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+]
+SENTENCES = ("Put the dough in a tin.", "Unplug the oven <img src=x>.", "Bake for an hour.")
+DOUGH = replace(
+    Entity.from_states("dough", ("?", "tin", "tin", "-")),
+    spans=(None, Span(0, 19, 22), Span(0, 19, 22), None),
+    confidence=(0.9, 0.8, 0.7),
+)
+ANALYSIS = Analysis(
+    Paragraph(
+        "bread",
+        SENTENCES,
+        (DOUGH, Entity.from_states("bread", ("-", "-", "-", "?")), Entity.from_states("oven", ("?",) * 4)),
+    ),
+    (Source(1, 0, 1),) * 3,
+    (FoundGap(2, 5, (Candidate("the dough", -0.1, 0.9),)),),
+    (Contradiction((1, 2), Reason(2, "power", "unpowered", "powered"), 0.8),),
+)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api")
+    if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
+        pytest.skip("needs Chromium on the path")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=chromium, args=OFFLINE)
+
+
+def report(tmp_path, predictions, *options):
+    call("cgli", "report", predictions, *options, "-o", tmp_path / "page.html")
+    return (tmp_path / "page.html").read_text()
+
+
+def titles(page):
+    return re.findall(r"<h1>(.*?)</h1>", page)
+
+
+def test_the_page_in_a_browser(browser, tmp_path):
+    report(tmp_path, write_jsonl(tmp_path / "a.jsonl", [ANALYSIS.to_json()]))
+    page, requested = browser.new_page(), []
+    page.on("request", lambda request: requested.append(request.url))
+    page.goto((tmp_path / "page.html").as_uri())
+
+    def background(selector):
+        return page.locator(selector).first.evaluate("element => getComputedStyle(element).backgroundColor")
+
+    assert requested == [page.url]
+    assert page.locator("img").count() == 0
+    assert page.locator("tbody th").last.inner_text().startswith("3. Bake the dough for an hour.")
+    for show in ("hover", "focus"):
+        page.mouse.move(0, 0)
+        plain = background("[data-evidence]")
+        getattr(page.locator("td.move"), show)()
+        assert background("[data-evidence]") != plain
+    page.get_by_role("link", name="step 2").click()
+    assert "Unplug" in page.locator(":target").inner_text()
+    assert "Step 3: dough into bread." in page.locator("figcaption").inner_text()
+
+    light = background(".cgli")
+    page.emulate_media(color_scheme="dark")
+    assert background(".cgli") != light
+    page.emulate_media(media="print")
+    assert background(".cgli") == light
+    page.set_viewport_size({"width": 340, "height": 700})
+    page.emulate_media(media="screen")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 340
+
+
+def test_paragraphs_come_worst_first_with_their_errors(tmp_path):
+    records = read_jsonl(DEV)
+    records[2]["states"] = [["?"] * len(row) for row in records[2]["states"]]
+    page = report(tmp_path, write_jsonl(tmp_path / "a.jsonl", records), "--gold", DEV)
+    worst, *rest = page.split("<section")[1:]
+    assert f"Paragraph {records[2]['para_id']}" in worst
+    assert ["gold: " in section for section in (worst, *rest)] == [True] + [False] * len(rest)
+
+
+def test_stories_come_worst_first(tmp_path):
+    gold = FIXTURES / "trip/dev.jsonl"
+    examples = read_examples(gold)
+    examples[1] = replace(examples[1], conflict=(0, 1))
+    examples[3] = replace(examples[3], plausible_story=1 - examples[3].plausible_story)
+    page = report(tmp_path, write_jsonl(tmp_path / "a.jsonl", map(to_json, examples)), "--gold", gold)
+    assert titles(page)[:2] == [f"Example {examples[index].id}" for index in (3, 1)]
+    assert page.count("the gold has its conflict here") == 2
+
+
+def test_gaps_come_worst_first(tmp_path):
+    lists = {"8": ["the beans"], "9": ["a", "it"], "10": ["the brush"]}
+    path = write_jsonl(
+        tmp_path / "a.jsonl", [{"id": key, "candidates": texts} for key, texts in lists.items()]
+    )
+    page = report(tmp_path, path, "--gold", FIXTURES / "implicit_references/dev.jsonl")
+    assert titles(page) == ["Gap 10", "Gap 9", "Gap 8"]
+    assert "which is candidate 2" in page
+
+
+@pytest.mark.parametrize("path", sorted(ARCHIVES.glob("*.jsonl")), ids=lambda path: path.stem)
+def test_stored_predictions_open(path, tmp_path):
+    identifier = read_jsonl(path)[0]["id"]
+    assert identifier in report(tmp_path, path)
+    assert identifier in call("cgli", "report", path).stdout
