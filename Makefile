@@ -1,9 +1,11 @@
 PYTHON ?= python3
 VENV ?= .venv
+PYTHONS ?= python3.11 python3.12 python3.13
+WAYS ?= pip-wheel pip-git uv-wheel uv-git
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 
-.PHONY: setup test lint demo bench
+.PHONY: setup test lint demo bench check-install
 
 setup: $(INSTALLED)
 
@@ -23,11 +25,18 @@ lint: setup
 test: lint
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
-demo: export ALLENNLP_LOG_LEVEL = WARNING
 demo: setup
-	$(BIN)/allennlp train fixtures/propara/demo.jsonnet --serialization-dir runs/demo --force
-	$(BIN)/allennlp predict runs/demo/model.tar.gz fixtures/propara/unseen.jsonl --output-file runs/demo/unseen.jsonl --silent
-	$(BIN)/cgli report runs/demo/unseen.jsonl
+	$(BIN)/cgli analyze samples/bread.md --output runs/demo/bread.jsonl
+	$(BIN)/cgli report runs/demo/bread.jsonl
+	$(BIN)/cgli report runs/demo/bread.jsonl --output runs/demo/bread.html
+	@echo "The report is runs/demo/bread.html"
 
 bench: setup
 	$(BIN)/python -u benchmarks/propara.py
+	$(BIN)/python -u benchmarks/tasks.py
+	$(BIN)/python -u benchmarks/corpus.py
+
+check-install:
+	for python in $(PYTHONS); do for way in $(WAYS); do \
+		scripts/check_install.sh $$python $${way%-*} $${way#*-} || exit 1; \
+	done; done

@@ -8,7 +8,6 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from statistics import median
 from tempfile import TemporaryDirectory
 
 import psutil
@@ -22,6 +21,7 @@ from workloads import (
     bundled_model,
     paper_model,
     procedure,
+    seconds,
     typical_paragraphs,
     without_entity_layers,
 )
@@ -34,15 +34,6 @@ ALLENNLP = str(Path(sys.executable).with_name("allennlp"))
 SAMPLE_PARAGRAPHS = 5
 TRAINING_PARAGRAPHS = 80
 SIZES = ((20, 5), (200, 5), (20, 50), (200, 50))
-
-
-def seconds(work: Callable[[], object], repeats: int) -> float:
-    def once() -> float:
-        start = time.perf_counter()
-        work()
-        return time.perf_counter() - start
-
-    return median(once() for _ in range(repeats))
 
 
 @torch.no_grad()

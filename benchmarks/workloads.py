@@ -1,8 +1,11 @@
 """The texts and the baseline that the benchmarks use."""
 
 import os
+import time
+from collections.abc import Callable
 from itertools import cycle, islice
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 
 import torch
@@ -42,12 +45,16 @@ def without_entity_layers(device: int) -> Model:
     return model
 
 
-def paper_model(device: int, large: bool) -> Model:
-    """The paper's model with random weights, which take as long to run as trained ones."""
+def random_roberta(large: bool) -> Transformer:
+    """Random weights take as long to run as trained ones."""
     small = "deepset/tinyroberta-squad2"
     with TemporaryDirectory() as folder:
         AutoConfig.from_pretrained(small, **(_ROBERTA_LARGE if large else {})).save_pretrained(folder)
-        model = Cgli(Vocabulary(), Transformer(folder, load_weights=False, tokenizer_name=small))
+        return Transformer(folder, load_weights=False, tokenizer_name=small)
+
+
+def paper_model(device: int, large: bool) -> Model:
+    model = Cgli(Vocabulary(), random_roberta(large))
     return model.to(torch.device("cpu" if device < 0 else device)).eval()
 
 
@@ -66,3 +73,12 @@ def procedure(sentences: int, entities: int) -> Paragraph:
     text = islice(cycle(sentence for one in dev for sentence in one.sentences), sentences)
     names = dict.fromkeys(entity.name for one in dev for entity in one.entities)
     return Paragraph("long", tuple(text), tuple(map(Entity, islice(names, entities))))
+
+
+def seconds(work: Callable[[], object], repeats: int) -> float:
+    def once() -> float:
+        start = time.perf_counter()
+        work()
+        return time.perf_counter() - start
+
+    return median(once() for _ in range(repeats))
