@@ -17,6 +17,8 @@ from cgli_allennlp.text.spans import Span
 from cgli_allennlp.text.syntax import noun_phrases
 
 _STRONG, _WEAK = 5.0, 2.5
+# The tracker's guesses at places are poor here, and must not be what makes a thing move.
+_PLACE_WEIGHT = 0.3
 _CHANGES = [Tag.CREATE, Tag.MOVE, Tag.DESTROY]
 # A text counts as instructions if at least this share of its sentences are commands.
 _COMMAND_SHARE = 0.25
@@ -29,6 +31,8 @@ def nudge(reading: Reading, passage: Passage, supplies: Collection[int]) -> None
         return
     for entity, mentions in enumerate(find_mentions(passage)):
         emissions, answers = reading.emissions[entity], reading.answers[entity]
+        for state in answers:
+            state[:] = [one._replace(log_probability=_PLACE_WEIGHT * one.log_probability) for one in state]
         named = {span.sentence for span in (*mentions.whole, *mentions.partial)}
         if entity in supplies:
             emissions[0, [Tag.NOT_YET_CREATED, Tag.CREATE]] -= 2 * _STRONG

@@ -55,16 +55,21 @@ def gather_evidence(
     """For the given candidates, and after them the `shortlist` proposals that best continue the text."""
     model, cloze = view.language_model, view.cloze
     paths = {text: model.reference_path(text) for text in (*given, *proposals)}
-    scored = view.continuations.log_probabilities(list(paths.values()), keep=True)
-    own = {text: float(pieces.sum()) for text, pieces in zip(paths, scored, strict=True)}
-    # A longer name is always less likely, so some of each length go on.
-    pool = sorted(proposals, key=lambda text: -own[text] - 1.5 * len(text.split()))[:shortlist]
+    pool = list(proposals)
+    if len(pool) > shortlist:
+        scored = view.continuations.log_probabilities([paths[text] for text in pool], keep=True)
+        # A longer name is always less likely, so some of each length go on.
+        merit = {
+            text: float(one.sum()) + 1.5 * len(text.split()) for text, one in zip(pool, scored, strict=True)
+        }
+        pool = sorted(pool, key=lambda text: -merit[text])[:shortlist]
     texts = list(dict.fromkeys([*given, *pool]))
     if not texts:
         return Evidence([], torch.zeros(0, len(Features._fields)))
     # A gap at the very end is followed at least by the end of its sentence.
     ahead = model.rest_path(f"{cloze.right if cloze.right.strip() else '.'} {cloze.after}")[:lookahead]
     scored = view.continuations.log_probabilities([paths[text] + ahead for text in texts])
+    own = {text: float(pieces[: len(paths[text])].sum()) for text, pieces in zip(texts, scored, strict=True)}
     rest = {text: float(pieces[len(paths[text]) :].sum()) for text, pieces in zip(texts, scored, strict=True)}
     # The yardstick comes from the proposals alone, so that given candidates do not move each other.
     yardstick = pool or texts

@@ -21,8 +21,8 @@ class MaskedModel(PretrainedNetwork, FromParams):
         load_weights: bool = True,
         tokenizer_name: str | None = None,
         bundled: bool = False,
-        pieces_before: int = 48,
-        pieces_after: int = 24,
+        pieces_before: int = 44,
+        pieces_after: int = 12,
     ) -> None:
         super().__init__(AutoModelForMaskedLM, name, revision, load_weights, tokenizer_name, bundled)
         self.requires_grad_(False)
@@ -31,17 +31,17 @@ class MaskedModel(PretrainedNetwork, FromParams):
     def head_scores(self, cloze: Cloze, references: Sequence[str]) -> list[tuple[float, float]]:
         """How well each reference's last word fills the gap: its log-probability, and the likeliest word's.
 
-        All the references of several words share one pass, in which the word before the mask is "the", and
-        those of one word share another. A word of several pieces is scored by its first.
+        References that open with the same word share a pass, in which the mask follows that word, and those
+        of one word share another. A word of several pieces is scored by its first.
         """
-        title = self.encode(cloze.title + ".")[: self._before // 3] if cloze.title else []
+        title = self.encode(cloze.title + ".")[: self._before // 4] if cloze.title else []
         left = self.encode(" " + " ".join(f"{cloze.context} {cloze.left}".split()))[
             len(title) - self._before :
         ]
         right = self.encode(f"{cloze.right.rstrip()} {cloze.after}".rstrip())[: self._after]
-        is_phrase = [len(reference.split()) > 1 for reference in references]
-        kinds, special = sorted(set(is_phrase)), self.tokenizer
-        starts = [[special.cls_token_id, *title, *left, *self.encode(" the" * kind)] for kind in kinds]
+        openers = [f" {reference.split()[0]}" * (len(reference.split()) > 1) for reference in references]
+        kinds, special = sorted(set(openers)), self.tokenizer
+        starts = [[special.cls_token_id, *title, *left, *self.encode(kind)] for kind in kinds]
         texts = [
             torch.tensor([*start, special.mask_token_id, *right, special.sep_token_id]) for start in starts
         ]
@@ -59,5 +59,5 @@ class MaskedModel(PretrainedNetwork, FromParams):
                 .log_softmax(-1)
             )
         pieces = [(self.encode(" " + reference.split()[-1]) or [0])[0] for reference in references]
-        rows = [kinds.index(kind) for kind in is_phrase]
+        rows = [kinds.index(kind) for kind in openers]
         return list(zip(table[rows, pieces].tolist(), table.amax(-1)[rows].tolist(), strict=True))

@@ -1,5 +1,6 @@
 """What the JSON objects of every task have in common."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import Protocol, TypeVar
@@ -58,6 +59,9 @@ def optional_string(record: JsonObject, key: str) -> str:
 
 
 def whole_number(value: object, label: str, allowed: range) -> int:
+    # Tables that became JSON have 2.0 or "2".
+    if isinstance(value, float | str) and re.fullmatch(r"[0-9]{1,9}(\.0*)?", str(value)):
+        value = int(float(value))
     if isinstance(value, bool) or not isinstance(value, int) or value not in allowed:
         raise InputError(
             f"{label} is {value!r}. Write a whole number from {allowed.start} to {allowed.stop - 1}."

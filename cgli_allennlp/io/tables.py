@@ -2,14 +2,17 @@
 
 import csv
 import io
+import logging
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
 
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.text_files import read_text, stream_lines
+
+logger = logging.getLogger(__name__)
 
 Row = tuple[int, list[str]]
 # Cells under their column's name, in lower case and with only its letters and digits.
@@ -27,6 +30,20 @@ def read_rows(path: Path) -> list[Row]:
 def parse_rows(path: Path, text: str) -> list[Row]:
     """The rows that are not empty, each with its line number. Cells keep their spaces."""
     return [(number, cells) for number, cells in parse_all_rows(path, text) if any(map(str.strip, cells))]
+
+
+def below_titles(path: Path, rows: list[Row], is_data: Callable[[list[str]], bool]) -> list[Row]:
+    """For a table that needs no header. A title has one cell, and a header has no digit."""
+    first = next((index for index, (_, cells) in enumerate(rows[:_HEADER_LINES]) if is_data(cells)), 0)
+    above = [[cell for cell in cells if cell.strip()] for _, cells in rows[:first]]
+    if not above or any(len(cells) > 1 and re.search(r"\d", "".join(cells)) for cells in above):
+        return rows
+    logger.warning("%s: what is above line %d is taken for a title or a header.", path, rows[first][0])
+    return rows[first:]
+
+
+def has_number_second(cells: list[str]) -> bool:
+    return len(cells) > 1 and cells[1].strip()[:1].isdigit()
 
 
 def parse_all_rows(path: Path, text: str) -> list[Row]:
@@ -97,6 +114,6 @@ def _unquote(cell: str) -> str:
 
 
 def step_number(cell: str) -> int:
-    if not re.fullmatch(r"0*[1-9][0-9]{0,8}", cell.strip()):
+    if not re.fullmatch(r"0*[1-9][0-9]{0,8}(\.0*)?", cell.strip()):
         raise InputError(f'the step is "{cell}". Write a whole number, from 1.')
-    return int(cell)
+    return int(float(cell))

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 from uuid import uuid4
 
-from cgli_allennlp.report.views import FINDING_LABELS, Section
+from cgli_allennlp.report.views import FINDING_LABELS, Section, percentage
 
 
 def page(sections: Sequence[Section], form: dict[str, str] | None = None) -> str:
@@ -37,5 +37,5 @@ def _templates() -> Any:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals["labels"] = FINDING_LABELS
+    environment.globals.update(labels=FINDING_LABELS, percentage=percentage)
     return environment

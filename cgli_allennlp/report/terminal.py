@@ -7,7 +7,7 @@ from rich.table import Table
 from rich.text import Text
 
 from cgli_allennlp.propara.types import Action, Change, Paragraph
-from cgli_allennlp.report.views import FINDING_LABELS, Cell, Section
+from cgli_allennlp.report.views import FINDING_LABELS, Cell, Section, percentage
 
 LEGEND = '"-" does not exist, and "?" is somewhere unknown.'
 
@@ -57,7 +57,7 @@ def section_tables(section: Section) -> Iterator[Table | Text]:
             table.add_row(Text.assemble(f"{number}. ", *parts), _changes(panel.columns, step.cells) + others)
         yield table
         for finding in panel.findings:
-            sureness = "" if finding.confidence is None else f" ({finding.confidence:.0%} sure)"
+            sureness = "" if finding.confidence is None else f" ({percentage(finding.confidence)} sure)"
             yield plain(f"{FINDING_LABELS[finding.kind]}: {finding.message}{sureness}", "bold")
 
 
@@ -65,7 +65,9 @@ def _changes(names: Sequence[str], cells: Sequence[Cell], only_changes: bool = T
     lines = []
     for name, cell in zip(names, cells, strict=True):
         if cell.change or cell.correction or (cell.text and not only_changes):
-            sureness = f" ({cell.confidence:.0%})" if cell.change and cell.confidence is not None else ""
+            sureness = (
+                f" ({percentage(cell.confidence)})" if cell.change and cell.confidence is not None else ""
+            )
             gold = f" - gold: {cell.correction}" if cell.correction else ""
             style = {action.lower(): style for action, style in _STYLES.items()}.get(cell.change, "")
             lines.append(

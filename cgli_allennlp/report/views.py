@@ -78,3 +78,8 @@ class Section:
     # Against gold, from 0 to 1.
     score: float | None = None
     supplies: tuple[str, ...] = ()
+
+
+def percentage(confidence: float) -> str:
+    """No model is certain, so rounding does not make it look so."""
+    return f"{min(confidence, 0.99):.0%}"

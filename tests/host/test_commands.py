@@ -12,7 +12,7 @@ from allennlp.training.optimizers import Optimizer
 from tests.support import ARCHIVES, EXPERIMENT, call, predict, read_jsonl, write_jsonl
 
 REQUIRED = {
-    "multi": {"optimizers": {"default": {"type": "sgd", "lr": 0.1}}, "parameter_groups": []},
+    "multi": {"optimizers": {"default": {"type": "sgd", "lr": 0.1}}, "parameter_groups": [[["weight"], {}]]},
     "sgd": {"lr": 0.1},
     "combined": {"schedulers": [[1, {"type": "constant"}], [2, {"type": "exponential"}]]},
     "constant_with_warmup": {"num_warmup_steps": 1},

@@ -136,7 +136,13 @@ def new_python():
 
 
 # These need a trained model, and have test files of their own beside this one.
-TESTED_ELSEWHERE = {"safe_archives", "exact_recovery", "plain_errors", "tolerant_prediction"}
+TESTED_ELSEWHERE = {
+    "safe_archives",
+    "exact_recovery",
+    "plain_errors",
+    "tolerant_prediction",
+    "installed_spacy_model",
+}
 
 
 @pytest.mark.parametrize("name", sorted(PATCHES.keys() - TESTED_ELSEWHERE))

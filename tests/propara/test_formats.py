@@ -153,3 +153,17 @@ def test_the_real_silver_file_and_spreadsheet(shared):
         state.startswith(" ") for one in silver for entity in one.entities for state in entity.states
     )
     assert len(read_paragraphs(shared / "data/propara/State_change_annotations.csv")) == 488
+
+
+@pytest.mark.parametrize("separator", ["\t", ",", ";"])
+def test_a_title_and_a_header_above_the_leaderboards_rows(separator, tmp_path, caplog):
+    rows = [
+        ["Run 2"],
+        [],
+        ["Paragraph", "Step", "Participant", "Action", "Before", "After"],
+        ["1", "1.0", "crème", "move", "?", "café"],
+    ]
+    (tmp_path / "a.csv").write_text("\r\n".join(map(separator.join, rows)), "cp1252")
+    (read,) = read_paragraphs(tmp_path / "a.csv")
+    assert (read.entities[0].name, read.entities[0].states) == ("crème", ("?", "café"))
+    assert "above line 4" in caplog.text

@@ -71,7 +71,7 @@ def test_conversions_over_two_steps(grid, expected):
     ("predictions", "message"),
     [
         ([paragraph({"a": "?,-"}, "2")], 'missing: "1"; extra: "2"'),
-        ([paragraph({"A": "?,-"})], 'participants of paragraph "1" differ'),
+        ([paragraph({"b": "?,-"})], 'participants of paragraph "1" differ'),
         ([paragraph({"a": "?,-,-"})], "has 2 steps, but 1 in the gold"),
         ([paragraph({"a": "?,-"})] * 2, "twice"),
     ],
@@ -79,6 +79,11 @@ def test_conversions_over_two_steps(grid, expected):
 def test_predictions_for_something_else_are_refused(predictions, message):
     with pytest.raises(InputError, match=message):
         score_documents(predictions, [paragraph({"a": "?,-"})])
+
+
+def test_names_in_another_case_or_spacing_are_scored_with_a_warning(caplog):
+    assert score_documents([paragraph({"Ice;snow ": "?,-"})], [paragraph({"ice; snow": "?,-"})])["f1"] == 1
+    assert "the official scorer would refuse" in caplog.text
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ environment.seeds(13) + {
   model: {
     type: 'implicit_reference_lm',
     transformer: { name: 'openai-community/gpt2', context_pieces: 96 },
-    masked_transformer: { name: 'FacebookAI/roberta-base' },
+    masked_transformer: { name: 'FacebookAI/roberta-large' },
     generator: { type: 'context' },
     reranker: { type: 'combination' },
     fine_tune: null,

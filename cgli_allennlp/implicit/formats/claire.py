@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from cgli_allennlp.implicit.types import Candidate, Cloze, Gap, around_marker
 from cgli_allennlp.io.errors import InputError, located
-from cgli_allennlp.io.tables import NamedRow, read_rows
+from cgli_allennlp.io.tables import NamedRow, below_titles, read_rows
 from cgli_allennlp.text.list_markers import without_marker
 
 IMPLICIT_REFERENCE = "IMPLICIT REFERENCE"
@@ -33,7 +33,9 @@ def read(path: Path, rows: list[NamedRow]) -> list[Gap]:
             if "id" not in row or "sentence" not in row:
                 raise InputError('this row has no "Id" or no "Sentence". Add both columns.')
             identifier, candidates = row["id"].strip(), []
-            for column in filter(lambda name: re.fullmatch(r"filler\d+", name) and row[name].strip(), row):
+            for column in filter(
+                lambda name: re.fullmatch(r"filler\d+", name) and row[name].strip(), sorted(row)
+            ):
                 key = f"{identifier}_{column.removeprefix('filler')}"
                 if any(values and key not in values for values in (ratings, labels)):
                     raise InputError(
@@ -66,7 +68,8 @@ def _clean(text: str) -> str:
 def _beside(path: Path, kind: str, parse: Callable[[str], Value]) -> dict[str, Value]:
     file = path.with_name(re.sub(r"_data(?=\.\w+$)", f"_{kind}", path.name))
     values = {}
-    for number, cells in read_rows(file) if file != path and file.exists() else ():
+    rows = read_rows(file) if file != path and file.exists() else []
+    for number, cells in below_titles(file, rows, lambda cells: bool(re.search(r"_\d+\s*$", cells[0]))):
         with located(file, number):
             values[cells[0].strip()] = parse("".join(cells[1:2]).strip())
     return values

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from cgli_allennlp.io.errors import InputError, located
-from cgli_allennlp.io.tables import Row
+from cgli_allennlp.io.tables import Row, below_titles
 from cgli_allennlp.propara.formats.checks import labelled_entity
 from cgli_allennlp.propara.types import Paragraph
 from cgli_allennlp.text.passage import check_text
@@ -19,7 +19,7 @@ def starts_block(cells: list[str]) -> bool:
 
 def read(path: Path, rows: list[Row]) -> list[Paragraph]:
     blocks: list[list[Row]] = []
-    for number, cells in rows:
+    for number, cells in below_titles(path, rows, starts_block):
         if starts_block(cells):
             blocks.append([])
         elif not blocks:

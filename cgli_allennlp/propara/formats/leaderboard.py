@@ -9,7 +9,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from cgli_allennlp.io.errors import InputError, located
-from cgli_allennlp.io.tables import Row, read_rows, step_number
+from cgli_allennlp.io.tables import Row, below_titles, has_number_second, read_rows, step_number
 from cgli_allennlp.propara.formats.checks import checked_change
 from cgli_allennlp.propara.types import Change, Entity, Paragraph
 from cgli_allennlp.text.passage import check_text
@@ -31,7 +31,7 @@ def file_in(folder: Path) -> Path:
 
 def read(path: Path, rows: list[Row]) -> list[Paragraph]:
     grouped: dict[str, dict[str, _Steps]] = defaultdict(lambda: defaultdict(lambda: defaultdict(list)))
-    for number, cells in rows:
+    for number, cells in below_titles(path, rows, has_number_second):
         with located(path, number):
             # An editor may have trimmed the two empty states of a dummy row.
             if len(cells) not in (4, *range(6, len(cells) + 1)) or any(map(str.strip, cells[6:])):
@@ -52,7 +52,7 @@ def with_sentences(path: Path, paragraphs: list[Paragraph]) -> list[Paragraph]:
     if not source.exists():
         raise InputError(f"{path}: a leaderboard file has no text. Put its sentences.tsv beside it.")
     texts: dict[str, dict[int, str]] = defaultdict(dict)
-    for number, cells in read_rows(source):
+    for number, cells in below_titles(source, read_rows(source), has_number_second):
         with located(source, number):
             if len(cells) < 3 or any(map(str.strip, cells[3:])):
                 raise InputError(f"this row has {len(cells)} columns. Write paragraph, step and sentence.")
