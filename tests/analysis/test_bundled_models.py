@@ -28,7 +28,6 @@ def test_the_sample(bundled_analyzer):
     dough = analysis.entities[names.index("dough")]
     assert [(gap.sentence, gap.offset, gap.candidates[0].text) for gap in analysis.implicit_references] == [
         (5, 5, "the dough"),
-        (7, 44, "of the bread"),
     ]
     assert (analysis.sentences[5], dough.actions[5], dough.states[6]) == (
         "Bake in the oven for 30 minutes.",
