@@ -13,6 +13,7 @@ from cgli_allennlp.implicit.formats import read_gaps
 from cgli_allennlp.implicit.types import Cloze
 from cgli_allennlp.io.data_folder import data_folder
 from cgli_allennlp.modules.devices import default_device
+from cgli_allennlp.modules.plugins import load_plugins
 from cgli_allennlp.propara.model import Cgli
 from cgli_allennlp.propara.types import Entity, Paragraph
 from cgli_allennlp.text import commands, syntax
@@ -110,6 +111,7 @@ def analysis(analyzer: Analyzer, large: torch.nn.Module) -> None:
 if __name__ == "__main__":
     if not (STORIES.exists() and GAPS.exists()):
         sys.exit("error: the data is missing. Run `cgli data trip` and `cgli data claire`.")
+    load_plugins()
     with torch.no_grad():
         bundled_models, roberta_large = Analyzer(), random_roberta(large=True)
         stories(bundled_models, roberta_large)
