@@ -2,15 +2,18 @@
 
 import sys
 from dataclasses import replace
+from statistics import median
 
 import torch
 from allennlp.data import Vocabulary
+from allennlp.models import Model
+from more_itertools import unique_everseen
 from workloads import ROOT, random_roberta, seconds
 
 from cgli_allennlp import Analyzer
 from cgli_allennlp.experiments.method_table import pretrained_model
 from cgli_allennlp.implicit.formats import read_gaps
-from cgli_allennlp.implicit.types import Cloze
+from cgli_allennlp.implicit.types import Cloze, words_of
 from cgli_allennlp.io.data_folder import data_folder
 from cgli_allennlp.modules.devices import default_device
 from cgli_allennlp.modules.plugins import load_plugins
@@ -22,6 +25,7 @@ from cgli_allennlp.trip.model import CgliStory
 
 STORIES, GAPS = data_folder() / "trip/dev.json", data_folder() / "claire/dev_data.tsv"
 DEVICE = torch.device("cpu" if default_device() < 0 else default_device())
+PARAGRAPH_PIECES = 100
 LAST_STEPS = "9. Cut the bread into slices.\n10. Store in a paper bag.\n"
 
 
@@ -52,49 +56,45 @@ def stories(analyzer: Analyzer, large: torch.nn.Module) -> None:
 
 
 def gaps(analyzer: Analyzer) -> None:
-    clozes = [gap.text for gap in read_gaps(GAPS) if gap.pattern == "IMPLICIT REFERENCE"]
-    clozes.sort(key=lambda cloze: len(cloze.context))
-    sample = [replace(clozes[len(clozes) * quarter // 4], length=2) for quarter in (1, 3)]
-    paper, bundled = (
-        pretrained_model("openai-community/gpt2", default_device()),
-        analyzer.models.model("implicit"),
-    )
-    model, rankings = paper.language_model, {}
+    """The gain from a shared context grows with it, so take CLAIRE's median gap, and one after a paragraph."""
+    paper = pretrained_model("openai-community/gpt2", default_device())
+    clozes = [replace(gap.text, length=2) for gap in read_gaps(GAPS) if gap.pattern == "IMPLICIT REFERENCE"]
+    pieces = {cloze: len(paper.language_model.prefix(cloze)) for cloze in clozes}
+    assert paper.language_model.word_pieces
+    for wanted in (median(pieces.values()), PARAGRAPH_PIECES):
+        cloze = min(clozes, key=lambda one, wanted=wanted: abs(pieces[one] - wanted))
+        one_gap(cloze, paper, analyzer.models.model("implicit"))
 
-    def separately(cloze: Cloze) -> list[str]:
-        def loss(text: str) -> float:
-            pieces = [*model.prefix(cloze), *model.reference_path(text), *model.rest_path(cloze.right)]
-            ids = torch.tensor([pieces], device=DEVICE)
-            return float(model.network(ids, labels=ids).loss)
 
-        return sorted(paper.generator(paper.view(cloze)), key=loss)
+def one_gap(cloze: Cloze, paper: Model, bundled: Model) -> None:
+    model, rankings = paper.language_model, []
 
-    def shared(cloze: Cloze) -> list[str]:
-        return [candidate.text for candidate in paper.rank(paper.view(cloze), [])]
+    def loss(text: str) -> float:
+        pieces = [*model.prefix(cloze), *model.reference_path(text), *model.rest_path(cloze.right)]
+        ids = torch.tensor([pieces], device=DEVICE)
+        return float(model.network(ids, labels=ids).loss)
 
-    def timed(method: object) -> float:
-        return seconds(lambda: rankings.update({method: list(map(method, sample))}), 1)
+    def separately() -> None:
+        # The model keeps one of "the Pan" and "the pan".
+        rankings.append(
+            list(unique_everseen(sorted(paper.generator(paper.view(cloze)), key=loss), key=words_of))
+        )
 
-    def with_bundled() -> None:
-        forget_parses()
-        for cloze in sample:
-            bundled.rank(bundled.view(cloze), [])
+    def shared() -> None:
+        rankings.append([candidate.text for candidate in paper.rank(paper.view(cloze), [])])
 
-    assert model.word_pieces
-    with_bundled()
     timings = {
-        "each candidate's text separately": timed(separately),
-        "the paper's method, shared context": timed(shared),
-        "bundled": seconds(with_bundled, 3),
+        "each candidate's text separately": seconds(separately, 1),
+        "the paper's method, shared context": seconds(shared, 1),
+        "bundled": seconds(lambda: (forget_parses(), bundled.rank(bundled.view(cloze), [])), 3),
     }
-    rates("Gaps per second", len(sample), timings)
-    same = [
-        [text.lower() for text in one[:10]] == [text.lower() for text in other[:10]]
-        for one, other in zip(*rankings.values(), strict=True)
-    ]
-    print(
-        f"  the same top ten: {all(same)}; context pieces: {[len(model.prefix(cloze)) for cloze in sample]}"
+    after = len(model.rest_path(cloze.right))
+    rates(
+        f"Gaps per second, with {len(model.prefix(cloze))} word pieces before the gap and {after} after",
+        1,
+        timings,
     )
+    print(f"  the same ranking: {rankings[0] == rankings[1]}")
 
 
 def analysis(analyzer: Analyzer, large: torch.nn.Module) -> None:
