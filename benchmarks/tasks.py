@@ -56,7 +56,7 @@ def stories(analyzer: Analyzer, large: torch.nn.Module) -> None:
 
 
 def gaps(analyzer: Analyzer) -> None:
-    """The gain from a shared context grows with it, so take CLAIRE's median gap, and one after a paragraph."""
+    """The gain from a shared context grows with it, so take a median gap, and one after a paragraph."""
     paper = pretrained_model("openai-community/gpt2", default_device())
     clozes = [replace(gap.text, length=2) for gap in read_gaps(GAPS) if gap.pattern == "IMPLICIT REFERENCE"]
     pieces = {cloze: len(paper.language_model.prefix(cloze)) for cloze in clozes}

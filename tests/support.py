@@ -94,7 +94,7 @@ def call(program, *arguments, status=0):
     root, code = logging.getLogger(), 0
     with (
         mock.patch.object(sys, "argv", [program, *map(str, arguments)]),
-        # The session has loaded them already, and walking them all again takes seconds.
+        # They are loaded already, and walking them all again takes seconds.
         mock.patch("allennlp.commands.import_plugins"),
         mock.patch.object(root, "handlers", []),
         mock.patch.dict(os.environ, COLUMNS="120"),

@@ -4,23 +4,16 @@ import re
 from collections.abc import Iterable, Sequence
 
 from cgli_allennlp.text.passage import aliases
-from cgli_allennlp.text.syntax import noun_phrases
-from cgli_allennlp.text.things import is_thing, plain_name
+from cgli_allennlp.text.things import names_of, things_in
 from cgli_allennlp.text.words import WORD, root
 
 
 def supply_names(supplies: Iterable[str], sentences: Sequence[str]) -> list[str]:
-    """The thing in each line, if the steps name it too: "flour" in "2 cups flour, sifted"."""
-    used, names = {root(word) for word in WORD.findall(" ".join(sentences).lower())}, []
-    for line in supplies:
-        # A list item is no sentence, and the parser needs one.
-        item = re.sub(r"^and\s+", "", re.split(r"[,(]", line.lower())[0])
-        for phrase in noun_phrases(f"We need {item.strip()}."):
-            if is_thing(phrase) and phrase.head in used:
-                names.append(
-                    "; ".join(dict.fromkeys([plain_name(phrase, phrase.compound), phrase.token.text]))
-                )
-    return names
+    """The steps' own names for what an ingredient list has. Its lines are no sentences, and parse badly."""
+    names = names_of(things_in(sentences))
+    # What follows a comma or a bracket says how to prepare it.
+    lines = (set(map(root, WORD.findall(re.split(r"[,(]", line.lower())[0]))) for line in supplies)
+    return [name for words in lines for name in names if any(words.issuperset(form) for form in _forms(name))]
 
 
 def merged(names: Sequence[str], more: Iterable[str]) -> list[str]:

@@ -91,7 +91,7 @@ class GapFinder:
         proposals = {
             text: score for text, score in self._model.generator(view).items() if head_of(text) in named
         }
-        # "The dough" points back better than "dough", and each other opening costs a pass of the masked model.
+        # "The dough" is clearer than "dough", and each other opening costs a pass of the masked model.
         proposals = {
             text: score for text, score in proposals.items() if text.startswith(("the ", "your "))
         } or proposals

@@ -131,8 +131,6 @@ def test_aliases_merge_and_different_things_do_not():
     sentences = ["Heat the olive oil and the sesame oil in a soup pan.", "Cover the pan for two minutes."]
     assert names_of(things_in(sentences)) == ["olive oil", "sesame oil", "soup pan; pan"]
     supplies = supply_names(["2 tbsp olive oil, warmed", "1 cup of sugar"], sentences)
-    assert merged(supplies, ["oil", "Pans", "sesame oil; oil", "pan"]) == [
-        "olive oil; oil",
-        "Pans",
-        "sesame oil; oil",
-    ]
+    assert supplies == ["olive oil"]
+    more = ["olive oil; oil", "Pans", "sesame oil; oil", "pan"]
+    assert merged(supplies, more) == ["olive oil", "Pans", "sesame oil; oil"]
