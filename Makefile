@@ -35,6 +35,7 @@ bench: setup
 	$(BIN)/python -u benchmarks/propara.py
 	$(BIN)/python -u benchmarks/tasks.py
 	$(BIN)/python -u benchmarks/corpus.py
+	$(BIN)/python -u benchmarks/gpu_training.py
 
 check-install:
 	for python in $(PYTHONS); do for way in $(WAYS); do \

@@ -19,6 +19,7 @@ from workloads import (
     DEV,
     ROOT,
     bundled_model,
+    duration,
     paper_model,
     procedure,
     seconds,
@@ -108,18 +109,13 @@ def training() -> None:
     with TemporaryDirectory() as folder:
         command(ALLENNLP, "train", config, "-s", folder, "-o", json.dumps(short))()
         epochs = [json.loads(Path(folder, f"metrics_epoch_{epoch}.json").read_text()) for epoch in (0, 1)]
-    first, both = (_duration(epoch["training_duration"]) for epoch in epochs)
+    first, both = (duration(epoch["training_duration"]) for epoch in epochs)
     first, later = first / share / 60, (both - first) / share / 60
     most = settings["trainer"]["num_epochs"]
     print(f"\nTraining cpu.jsonnet on the CPU, from two epochs of {TRAINING_PARAGRAPHS} paragraphs")
     print(f"  projected minutes: {first:.1f} for the first epoch, and {later:.1f} for each later one")
     print(f"  projected minutes for all {most} epochs: {first + later * (most - 1):.0f}")
     print(f"  peak memory of the short run: {epochs[1]['peak_worker_0_memory_MB']:.0f} MB")
-
-
-def _duration(text: str) -> float:
-    hours, minutes, rest = map(float, text.split(":"))
-    return 3600 * hours + 60 * minutes + rest
 
 
 def main() -> None:

@@ -1,6 +1,5 @@
 """The texts and the baseline that the benchmarks use."""
 
-import os
 import time
 from collections.abc import Callable
 from itertools import cycle, islice
@@ -13,6 +12,7 @@ from allennlp.data import Vocabulary
 from allennlp.models import Model, load_archive
 from transformers import AutoConfig
 
+from cgli_allennlp.io.data_folder import data_folder
 from cgli_allennlp.modules.quantization import quantize
 from cgli_allennlp.modules.transformer import Transformer
 from cgli_allennlp.pretrained import model_path
@@ -21,7 +21,8 @@ from cgli_allennlp.propara.model import Cgli
 from cgli_allennlp.propara.types import Entity, Paragraph
 
 ROOT = Path(__file__).parent.parent
-DEV = Path(os.environ.get("CGLI_DATA") or "data", "propara/grids.v1.dev.tsv")
+DEV = data_folder() / "propara/grids.v1.dev.tsv"
+TOKENIZER = "deepset/tinyroberta-squad2"
 
 _ROBERTA_LARGE = {
     "hidden_size": 1024,
@@ -45,12 +46,15 @@ def without_entity_layers(device: int) -> Model:
     return model
 
 
+def save_roberta_config(folder: str, large: bool) -> None:
+    AutoConfig.from_pretrained(TOKENIZER, **(_ROBERTA_LARGE if large else {})).save_pretrained(folder)
+
+
 def random_roberta(large: bool) -> Transformer:
     """Random weights take as long to run as trained ones."""
-    small = "deepset/tinyroberta-squad2"
     with TemporaryDirectory() as folder:
-        AutoConfig.from_pretrained(small, **(_ROBERTA_LARGE if large else {})).save_pretrained(folder)
-        return Transformer(folder, load_weights=False, tokenizer_name=small)
+        save_roberta_config(folder, large)
+        return Transformer(folder, load_weights=False, tokenizer_name=TOKENIZER)
 
 
 def paper_model(device: int, large: bool) -> Model:
@@ -82,3 +86,9 @@ def seconds(work: Callable[[], object], repeats: int) -> float:
         return time.perf_counter() - start
 
     return median(once() for _ in range(repeats))
+
+
+def duration(text: str) -> float:
+    """The seconds in one of the trainer's durations."""
+    hours, minutes, rest = map(float, text.split(":"))
+    return 3600 * hours + 60 * minutes + rest

@@ -11,6 +11,8 @@ from pathlib import Path
 from types import SimpleNamespace
 from unittest import mock
 
+import pytest
+
 ROOT = Path(__file__).parent.parent
 FIXTURES = ROOT / "fixtures"
 CONFIGS = ROOT / "training_configs"
@@ -56,6 +58,10 @@ def write_jsonl(path, records):
 
 def read_jsonl(path):
     return [json.loads(line) for line in path.read_text().splitlines() if line]
+
+
+def approximately(value):
+    return json.loads(json.dumps(value), parse_float=lambda text: pytest.approx(float(text), abs=1e-3))
 
 
 def paragraph(rows, identifier="1"):

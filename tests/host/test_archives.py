@@ -9,13 +9,9 @@ import pytest
 from allennlp.models import load_archive
 
 from cgli_allennlp.io.errors import InputError
-from tests.support import ARCHIVES, FIXTURES, call, predict, read_jsonl, write_jsonl
+from tests.support import ARCHIVES, FIXTURES, approximately, call, predict, read_jsonl, write_jsonl
 
 ARCHIVE = ARCHIVES / "propara.tar.gz"
-
-
-def rounded(value):
-    return json.loads(json.dumps(value), parse_float=lambda text: pytest.approx(float(text), abs=1e-3))
 
 
 def altered(tmp_path, name, content=b"", **attributes):
@@ -45,7 +41,7 @@ def test_a_version_1_archive_predicts_what_it_did(task, tmp_path):
         read_jsonl(path)
         for path in (predict(ARCHIVES / f"{task}.tar.gz", first, tmp_path), ARCHIVES / f"{task}.jsonl")
     )
-    assert {key: now[key] for key in then} == rounded(then)
+    assert {key: now[key] for key in then} == approximately(then)
 
 
 def test_no_version_is_version_1_and_a_newer_one_is_refused(tmp_path):

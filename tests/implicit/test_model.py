@@ -170,9 +170,3 @@ def test_readings_are_different_things_and_nearly_as_likely(texts, expected):
 )
 def test_open_slots(sentence, words):
     assert [slot.word for slot in open_slots(sentence)] == words
-
-
-@pytest.mark.gpu
-def test_mixed_precision_on_a_gpu(tmp_path):
-    model = train_fixture("implicit_references", tmp_path)
-    assert all(weight.is_cuda and weight.isfinite().all() for weight in model.parameters())

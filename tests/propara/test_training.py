@@ -126,12 +126,3 @@ def test_half_precision_gives_a_finite_loss_and_gradients(config, overrides):
         loss.backward()
     assert loss.item() == pytest.approx(exact.item(), rel=0.01)
     assert all(weight.grad.isfinite().all() for weight in model.parameters() if weight.requires_grad)
-
-
-@pytest.mark.gpu
-@pytest.mark.parametrize(("config", "overrides"), ENCODERS)
-def test_mixed_precision_on_a_gpu(config, overrides, tmp_path):
-    model = train(tmp_path, config, overrides | ONE_EPOCH)
-    assert json.loads((tmp_path / "config.json").read_text())["trainer"]["use_amp"]
-    assert all(weight.is_cuda and weight.isfinite().all() for weight in model.parameters())
-    assert 0 < metrics(tmp_path)["validation_loss"] < 100

@@ -208,10 +208,3 @@ def test_a_reason_is_always_among_the_states(seed, entities, steps, decoder):
     assert first < second
     assert named_values(entity.effects[first])[reason.attribute] == reason.effect != reason.precondition
     assert named_values(entity.preconditions[second])[reason.attribute] == reason.precondition
-
-
-@pytest.mark.gpu
-@pytest.mark.parametrize(("name", "overrides"), [("paper", {}), ("cpu", TINY_CPU)])
-def test_mixed_precision_on_a_gpu(name, overrides, tmp_path):
-    model = train_fixture("trip", tmp_path, QUICK | overrides, CONFIGS / f"trip/{name}.jsonnet")
-    assert all(weight.is_cuda and weight.isfinite().all() for weight in model.parameters())
