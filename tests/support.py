@@ -6,6 +6,7 @@ import logging
 import os
 import subprocess
 import sys
+import time
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 from types import SimpleNamespace
@@ -49,6 +50,16 @@ def run(program, *arguments, status=0, cwd=None, env=None):
     )
     assert result.returncode == status, result.stderr[-3000:]
     return result
+
+
+def start(program, *arguments, **options):
+    return subprocess.Popen([Path(sys.executable).with_name(program), *map(str, arguments)], **options)
+
+
+def wait_for(condition, process):
+    while not condition():
+        assert process.poll() is None
+        time.sleep(0.005)
 
 
 def write_jsonl(path, records):
@@ -103,6 +114,7 @@ def call(program, *arguments, status=0):
         # They are loaded already, and walking them all again takes seconds.
         mock.patch("allennlp.commands.import_plugins"),
         mock.patch.object(root, "handlers", []),
+        mock.patch("signal.signal"),
         mock.patch.dict(os.environ, COLUMNS="120"),
         redirect_stdout(streams[0]),
         redirect_stderr(streams[1]),

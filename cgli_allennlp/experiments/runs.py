@@ -59,7 +59,7 @@ class Run:
         if saved.exists() and json.loads(read_text(saved)) != self._config:
             raise InputError(f"{self._folder} holds a run with other settings. Use a new folder.")
         if not self._finished.exists():
-            train_model(Params(deepcopy(self._config)), self._folder, recover=saved.exists())
+            train_model(Params(deepcopy(self._config)), self._folder, recover=self._folder.exists())
             self._finished.touch()
 
     def predict(self, paragraphs: Sequence[Paragraph], output: Path) -> list[Paragraph]:

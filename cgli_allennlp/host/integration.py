@@ -7,6 +7,7 @@ from typing import Any
 
 from cgli_allennlp.host.registry import patch
 from cgli_allennlp.host.spacy_model import MODEL_NAME, find_spacy_model
+from cgli_allennlp.io.data_folder import data_folder
 
 
 @patch("allennlp.common.plugins")
@@ -24,7 +25,10 @@ def config_variables(module: Any) -> Iterator[None]:
     def with_defaults() -> dict[str, str]:
         import torch
 
-        defaults = {"CGLI_DATA": "data", "CGLI_DEVICE": "0" if torch.cuda.is_available() else "-1"}
+        defaults = {
+            "CGLI_DATA": str(data_folder()),
+            "CGLI_DEVICE": "0" if torch.cuda.is_available() else "-1",
+        }
         variables = environment_variables()
         return variables | {name: value for name, value in defaults.items() if not variables.get(name)}
 

@@ -11,6 +11,7 @@ from cgli_allennlp.host import (  # noqa: F401  (they fill PATCHES)
     integration,
     prediction,
     recovery,
+    run_folder,
     start_up,
 )
 from cgli_allennlp.host.registry import PATCHES

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from cgli_allennlp.host.registry import patch
-from cgli_allennlp.io.atomic import PARTIAL_FILES, replacing
+from cgli_allennlp.io.atomic import replacing
 
 _RANDOM_STATES = "random_states"
 
@@ -73,9 +73,6 @@ def exact_recovery(module: Any) -> Iterator[None]:
     def maybe_restore_checkpoint(self: Any) -> None:
         restore(self)
         latest = self._checkpointer and self._checkpointer.find_latest_checkpoint()
-        if self._serialization_dir and self._primary:
-            for partial in Path(self._serialization_dir).glob(PARTIAL_FILES):
-                partial.unlink()
         if latest and self._start_after_batches_in_epoch_completed == 0:
             states = module.torch.load(latest[1], map_location="cpu", mmap=True).get(_RANDOM_STATES, [])
             rank = module.dist.get_rank() if self._distributed else 0

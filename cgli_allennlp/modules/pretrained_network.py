@@ -1,6 +1,5 @@
 """A Hugging Face network with its tokenizer, which archives describe and bundles leave out."""
 
-import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 import torch
 from transformers import AutoTokenizer
 
-from cgli_allennlp.io.atomic import replacing
+from cgli_allennlp.io.atomic import copy_files
 from cgli_allennlp.modules.checkpoints import load_config
 
 
@@ -29,10 +28,7 @@ class Pretrained(torch.nn.Module):
         with TemporaryDirectory() as temporary:
             self.network.config.save_pretrained(temporary)
             self.tokenizer.save_pretrained(temporary)
-            # The tokenizer comes last, so a folder that has it is complete.
-            for file in sorted(Path(temporary).iterdir(), key=lambda file: file.name == "tokenizer.json"):
-                with replacing(folder / file.name) as partial:
-                    shutil.copyfile(file, partial)
+            copy_files(Path(temporary), folder, last="tokenizer.json")
 
     def accept_bundles(self) -> None:
         """Call this before adding any adapter, so that a bundle that lacks one is still refused."""

@@ -3,9 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-import torch.distributed
 from allennlp.common import Params
-from allennlp.common.util import is_distributed
 from allennlp.data import Vocabulary
 from allennlp.models import Model
 
@@ -32,8 +30,8 @@ class TransformerModel(Model):
         if part is None:
             return
         self.pretrained_parts[key] = part
-        is_primary = not is_distributed() or torch.distributed.get_rank() == 0
-        if self.serialization_dir and is_primary:
+        # Every process may write this, since each node makes an archive of its own folder.
+        if self.serialization_dir:
             folder = _folder(self.serialization_dir, key)
             if not (folder / "tokenizer.json").exists():
                 part.save_description(folder)

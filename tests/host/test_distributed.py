@@ -1,11 +1,13 @@
 """Each model trains on two processes, and their metrics are those of one."""
 
 import json
+from subprocess import DEVNULL
 
 import pytest
+from allennlp.common.util import find_open_port
 from allennlp.models import load_archive
 
-from tests.support import ARCHIVES, FIXTURES, call, read_metrics
+from tests.support import ARCHIVES, EXPERIMENT, FIXTURES, call, predict, read_metrics, start
 
 
 @pytest.mark.parametrize(
@@ -49,3 +51,21 @@ def test_two_processes(task, metrics, tmp_path):
     assert priors[0] == priors[1]
     batches = (tmp_path / "predictions.jsonl").read_text().splitlines()
     assert all(one["format_version"] == 1 for batch in batches for one in json.loads(batch)["prediction"])
+
+
+def test_two_nodes_start_afresh_and_each_makes_a_whole_archive(tmp_path):
+    nodes = {"cuda_devices": [-1], "num_nodes": 2, "primary_port": find_open_port()}
+    overrides = json.dumps({"trainer.num_epochs": 1, "distributed": nodes, "trainer.use_amp": False})
+    arguments = ["train", EXPERIMENT, "-o", overrides, "--recover", "-s"]
+    with start("allennlp", *arguments, tmp_path / "1", "--node-rank", 1, stdout=DEVNULL) as second:
+        try:
+            call("allennlp", *arguments, tmp_path / "0")
+        except BaseException:
+            second.terminate()
+            raise
+    assert second.returncode == 0
+    first, other = (
+        predict(tmp_path / node / "model.tar.gz", FIXTURES / "propara/unseen.jsonl", tmp_path).read_text()
+        for node in "01"
+    )
+    assert first == other

@@ -94,6 +94,36 @@ PROGRAMS = {
         open("model_state_e1_b0.th", "w").close()
         assert Checkpointer(".").find_latest_checkpoint() is None
     """,
+    "whole_config": """
+        import contextlib, os
+        from allennlp.common import Params
+        with contextlib.suppress(TypeError):
+            Params({"not JSON": object()}).to_file("config.json")
+        assert not os.listdir()
+    """,
+    "whole_metrics": """
+        import os
+        from allennlp.common.util import dump_metrics
+        dump_metrics("metrics.json", {"epoch": 1})
+        reader = open("metrics.json")
+        dump_metrics("metrics.json", {"epoch": 2})
+        assert "1" in reader.read() and "2" in open("metrics.json").read()
+    """,
+    "whole_vocabulary": """
+        import contextlib, os
+        from allennlp.data import Vocabulary
+        with contextlib.suppress(UnicodeError):
+            Vocabulary(tokens_to_add={"tokens": [chr(0xD800)]}).save_to_files(".")
+        assert not os.listdir()
+    """,
+    "early_recovery": """
+        import os
+        from allennlp.common import Params
+        from allennlp.training.util import create_serialization_dir
+        open(".config.json.1.partial", "w").close()
+        create_serialization_dir(Params({}), ".", recover=True, force=False)
+        assert os.listdir() == ["config.json"]
+    """,
     "recovered_average": """
         import copy, torch
         from allennlp.training.moving_average import ExponentialMovingAverage
