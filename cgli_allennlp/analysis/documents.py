@@ -1,16 +1,18 @@
 """Users' documents, from files, folders, JSON Lines and standard input."""
 
 import logging
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from io import BufferedReader
 from itertools import chain
 from pathlib import Path
 
 from cgli_allennlp.io.errors import InputError, located
-from cgli_allennlp.io.json_lines import JsonObject, object_sources, parse_object, string_list, strings
+from cgli_allennlp.io.json_lines import JsonObject, object_lines, parse_line, string_list, strings
 from cgli_allennlp.io.limits import FILE_BYTES, check_size
 from cgli_allennlp.io.records import FORMAT_VERSION, Identifier, checked_id, optional_string
-from cgli_allennlp.io.text_files import STANDARD_INPUT, decoded, opened, stream_lines
+from cgli_allennlp.io.text_files import STANDARD_INPUT, decoded, lines_of, opened, opening
 from cgli_allennlp.io.word_files import word_paragraphs
 from cgli_allennlp.report.views import Finding, Panel, Section
 from cgli_allennlp.text.layout import Block, Kind, arranged, text_blocks
@@ -21,6 +23,8 @@ logger = logging.getLogger(__name__)
 
 _RECORD_SUFFIXES = {".jsonl", ".ndjson", ".json"}
 _SUFFIXES = {".txt", ".text", ".md", ".markdown", ".docx", *_RECORD_SUFFIXES}
+_COMPRESSED = re.compile(r"\.(gz|bz2|xz|lzma)$")
+_RECORD_START = re.compile(r'\s*(\[\s*)?\{\s*"')
 _OTHER_FORMATS = {b"%PDF": "PDF", b"{\\rtf": "RTF", b"\xd0\xcf\x11\xe0": "old Word"}
 
 
@@ -98,10 +102,13 @@ def read_documents(path: Path) -> Iterator[Document | Failure]:
     try:
         if path.is_dir():
             yield from chain.from_iterable(map(read_documents, _files_in(path)))
-        elif path.suffix.lower() in _RECORD_SUFFIXES or _starts_with_record(path):
-            yield from _records(path, name)
-        else:
-            yield replace(_whole_file(path, name), id=name, file=name)
+            return
+        # It is opened once, since a pipe cannot be read twice.
+        with opened(path) as file:
+            if _suffix(path) in _RECORD_SUFFIXES or _RECORD_START.match(opening(file)):
+                yield from _records(file, name)
+            else:
+                yield replace(_whole_file(file, name), id=name, file=name)
     except InputError as error:
         yield Failure(name, str(error))
 
@@ -113,30 +120,27 @@ def _files_in(folder: Path) -> list[Path]:
         # Word keeps a "~$" file beside each open document.
         if file.is_file() and not any(part.startswith((".", "~$")) for part in file.relative_to(folder).parts)
     ]
-    if others := [file for file in files if file.suffix.lower() not in _SUFFIXES]:
+    if others := [file for file in files if _suffix(file) not in _SUFFIXES]:
         logger.warning(
             "%s: %d files of other kinds are left out, such as %s.", folder, len(others), others[0].name
         )
     if len(others) == len(files):
         raise InputError(f"{folder}: this folder has no {', '.join(sorted(_SUFFIXES))} file. Name the files.")
-    return [file for file in files if file.suffix.lower() in _SUFFIXES]
+    return [file for file in files if _suffix(file) in _SUFFIXES]
 
 
-def _starts_with_record(path: Path) -> bool:
-    if path != STANDARD_INPUT and not path.is_file():
-        return False
-    with opened(path) as file:
-        start = file.peek(64)  # type: ignore[attr-defined]
-    return b"".join(start[:64].lstrip(b"\xef\xbb\xbf").split()).startswith((b'{"', b'[{"'))
+def _suffix(path: Path) -> str:
+    return Path(_COMPRESSED.sub("", path.name.lower())).suffix
 
 
-def _records(path: Path, name: str) -> Iterator[Document | Failure]:
+def _records(file: BufferedReader, name: str) -> Iterator[Document | Failure]:
     number = 0
-    for number, source in object_sources(Path(name), stream_lines(path)):
+    for line in object_lines(name, lines_of(file, name)):
+        number = line.number
         identifier: Identifier = f"{name}:{number}"
         try:
             with located(name, number):
-                record = parse_object(source)
+                record = parse_line(line)
                 identifier = identifier if checked_id(record) is None else checked_id(record)
                 document = from_record(record)
         except InputError as error:
@@ -147,14 +151,13 @@ def _records(path: Path, name: str) -> Iterator[Document | Failure]:
         raise InputError(f"{name}: the file is empty. Add a document, or check the path.")
 
 
-def _whole_file(path: Path, name: str) -> Document:
-    with opened(path) as file:
-        data = file.read(FILE_BYTES + 1)
+def _whole_file(file: BufferedReader, name: str) -> Document:
+    data = file.read(FILE_BYTES + 1)
     if len(data) > FILE_BYTES:
         raise InputError(f"{name}: this is over {FILE_BYTES // 10**6} MB. Split it into documents.")
     if kind := next((kind for mark, kind in _OTHER_FORMATS.items() if data.startswith(mark)), None):
         raise InputError(f"{name}: {kind} files are not read. Save it as .docx or plain text.")
-    is_word = path.suffix.lower() == ".docx" or data.startswith(b"PK\x03\x04")
+    is_word = _suffix(Path(name)) == ".docx" or data.startswith(b"PK\x03\x04")
     text = "" if is_word else decoded(data, name)
     with located(name):
         return _word_document(data) if is_word else from_text(text)

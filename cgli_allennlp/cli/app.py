@@ -3,6 +3,7 @@
 import io
 import logging
 import re
+import signal
 import sys
 
 import typer
@@ -43,6 +44,8 @@ def main() -> None:
     # A terminal that cannot show a character should still show the rest.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    # By default this signal skips every `finally`, which would leave half-written files behind.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     handler = logging.StreamHandler()
     handler.setLevel(logging.WARNING)
     handler.setFormatter(logging.Formatter("warning: %(message)s"))

@@ -1,5 +1,6 @@
 """Patches that give `allennlp predict` our commands' habits, for our own predictors and errors."""
 
+import errno
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -11,7 +12,7 @@ from cgli_allennlp.host.registry import patch
 from cgli_allennlp.io.atomic import replacing
 from cgli_allennlp.io.errors import InputError
 
-_COMPRESSED = (".gz", ".bz2", ".lzma")
+_NO_SPACE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 @patch("allennlp.commands")
@@ -26,6 +27,10 @@ def plain_errors(module: Any) -> Iterator[None]:
             main(*args, **kwargs)
         except InputError as error:
             sys.exit(f"error: {error}")
+        except OSError as error:
+            if error.errno not in _NO_SPACE:
+                raise
+            sys.exit(f"error: {error}. Free some space, and run the command again.")
 
     module.main = main_with_plain_errors
 
@@ -53,11 +58,7 @@ def tolerant_prediction(module: Any) -> Iterator[None]:
                     self._output_file = stack.enter_context(
                         stack.enter_context(replacing(Path(self._target))).open("w")
                     )
-                if (
-                    self._is_ours
-                    and self._dataset_reader is None
-                    and not self._input_file.endswith(_COMPRESSED)
-                ):
+                if self._is_ours and self._dataset_reader is None:
                     failures = self._run_on_lines()
                 else:
                     super().run()

@@ -4,12 +4,13 @@ import io
 import json
 import re
 from collections.abc import Iterator
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 
 from cgli_allennlp.io.errors import InputError, located
 from cgli_allennlp.io.limits import JSON_DEPTH
-from cgli_allennlp.io.text_files import LINE_END, stream_lines
+from cgli_allennlp.io.text_files import LINE_END, Line, scan_lines, texts_of
 
 JsonObject = dict[str, Any]
 
@@ -35,35 +36,41 @@ def parse_object(line: str) -> JsonObject:
     return value
 
 
+def parse_line(line: Line) -> JsonObject:
+    if line.fault:
+        raise InputError(line.fault)
+    return parse_object(line.text)
+
+
 def parse_objects(path: Path, text: str) -> Iterator[tuple[int, JsonObject]]:
-    return _objects(path, io.StringIO(text, newline=""))
+    return _objects(path, starmap(Line, enumerate(io.StringIO(text, newline=""), 1)))
 
 
 def stream_objects(path: Path) -> Iterator[tuple[int, JsonObject]]:
-    return _objects(path, stream_lines(path))
+    return _objects(path, scan_lines(path))
 
 
-def _objects(path: Path, lines: Iterator[str]) -> Iterator[tuple[int, JsonObject]]:
-    for number, source in object_sources(path, lines):
-        with located(path, number):
-            record = parse_object(source)
-        yield number, record
+def _objects(path: Path, lines: Iterator[Line]) -> Iterator[tuple[int, JsonObject]]:
+    for line in object_lines(path, lines):
+        with located(path, line.number):
+            record = parse_line(line)
+        yield line.number, record
 
 
-def object_sources(path: Path, lines: Iterator[str]) -> Iterator[tuple[int, str]]:
-    """The text of each object, and its line. A JSON array, or indented objects, may stand for JSON Lines."""
+def object_lines(path: Path | str, lines: Iterator[Line]) -> Iterator[Line]:
+    """The text of each object. A JSON array, or indented objects, may stand for JSON Lines."""
     is_first = True
-    for number, line in enumerate(lines, 1):
-        if not line.strip():
+    for line in lines:
+        if not (line.text.strip() or line.fault):
             continue
-        if is_first and _LAID_OUT.match(line):
-            yield from _laid_out(path, "\n" * (number - 1) + line + "".join(lines))
+        if is_first and _LAID_OUT.match(line.text):
+            yield from _laid_out(path, "\n" * (line.number - 1) + line.text + "".join(texts_of(path, lines)))
             return
         is_first = False
-        yield number, line.rstrip("\r\n")
+        yield line._replace(text=line.text.rstrip("\r\n"))
 
 
-def _laid_out(path: Path, text: str) -> Iterator[tuple[int, str]]:
+def _laid_out(path: Path | str, text: str) -> Iterator[Line]:
     text = LINE_END.sub("\n", text)
     is_array = text.lstrip().startswith("[")
     if is_array:
@@ -78,7 +85,7 @@ def _laid_out(path: Path, text: str) -> Iterator[tuple[int, str]]:
         except (RecursionError, ValueError) as error:
             line, cause = getattr(error, "lineno", number), getattr(error, "msg", "too deeply nested")
             raise InputError(f"{path}, line {line}: this is not JSON ({cause}). Mend it there.") from None
-        yield number, text[start.start() : position]
+        yield Line(number, text[start.start() : position])
         number += text.count("\n", start.start(), position)
 
 

@@ -9,11 +9,12 @@ from allennlp.predictors import Predictor
 from more_itertools import chunked
 
 from cgli_allennlp.io.errors import InputError, located
-from cgli_allennlp.io.json_lines import JsonObject, object_sources, parse_object
+from cgli_allennlp.io.json_lines import JsonObject, object_lines, parse_line, parse_object
 from cgli_allennlp.io.records import FORMAT_VERSION, label_for
-from cgli_allennlp.io.text_files import stream_lines
+from cgli_allennlp.io.text_files import Line, scan_lines
 from cgli_allennlp.modules.entity_finder import EntityFinder
 from cgli_allennlp.modules.quantization import quantize
+from cgli_allennlp.text.syntax import forget_parses
 
 _QUOTED_CHARACTERS = 60
 
@@ -46,16 +47,17 @@ class RecordPredictor(Predictor):
     def predict_file(self, path: Path, batch_size: int = 1) -> Iterator[tuple[str, JsonObject]]:
         """Each input's text, with its output. A bad input's output is its id and an "error"."""
         is_empty = True
-        for batch in chunked(object_sources(path, stream_lines(path)), batch_size):
+        for batch in chunked(object_lines(path, scan_lines(path)), batch_size):
             is_empty = False
-            yield from zip((source for _, source in batch), self._predict_lines(path, batch), strict=True)
+            yield from zip((line.text for line in batch), self._predict_lines(path, batch), strict=True)
+            forget_parses()
         if is_empty:
             raise InputError(f"{path}: the file is empty. Add an input, or check the path.")
 
-    def _predict_lines(self, path: Path, lines: list[tuple[int, str]]) -> list[JsonObject]:
+    def _predict_lines(self, path: Path, lines: list[Line]) -> list[JsonObject]:
         records: list[JsonObject] = []
         try:
-            records = [parse_object(source) for _, source in lines]
+            records = list(map(parse_line, lines))
             return (
                 list(self.predict_batch_json(records)) if len(lines) > 1 else [self.predict_json(records[0])]
             )
@@ -67,7 +69,7 @@ class RecordPredictor(Predictor):
                 {
                     "format_version": FORMAT_VERSION,
                     "id": identifier,
-                    "error": f"{path}, line {lines[0][0]}: {error}",
+                    "error": f"{path}, line {lines[0].number}: {error}",
                 }
             ]
 

@@ -1,9 +1,11 @@
 """Parses one sentence, and lists its noun phrases."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeVar
 
+from cgli_allennlp.io.limits import PER_DOCUMENT
 from cgli_allennlp.text.english import english
 from cgli_allennlp.text.words import root
 
@@ -11,6 +13,9 @@ from cgli_allennlp.text.words import root
 _SUBJECT = "You should "
 _NEVER_VERBS = {"DET", "PRON", "NUM", "ADP", "SCONJ", "CCONJ", "PUNCT", "SYM", "PART", "AUX"}
 _PLURAL_PRONOUNS = {"they", "them", "their", "these", "those", "we", "us", "our", "themselves"}
+_CACHE_CLEARERS: list[Callable[[], None]] = []
+
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -45,7 +50,24 @@ class NounPhrase:
     token: Any
 
 
-@lru_cache(maxsize=4096)
+def remembered(analyse: Callable[[str], Result]) -> Callable[[str], Result]:
+    """Each model looks at a sentence in turn, so what rests on its parse is kept until `forget_parses`."""
+    cached = lru_cache(maxsize=2 * PER_DOCUMENT["sentences"])(analyse)
+    _CACHE_CLEARERS.append(cached.cache_clear)
+    return cached
+
+
+def forget_parses() -> None:
+    for clear in _CACHE_CLEARERS:
+        clear()
+
+
+def nearest_verb(token: Any, kinds: tuple[str, ...] = ("VERB",)) -> Any:
+    """The first verb above it in the tree, or None."""
+    return next((one for one in token.ancestors if one.pos_ in kinds), None)
+
+
+@remembered
 def parse(sentence: str) -> Parsed:
     # Typographic apostrophes and line ends confuse the parser. Each becomes one character, so offsets hold.
     plain = sentence.translate(
@@ -94,7 +116,7 @@ def _is_finite(verb: Any) -> bool:
     )
 
 
-@lru_cache(maxsize=4096)
+@remembered
 def noun_phrases(sentence: str) -> tuple[NounPhrase, ...]:
     """Each noun with the words before it, and each pronoun, in the order in which they end."""
     parsed = parse(sentence)

@@ -6,14 +6,12 @@ import json
 import os
 import signal
 import subprocess
-import sys
-from pathlib import Path
 
 import psutil
 import pytest
 
 from cgli_allennlp import Analysis, Analyzer, Failure
-from tests.support import ROOT, TINY_MODELS, TINY_OPTIONS, call, write_jsonl
+from tests.support import ROOT, TINY_MODELS, TINY_OPTIONS, call, start, wait_for, write_jsonl
 
 BREAD = ROOT / "samples/bread.md"
 
@@ -91,6 +89,15 @@ def test_an_input_is_never_replaced(tmp_path):
     )
 
 
+def test_a_terminated_run_leaves_the_old_file_and_nothing_else(tmp_path):
+    (tmp_path / "out.jsonl").write_text("old")
+    with start("cgli", "analyze", "-o", tmp_path / "out.jsonl", stdin=subprocess.PIPE) as process:
+        wait_for(lambda: len(list(tmp_path.iterdir())) == 2, process)
+        process.terminate()
+    assert process.returncode == 128 + signal.SIGTERM
+    assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("out.jsonl", "old")]
+
+
 def test_the_python_api_streams():
     analyzer, taken = Analyzer(**TINY_MODELS), []
 
@@ -115,19 +122,10 @@ def test_ray_gives_the_same_results_and_survives_a_killed_worker(tmp_path):
         tmp_path / "a.jsonl",
         [{"id": number, "text": f"Put {number} eggs in a pan. Move the pan."} for number in range(80)],
     )
-    arguments = [
-        Path(sys.executable).with_name("cgli"),
-        "analyze",
-        "--format",
-        "json",
-        *TINY_OPTIONS,
-        "--no-references",
-        "--ray",
-        "-",
-    ]
+    arguments = ["analyze", "--format", "json", *TINY_OPTIONS, "--no-references", "--ray", "-"]
     with (
         path.open() as lines,
-        subprocess.Popen(arguments, stdin=lines, stdout=subprocess.PIPE, text=True) as process,
+        start("cgli", *arguments, stdin=lines, stdout=subprocess.PIPE, text=True) as process,
     ):
         output = process.stdout.readline()
         workers = [

@@ -1,13 +1,17 @@
 """`allennlp predict` on files as people save them, and with bad lines."""
 
+import bz2
+import gzip
 import json
+import lzma
 import resource
 import signal
+from pathlib import Path
 
 import pytest
 
 from cgli_allennlp.io.atomic import replacing
-from tests.support import ARCHIVES, predict, read_jsonl, write_jsonl
+from tests.support import ARCHIVES, call, predict, read_jsonl, write_jsonl
 
 ARCHIVE = ARCHIVES / "propara.tar.gz"
 RECORDS = [
@@ -25,8 +29,11 @@ LINES = "\r\n\r\n".join(json.dumps(record, ensure_ascii=False) for record in REC
         LINES.encode("cp1252"),
         json.dumps(RECORDS).encode(),
         json.dumps(RECORDS, indent=2).encode(),
+        gzip.compress(LINES.encode("utf-16")),
+        bz2.compress(LINES.encode()),
+        lzma.compress(LINES.encode()),
     ],
-    ids=["bom", "utf-16", "cp1252", "array", "indented"],
+    ids=["bom", "utf-16", "cp1252", "array", "indented", "gzip", "bzip2", "xz"],
 )
 def test_other_forms_give_the_same_predictions(content, tmp_path):
     clean = predict(ARCHIVE, write_jsonl(tmp_path / "clean.jsonl", RECORDS), tmp_path).read_text()
@@ -42,6 +49,27 @@ def test_a_bad_line_is_reported_and_the_rest_are_predicted(tmp_path):
     first, bad, last = read_jsonl(predict(ARCHIVE, path, tmp_path, "--batch-size", 3, status=1))
     assert (first["id"], bad["id"], last["entities"][0]["name"]) == (0, "bad", "ice")
     assert 'in.jsonl, line 2: paragraph "bad": there are no sentences' in bad["error"]
+
+
+def test_a_line_that_is_not_text_is_reported_and_the_rest_are_predicted(tmp_path):
+    good = json.dumps(RECORDS[0]).encode()
+    (tmp_path / "in.gz").write_bytes(gzip.compress(b"\n".join([good, b'{"id": "\x81"}', good])))
+    first, bad, last = read_jsonl(predict(ARCHIVE, tmp_path / "in.gz", tmp_path, status=1))
+    assert first == last and "in.gz, line 2: this is not UTF-8" in bad["error"]
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+def test_a_full_disk_is_named(tmp_path):
+    path = write_jsonl(tmp_path / "in.jsonl", RECORDS)
+    result = call("allennlp", "predict", ARCHIVE, path, "--output-file", "/dev/full", status=1)
+    assert "No space left on device. Free some space" in result.stderr
+
+
+def test_a_private_file_stays_private(tmp_path):
+    (tmp_path / "out").touch(0o600)
+    with replacing(tmp_path / "out") as partial:
+        partial.write_text("new")
+    assert (tmp_path / "out").stat().st_mode & 0o777 == 0o600
 
 
 def test_a_full_disk_leaves_the_old_file(tmp_path):

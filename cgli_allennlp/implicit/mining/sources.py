@@ -15,10 +15,11 @@ from cgli_allennlp.io.errors import InputError, located
 from cgli_allennlp.io.json_lines import JsonObject, stream_objects
 from cgli_allennlp.io.records import optional_string
 from cgli_allennlp.io.tables import stream_named_rows
-from cgli_allennlp.io.text_files import decoded, first_line
+from cgli_allennlp.io.text_files import decoded, first_line, opened
 from cgli_allennlp.text.sentences import split_sentences
 
 _PAIRS_PER_TASK = 200
+_PAIR_SUFFIXES = (".jsonl", ".json", ".tsv", ".csv")
 # Our column names, and wikiHowToImprove's.
 _COLUMNS = {
     "original": ("original", "sourceline"),
@@ -60,8 +61,12 @@ def tasks(path: Path) -> Iterator[Task]:
         yield from chain.from_iterable(map(tasks, files))
     elif path.is_file() and tarfile.is_tarfile(path):
         yield from _archived(path)
-    elif path.suffix == ".bz2" or first_line(path).startswith("#"):
+    elif path.suffix == ".bz2" and not path.stem.endswith(_PAIR_SUFFIXES):
+        # A worker unpacks it.
         yield History(path.as_posix(), path.read_bytes())
+    elif first_line(path).startswith("#"):
+        with opened(path) as file:
+            yield History(path.as_posix(), file.read())
     else:
         yield from chunked(_pairs(path), _PAIRS_PER_TASK)
 
