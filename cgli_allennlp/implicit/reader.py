@@ -14,20 +14,8 @@ from cgli_allennlp.implicit.formats import read_gaps
 from cgli_allennlp.implicit.mining.deletions import deleted_references
 from cgli_allennlp.implicit.types import Gap
 from cgli_allennlp.modules.data_paths import local_path
+from cgli_allennlp.modules.input_field import InputField
 from cgli_allennlp.text.sentences import split_sentences
-
-
-class GapField(MetadataField):
-    """The model owns the tokenizer, so text reaches it as text."""
-
-    __slots__ = ()
-
-    def __len__(self) -> int:
-        """A length for bucket samplers."""
-        return len(self.metadata.text.context + self.metadata.text.sentence)
-
-    def __str__(self) -> str:
-        return f"GapField with {self.metadata.label}"
 
 
 @DatasetReader.register("implicit_references")
@@ -82,7 +70,7 @@ class ClaireReader(ImplicitReferenceReader):
 
 
 def unlabelled_instance(gap: Gap) -> Instance:
-    return Instance({"gap": GapField(gap)})
+    return Instance({"gap": InputField(gap)})
 
 
 def _deletions(gaps: list[Gap]) -> Iterator[Gap]:

@@ -63,6 +63,10 @@ class Gap(Input):
         return label_for("gap", self.id)
 
     @property
+    def characters(self) -> int:
+        return len(self.text.context + self.text.sentence)
+
+    @property
     def text(self) -> Cloze:
         if self.cloze is None:
             raise InputError(f'{self.label} has no "sentence". Add it, with {MARKER} where the gap is.')

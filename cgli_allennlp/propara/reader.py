@@ -11,6 +11,7 @@ from allennlp.data import DatasetReader, Instance
 from allennlp.data.fields import MetadataField, TensorField
 
 from cgli_allennlp.modules.data_paths import local_path
+from cgli_allennlp.modules.input_field import InputField
 from cgli_allennlp.propara.alignment import AlignmentCount, Occurrences, align
 from cgli_allennlp.propara.formats import read_paragraphs
 from cgli_allennlp.propara.overlap import without_overlap
@@ -18,19 +19,6 @@ from cgli_allennlp.propara.tags import tags_of
 from cgli_allennlp.propara.types import Paragraph
 
 logger = logging.getLogger(__name__)
-
-
-class ParagraphField(MetadataField):
-    """The model owns the tokenizer, so text reaches it as text."""
-
-    __slots__ = ()
-
-    def __len__(self) -> int:
-        """A length for bucket samplers."""
-        return sum(map(len, self.metadata.sentences))
-
-    def __str__(self) -> str:
-        return f"ParagraphField with {self.metadata.label}"
 
 
 @DatasetReader.register("propara")
@@ -85,7 +73,7 @@ def unlabelled_instance(paragraph: Paragraph) -> Instance:
 
 
 def _instance(paragraph: Paragraph, locations: list[list[Occurrences]] | None) -> Instance:
-    fields = {"paragraph": ParagraphField(paragraph)}
+    fields = {"paragraph": InputField(paragraph)}
     if locations is not None:
         # Shape: (entities, steps)
         tags = torch.tensor([tags_of(entity) for entity in paragraph.entities], dtype=torch.long)

@@ -82,5 +82,9 @@ class Paragraph(Input):
         return label_for("paragraph", self.id)
 
     @property
+    def characters(self) -> int:
+        return sum(map(len, self.sentences))
+
+    @property
     def passage(self) -> Passage:
         return Passage(self.sentences, tuple(entity.name for entity in self.entities), self.prompt)

@@ -12,6 +12,7 @@ from allennlp.data.fields import MetadataField
 
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.modules.data_paths import local_path
+from cgli_allennlp.modules.input_field import InputField
 from cgli_allennlp.trip.augmentation import METHODS
 from cgli_allennlp.trip.formats import read_examples
 from cgli_allennlp.trip.types import Example, Verdict
@@ -20,19 +21,6 @@ logger = logging.getLogger(__name__)
 
 # Apart from the run's seed, so that runs with different seeds hold out the same stories.
 _SEED = 0
-
-
-class ExampleField(MetadataField):
-    """The model owns the tokenizer, so text reaches it as text."""
-
-    __slots__ = ()
-
-    def __len__(self) -> int:
-        """A length for bucket samplers."""
-        return sum(len(sentence) for story in self.metadata.stories for sentence in story.sentences)
-
-    def __str__(self) -> str:
-        return f"ExampleField with {self.metadata.label}"
 
 
 @DatasetReader.register("trip")
@@ -111,7 +99,7 @@ def unlabelled_instance(example: Example) -> Instance:
 
 
 def _instance(example: Example, verdicts: list[Verdict] | None) -> Instance:
-    fields = {"example": ExampleField(example)}
+    fields = {"example": InputField(example)}
     if verdicts is not None:
         fields["verdicts"] = MetadataField(verdicts)
     return Instance(fields)

@@ -75,6 +75,10 @@ class Example(Input):
         return label_for("example", self.id)
 
     @property
+    def characters(self) -> int:
+        return sum(len(sentence) for story in self.stories for sentence in story.sentences)
+
+    @property
     def is_labelled_pair(self) -> bool:
         return len(self.stories) == 2 and self.plausible_story is not None
 
