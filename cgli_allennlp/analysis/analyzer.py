@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from math import exp
 from pathlib import Path
@@ -27,6 +28,7 @@ from cgli_allennlp.text.layout import Kind
 from cgli_allennlp.text.passage import check_text
 from cgli_allennlp.text.rewriting import Rewritten
 from cgli_allennlp.text.spans import Span
+from cgli_allennlp.text.syntax import forget_parses
 from cgli_allennlp.trip.types import Contradiction, Reason
 
 # A reference is filled in if the writer meant it with at least this probability, and it has no rival.
@@ -79,7 +81,7 @@ class Analyzer:
         add_entities: Sequence[str] = (),
     ) -> Analysis:
         """`text` is plain text, Markdown, or an object as in JSON Lines. Bad input raises `ValueError`."""
-        with self._lock, torch.no_grad():
+        with self._working():
             prepared = self._prepare(_document(text), entities, add_entities)
             return self._track([prepared])[0]
 
@@ -95,9 +97,17 @@ class Analyzer:
         if isinstance(texts, str | dict):
             raise InputError("analyze_many takes a list of texts. For one text, call analyze.")
         for batch in chunked(_documents(texts), batch_size):
-            with self._lock, torch.no_grad():
+            with self._working():
                 results = self._analyze_batch(batch, entities, add_entities)
             yield from results
+
+    @contextmanager
+    def _working(self) -> Iterator[None]:
+        with self._lock, torch.no_grad():
+            try:
+                yield
+            finally:
+                forget_parses()
 
     def _analyze_batch(
         self, batch: list[Document | Failure], entities: Sequence[str] | None, added: Sequence[str]

@@ -1,6 +1,7 @@
 """Spreads documents over Ray Data workers. Ray is an extra, so it is imported only when it is used."""
 
 import logging
+import os
 import pickle
 from collections.abc import Iterable, Iterator
 from importlib.util import find_spec
@@ -49,29 +50,35 @@ def analyze_on_ray(
     """The same results as one process gives, in the same order."""
     if not find_spec("ray"):
         raise SetupError("Ray is not installed. Run `pip install 'cgli-allennlp[ray]'`.")
+    import pyarrow
     import ray
 
     settings = {key: value.resolve() if isinstance(value, Path) else value for key, value in settings.items()}
     for path in (value for value in settings.values() if isinstance(value, Path) and not value.exists()):
         raise InputError(f"{path}: there is no such model. Name a model.tar.gz that every node can read.")
-    rows = [{"documents": pickle.dumps(task)} for task in chunked(documents, _DOCUMENTS_PER_TASK)]
+    if address.startswith("ray://"):
+        raise InputError("Ray Data cannot run over ray://. Run this on a node, with `--ray auto`.")
     local = {"include_dashboard": False} if address == LOCAL else {}
     try:
         ray.init(address, log_to_driver=False, logging_level=logging.ERROR, **local)
     except (ConnectionError, ValueError) as error:
         raise InputError(f'no Ray cluster answers at "{address}" ({error}). Check the address.') from None
     try:
-        context, resources = ray.data.DataContext.get_current(), ray.cluster_resources()
+        context = ray.data.DataContext.get_current()
         context.execution_options.preserve_order, context.enable_progress_bars = True, False
         logging.getLogger("ray.data").setLevel(logging.ERROR)
-        workers = max(
-            1, int(min(len(rows), resources.get("CPU", 1), resources.get("memory", 0) // _BYTES_PER_WORKER))
-        )
-        results = ray.data.from_items(rows, override_num_blocks=len(rows)).map(
+        # They wait in Ray's object store, which spills to disk, and not in this process.
+        tasks = [
+            ray.put(pyarrow.table({"documents": [pickle.dumps(task)]}))
+            for task in chunked(documents, _DOCUMENTS_PER_TASK)
+        ]
+        workers, gpus_each = _pool(ray.cluster_resources())
+        results = ray.data.from_arrow_refs(tasks).map(
             _Worker,
             fn_constructor_args=(settings, choices, packages),
-            compute=ray.data.ActorPoolStrategy(size=workers),
+            compute=ray.data.ActorPoolStrategy(size=max(1, min(workers, len(tasks)))),
             num_cpus=1,
+            num_gpus=gpus_each,
         )
         for row in results.iter_rows():
             batch = pickle.loads(row["results"])
@@ -80,3 +87,10 @@ def analyze_on_ray(
             yield from batch
     finally:
         ray.shutdown()
+
+
+def _pool(resources: dict[str, float]) -> tuple[int, int]:
+    """How many workers the cluster holds, and how many GPUs each takes."""
+    workers = int(min(resources.get("CPU", 1), resources.get("memory", 0) // _BYTES_PER_WORKER))
+    gpus = 0 if os.environ.get("CGLI_DEVICE") == "-1" else int(resources.get("GPU", 0))
+    return (min(workers, gpus), 1) if gpus else (workers, 0)

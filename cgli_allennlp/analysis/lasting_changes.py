@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from cgli_allennlp.text.syntax import NounPhrase, noun_phrases
+from cgli_allennlp.text.syntax import NounPhrase, nearest_verb, noun_phrases
 from cgli_allennlp.text.words import root
 
 
@@ -135,7 +135,7 @@ def _is_acted_on(noun: Any) -> bool:
 
 def _verbs(noun: Any) -> set[str]:
     """Its verb alone, and with each particle."""
-    verb = next((token for token in noun.ancestors if token.pos_ == "VERB"), None)
+    verb = nearest_verb(noun)
     if verb is None:
         return set()
     lemma = verb.lemma_.lower()

@@ -1,6 +1,6 @@
 """Reads what any predictor, or `cgli analyze`, has written, for a report."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -38,11 +38,11 @@ def task_of(path: Path) -> str:
     return next((task for key, task in _TASKS.items() if key in record), "propara")
 
 
-def sections(path: Path, gold: Path | None) -> list[Section]:
+def sections(path: Path, gold: Path | None) -> Iterable[Section]:
     """With gold, the worst first."""
     task = task_of(path)
     if task == "analysis" and gold is None:
-        return [_record_section(path, number, record) for number, record in stream_objects(path)]
+        return (_record_section(path, number, record) for number, record in stream_objects(path))
     read, build = _READERS.get(task, _READERS["propara"])
     predicted, answers = read(path), read(gold) if gold else None
     with located(f"{path} against {gold}"):

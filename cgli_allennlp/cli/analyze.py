@@ -156,7 +156,7 @@ def _write(results: Iterable["Analysis | Failure"], kind: Format, file: TextIO) 
         for result in results:
             writer.write(result.to_rows())
     elif kind == Format.HTML:
-        file.write(html.page([result.section() for result in results]))
+        html.write_page((result.section() for result in results), file)
     else:
         for analysis in (result for result in results if isinstance(result, Analysis)):
             Console(file=file).print(*terminal.section_tables(analysis.section()), sep="\n")

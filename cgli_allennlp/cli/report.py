@@ -1,12 +1,9 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from cgli_allennlp.cli.output import writing
-
-if TYPE_CHECKING:
-    from rich.console import RenderableType
 
 
 def report(
@@ -23,17 +20,11 @@ def report(
     from cgli_allennlp.report import html, terminal
 
     if output:
-        page = html.page(stored.sections(predictions, gold))
         with writing(output, [predictions, *filter(None, [gold])]) as file:
-            file.write(page)
-        return
-    tables: list[RenderableType]
-    if gold is None and stored.task_of(predictions) == "propara":
-        tables = list(map(terminal.grid_table, stored.labelled_paragraphs(predictions, need_text=True)))
+            html.write_page(stored.sections(predictions, gold), file)
+    elif gold is None and stored.task_of(predictions) == "propara":
+        for paragraph in stored.labelled_paragraphs(predictions, need_text=True):
+            Console().print(terminal.grid_table(paragraph))
     else:
-        tables = [
-            table
-            for section in stored.sections(predictions, gold)
-            for table in terminal.section_tables(section)
-        ]
-    Console().print(*tables, sep="\n")
+        for section in stored.sections(predictions, gold):
+            Console().print(*terminal.section_tables(section), sep="\n")

@@ -7,7 +7,7 @@ from allennlp.predictors import Predictor
 
 from cgli_allennlp.text.english import sentencizer
 from cgli_allennlp.text.spans import Span
-from cgli_allennlp.text.syntax import NounPhrase, noun_phrases
+from cgli_allennlp.text.syntax import NounPhrase, nearest_verb, noun_phrases
 
 _READER = {"you", "your", "yourself"}
 _THINGS = {"it", "its", "they", "them", "their", "he", "him", "his", "she", "her"}
@@ -67,7 +67,8 @@ def _refers_to(phrase: NounPhrase, other: NounPhrase, distance: int) -> bool:
 
 
 def _verb(phrase: NounPhrase) -> int | None:
-    return next((token.i for token in phrase.token.ancestors if token.pos_ in ("VERB", "AUX")), None)
+    verb = nearest_verb(phrase.token, ("VERB", "AUX"))
+    return None if verb is None else int(verb.i)
 
 
 def _is_dummy(phrase: NounPhrase) -> bool:

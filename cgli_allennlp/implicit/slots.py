@@ -45,7 +45,7 @@ def _missing_objects(parsed: Parsed) -> Iterator[Slot]:
             verb.lemma_ in _CAUSATIVES and len(ahead) > 0 and ahead[0].pos_ in ("VERB", "ADJ", "PART", "AUX")
         )
         if is_causative or (_is_main(verb) and not _has_complement(verb)):
-            yield Slot(parsed.end(verb), verb.lemma_.lower(), is_command=_is_command(verb))
+            yield Slot(parsed.end(verb), verb.lemma_.lower(), is_command=_is_done_by_reader(verb))
 
 
 def _is_main(verb: Any) -> bool:
@@ -82,7 +82,7 @@ def _is_joined(verb: Any, other: Any) -> bool:
     return all(word.pos_ in ("CCONJ", "PUNCT") for word in verb.doc[verb.i + 1 : other.i])
 
 
-def _is_command(verb: Any) -> bool:
+def _is_done_by_reader(verb: Any) -> bool:
     subjects = (child for one in (verb, *verb.ancestors) for child in one.children if child.dep_ == "nsubj")
     return all(subject.lower_ == "you" for subject in subjects if subject.head == verb or verb.dep_ == "conj")
 

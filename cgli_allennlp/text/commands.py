@@ -1,10 +1,9 @@
 """What an instruction's own words say about the things that it handles."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import Any, NamedTuple
 
-from cgli_allennlp.text.syntax import NounPhrase, noun_phrases, parse
+from cgli_allennlp.text.syntax import NounPhrase, nearest_verb, noun_phrases, parse, remembered
 
 
 def _words(text: str) -> frozenset[str]:
@@ -48,7 +47,7 @@ def is_hedged(sentence: str) -> bool:
     return any(token.lower_ in _HEDGES for token in parse(sentence).tokens)
 
 
-@lru_cache(maxsize=4096)
+@remembered
 def handlings(sentence: str) -> tuple[Handling, ...]:
     if is_hedged(sentence):
         return ()
@@ -78,7 +77,7 @@ def _handled(verb: Any, phrases: dict[int, NounPhrase]) -> Iterator[Handling]:
     links = [
         token
         for token in verb.subtree
-        if token.i > verb.i and token.lower_ in _GOALS and _verb_of(token) == verb
+        if token.i > verb.i and token.lower_ in _GOALS and nearest_verb(token) == verb
     ]
     goals = [child for link in links for child in link.rights if child.dep_ == "pobj"]
     # "Stir in the rice" puts the rice in, and nothing in the rice.
@@ -118,7 +117,3 @@ def _with_contents(noun: Any) -> list[Any]:
         inner for link in noun.rights if link.lower_ == "of" for inner in link.rights if inner.dep_ == "pobj"
     ]
     return [one for inner in contents for one in (inner, *inner.conjuncts)] or [noun]
-
-
-def _verb_of(token: Any) -> Any:
-    return next((one for one in token.ancestors if one.pos_ == "VERB"), None)
