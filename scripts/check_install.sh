@@ -27,7 +27,7 @@ if [ "$source" = wheel ]; then
   tools/bin/pip wheel --quiet --no-deps --wheel-dir dist "git+file://$checkout"
   package=$(echo dist/*.whl)
 else
-  package="cgli-allennlp @ git+file://$checkout"
+  package="git+file://$checkout"
 fi
 # Only torch is pinned, to the tested build. Users get the newest of the rest.
 grep '^torch==' "$checkout/constraints.txt" > torch.txt
