@@ -1,6 +1,7 @@
 import json
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
 from enum import StrEnum
 from itertools import chain
 from pathlib import Path
@@ -126,7 +127,9 @@ def _reported(
 
     for result in results:
         if isinstance(result, Failure):
-            tqdm.write(f"error: {result.error}", sys.stderr)
+            # tqdm would draw its bar again, even where it was never shown.
+            with tqdm.external_write_mode(sys.stderr) if sys.stderr.isatty() else nullcontext():
+                print(f"error: {result.error}", file=sys.stderr)
             failures[:] = [result]
         yield result
 

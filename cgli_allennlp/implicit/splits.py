@@ -1,5 +1,6 @@
 """Divides articles into train, dev and test."""
 
+import re
 import zlib
 from pathlib import Path
 
@@ -37,7 +38,7 @@ class ArticleSplits:
 
 
 def _key(article: str) -> str:
-    return article.strip().removesuffix(".txt").replace(" ", "_")
+    return re.sub(r"(?i)\.txt$", "", article.strip()).replace(" ", "_")
 
 
 def lists_near(path: Path) -> Path | None:

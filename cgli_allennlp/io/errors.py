@@ -1,12 +1,20 @@
 """The error that users see when their input is wrong."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 
 class InputError(ValueError):
     """Its message gives the place, the cause and the fix."""
+
+
+# What a reader does about one bad line. If this returns, the reader goes on to the next.
+OnError = Callable[[InputError], None]
+
+
+def stop(error: InputError) -> None:
+    raise error from None
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from itertools import starmap
 from pathlib import Path
 from typing import Any
 
-from cgli_allennlp.io.errors import InputError, located
+from cgli_allennlp.io.errors import InputError, OnError, located, stop
 from cgli_allennlp.io.limits import JSON_DEPTH
 from cgli_allennlp.io.text_files import LINE_END, Line, scan_lines, texts_of
 
@@ -46,15 +46,19 @@ def parse_objects(path: Path, text: str) -> Iterator[tuple[int, JsonObject]]:
     return _objects(path, starmap(Line, enumerate(io.StringIO(text, newline=""), 1)))
 
 
-def stream_objects(path: Path) -> Iterator[tuple[int, JsonObject]]:
-    return _objects(path, scan_lines(path))
+def stream_objects(path: Path, on_error: OnError = stop) -> Iterator[tuple[int, JsonObject]]:
+    return _objects(path, scan_lines(path), on_error)
 
 
-def _objects(path: Path, lines: Iterator[Line]) -> Iterator[tuple[int, JsonObject]]:
+def _objects(path: Path, lines: Iterator[Line], on_error: OnError = stop) -> Iterator[tuple[int, JsonObject]]:
     for line in object_lines(path, lines):
-        with located(path, line.number):
-            record = parse_line(line)
-        yield line.number, record
+        try:
+            with located(path, line.number):
+                record = parse_line(line)
+        except InputError as error:
+            on_error(error)
+        else:
+            yield line.number, record
 
 
 def object_lines(path: Path | str, lines: Iterator[Line]) -> Iterator[Line]:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
 
-from cgli_allennlp.io.errors import InputError
+from cgli_allennlp.io.errors import InputError, OnError, stop
 from cgli_allennlp.io.text_files import read_text, stream_lines
 
 logger = logging.getLogger(__name__)
@@ -64,12 +64,12 @@ def named_rows(path: Path, text: str, known: Collection[str]) -> list[NamedRow]:
         raise error
 
 
-def stream_named_rows(path: Path, known: Collection[str]) -> Iterator[NamedRow]:
-    return _named(path, stream_lines(path), known)
+def stream_named_rows(path: Path, known: Collection[str], on_error: OnError = stop) -> Iterator[NamedRow]:
+    return _named(path, stream_lines(path, on_error), known, on_error=on_error)
 
 
 def _named(
-    path: Path, lines: Iterator[str], known: Collection[str], quoted: bool = False
+    path: Path, lines: Iterator[str], known: Collection[str], quoted: bool = False, on_error: OnError = stop
 ) -> Iterator[NamedRow]:
     top = list(islice(lines, _HEADER_LINES))
     skipped = next((index for index, line in enumerate(top) if set(_header(line)[1]) & set(known)), None)
@@ -81,11 +81,10 @@ def _named(
         if not any(map(str.strip, cells)):
             continue
         if len(cells) < width or any(map(str.strip, cells[len(names) :])):
-            raise InputError(
-                f"{path}, line {number}: this row has {len(cells)} cells, but the header has {width}. "
-                "Check its separators and quotes."
-            )
-        yield number, dict(zip(names, cells, strict=False))
+            cause = f"this row has {len(cells)} cells, but the header has {width}"
+            on_error(InputError(f"{path}, line {number}: {cause}. Check its separators and quotes."))
+        else:
+            yield number, dict(zip(names, cells, strict=False))
 
 
 def _header(line: str) -> tuple[str, list[str]]:

@@ -14,7 +14,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cgli_allennlp.io.errors import InputError
+from cgli_allennlp.io.errors import InputError, OnError, stop
 from cgli_allennlp.io.limits import LINE_CHARACTERS
 
 logger = logging.getLogger(__name__)
@@ -102,20 +102,20 @@ def opening(file: io.BufferedReader) -> str:
     return start.decode("utf-16" if start.startswith(_UTF16_MARKS) else "utf-8-sig", "ignore")
 
 
-def stream_lines(path: Path) -> Iterator[str]:
+def stream_lines(path: Path, on_error: OnError = stop) -> Iterator[str]:
     """Each line with its end, holding only one in memory."""
-    return texts_of(path, scan_lines(path))
+    return texts_of(path, scan_lines(path), on_error)
 
 
-def texts_of(source: Path | str, lines: Iterable[Line]) -> Iterator[str]:
+def texts_of(source: Path | str, lines: Iterable[Line], on_error: OnError = stop) -> Iterator[str]:
     for line in lines:
         if line.fault:
-            raise InputError(f"{source}, line {line.number}: {line.fault}")
+            on_error(InputError(f"{source}, line {line.number}: {line.fault}"))
         yield line.text
 
 
 def scan_lines(path: Path) -> Iterator[Line]:
-    """As `stream_lines`, but it goes on after a line that cannot be read."""
+    """Each line with its number, and its text or its fault."""
     with opened(path) as file:
         yield from lines_of(file, path)
 

@@ -59,6 +59,18 @@ def test_workers_split_by_article_and_go_on_after_a_bad_one(tmp_path):
     assert ids == {"train": ["A-1", "A-2"], "dev": ["B-1", "B-2"], "test": []}
 
 
+def test_a_bad_row_or_file_costs_only_itself(tmp_path):
+    pair = {"original": "Shake well.", "revised": "Shake the jar well.", "context": "Fill a jar."}
+    header, row, line = "\t".join(pair), "\t".join(pair.values()), json.dumps(pair)
+    (tmp_path / "a.txt").touch()
+    (tmp_path / "b.tsv").write_bytes(f"# Mine\n{header}\none cell\n\x81\n{row}\n".encode("latin-1"))
+    (tmp_path / "c.jsonl").write_text(f"{line}\n{{oops\n{{}}\n{line}\n")
+    result = call("cgli", "mine", tmp_path, "--workers", 1, status=2)
+    assert [json.loads(line)["reference"] for line in result.stdout.splitlines()] == ["the jar"] * 3
+    for place in ("a.txt: ", "b.tsv, line 3", "b.tsv, line 4", "c.jsonl, line 2", "c.jsonl, line 3"):
+        assert place in result.stderr
+
+
 def test_sentence_pairs_in_a_table(tmp_path):
     (tmp_path / "pairs.csv").write_text(
         'My pairs\nOriginal;Revised;Context\nShake well.;Shake the jar well.;"Fill a jar; close it."\n'

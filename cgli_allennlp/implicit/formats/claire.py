@@ -10,7 +10,6 @@ from cgli_allennlp.io.errors import InputError, located
 from cgli_allennlp.io.tables import NamedRow, below_titles, read_rows
 from cgli_allennlp.text.list_markers import without_marker
 
-IMPLICIT_REFERENCE = "IMPLICIT REFERENCE"
 LABELS = ("IMPLAUSIBLE", "NEUTRAL", "PLAUSIBLE")
 
 # The files are tokenised: "do n't", "you 're".

@@ -58,6 +58,8 @@ def _coreference(settings: Settings) -> Coreference:
 
 
 def _harvest(task: Task, settings: Settings) -> Harvest:
+    if isinstance(task, InputError):
+        return Harvest(error=str(task))
     harvest = Harvest()
     try:
         pairs = list(task.pairs()) if isinstance(task, History) else task

@@ -8,8 +8,6 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
-from more_itertools import chunked
-
 from cgli_allennlp.implicit.mining.histories import REVISION_MARK, Revised, revised_sentences
 from cgli_allennlp.io.errors import InputError, located
 from cgli_allennlp.io.json_lines import JsonObject, stream_objects
@@ -51,24 +49,29 @@ class History:
         return revised_sentences(article, self.lines())
 
 
-# What one worker takes at a time.
-Task = History | list[Revised]
+# What one worker takes at a time. An error stands for a file or a line that could not be read.
+Task = History | list[Revised] | InputError
 
 
 def tasks(path: Path) -> Iterator[Task]:
-    if path.is_dir():
-        files = (file for file in sorted(path.rglob("*")) if file.is_file() and not file.name.startswith("."))
-        yield from chain.from_iterable(map(tasks, files))
-    elif path.is_file() and tarfile.is_tarfile(path):
-        yield from _archived(path)
-    elif path.suffix == ".bz2" and not path.stem.endswith(_PAIR_SUFFIXES):
-        # A worker unpacks it.
-        yield History(path.as_posix(), path.read_bytes())
-    elif first_line(path).startswith("#"):
-        with opened(path) as file:
-            yield History(path.as_posix(), file.read())
-    else:
-        yield from chunked(_pairs(path), _PAIRS_PER_TASK)
+    try:
+        if path.is_dir():
+            files = (
+                file for file in sorted(path.rglob("*")) if file.is_file() and not file.name.startswith(".")
+            )
+            yield from chain.from_iterable(map(tasks, files))
+        elif path.is_file() and tarfile.is_tarfile(path):
+            yield from _archived(path)
+        elif path.suffix == ".bz2" and not path.stem.endswith(_PAIR_SUFFIXES):
+            # A worker unpacks it.
+            yield History(path.as_posix(), path.read_bytes())
+        elif first_line(path).startswith("#") and not path.name.lower().endswith(_PAIR_SUFFIXES):
+            with opened(path) as file:
+                yield History(path.as_posix(), file.read())
+        else:
+            yield from _pair_tasks(path)
+    except InputError as error:
+        yield error
 
 
 def _archived(path: Path) -> Iterator[History]:
@@ -85,14 +88,28 @@ def _archived(path: Path) -> Iterator[History]:
         raise InputError(f"{path}: this archive is damaged ({error}). Get a fresh copy.") from None
 
 
-def _pairs(path: Path) -> Iterator[Revised]:
-    is_json = first_line(path).lstrip().startswith(("{", "["))
-    for number, record in (
-        stream_objects(path) if is_json else stream_named_rows(path, ("original", "sourceline"))
-    ):
-        with located(path, number):
-            pair = _pair(record)
-        yield pair
+def _pair_tasks(path: Path) -> Iterator[Task]:
+    pairs: list[Revised] = []
+    errors: list[InputError] = []
+    if first_line(path).lstrip().startswith(("{", "[")):
+        records = stream_objects(path, errors.append)
+    else:
+        records = stream_named_rows(path, _COLUMNS["original"], errors.append)
+    try:
+        for number, record in records:
+            try:
+                with located(path, number):
+                    pairs.append(_pair(record))
+            except InputError as error:
+                errors.append(error)
+            if len(pairs) + len(errors) >= _PAIRS_PER_TASK:
+                yield pairs.copy()
+                yield from errors
+                del pairs[:], errors[:]
+    except InputError as error:
+        errors.append(error)
+    yield pairs
+    yield from errors
 
 
 def _pair(record: JsonObject) -> Revised:
