@@ -90,9 +90,11 @@ def index_by_id(items: Iterable[Item], kind: str, role: str) -> dict[str, Item]:
     for item in items:
         if item.id is None:
             raise InputError(f'a {kind} of the {role} has no id. Give every {kind} an "id".')
-        if str(item.id) in indexed:
+        # A table that has been through pandas may have 21.0 for 21.
+        key = re.sub(r"^([0-9]+)\.0$", r"\1", str(item.id))
+        if key in indexed:
             raise InputError(f"{item.label} is in the {role} twice. Give each {kind} its own id.")
-        indexed[str(item.id)] = item
+        indexed[key] = item
     return indexed
 
 

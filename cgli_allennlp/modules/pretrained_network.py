@@ -9,6 +9,7 @@ from transformers import AutoTokenizer
 
 from cgli_allennlp.io.atomic import copy_files
 from cgli_allennlp.modules.checkpoints import load_config
+from cgli_allennlp.text.spelling import standard
 
 
 class Pretrained(torch.nn.Module):
@@ -68,9 +69,9 @@ class PretrainedNetwork(Pretrained):
     def encode(self, text: str) -> list[int]:
         # "<mask>" in a user's sentence is text.
         return list(
-            self.tokenizer(text, add_special_tokens=False, split_special_tokens=True, verbose=False)[
-                "input_ids"
-            ]
+            self.tokenizer(
+                standard(text), add_special_tokens=False, split_special_tokens=True, verbose=False
+            )["input_ids"]
         )
 
     def _load(self, name: str, revision: str | None, load_weights: bool, bundled: bool = False) -> Any:

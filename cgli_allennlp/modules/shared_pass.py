@@ -86,6 +86,6 @@ class SharedPass(StepEncoder):
     def _name_embeddings(self, passage: Passage) -> Tensor:
         table = self.transformer.network.get_input_embeddings().weight
         # A name of invisible characters may have no pieces.
-        names = [self.transformer.piece_ids(" " + name) or [0] for name in passage.entities]
+        names = [self.transformer.piece_ids(" " + name.strip()) or [0] for name in passage.entities]
         # Shape: (entities, hidden)
         return torch.stack([table[ids].mean(0) for ids in names])

@@ -52,7 +52,7 @@ class TimestepViews(StepEncoder):
         return StepEncoding(encoded[:, :, 0], encoded, visible, pieces.spans)
 
     def _question(self, entity: str) -> list[int]:
-        return self.transformer.piece_ids(f"where is {entity}") if self._ask_for_entity else []
+        return self.transformer.piece_ids(f"where is {entity.strip()}") if self._ask_for_entity else []
 
     def _views(self, question: list[int], text: list[int], timesteps: Tensor, visible: Tensor) -> Tensor:
         """Encode one entity's n + 1 views, and keep [CLS] and the paragraph's pieces."""

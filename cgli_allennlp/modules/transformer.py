@@ -11,6 +11,7 @@ from cgli_allennlp.modules.checkpoints import load_checkpoint
 from cgli_allennlp.modules.pretrained_network import Pretrained
 from cgli_allennlp.text.passage import Passage
 from cgli_allennlp.text.spans import Span
+from cgli_allennlp.text.spelling import standard, standard_with_origins
 
 
 class Pieces(NamedTuple):
@@ -77,17 +78,22 @@ class Transformer(Pretrained, FromParams):
         return int(usable - self._tokenizer.num_special_tokens_for_pair())
 
     def piece_ids(self, text: str) -> list[int]:
-        return list(self._tokenize([text])["input_ids"][0])
+        return list(self._tokenize([standard(text)])["input_ids"][0])
 
     def split(self, passage: Passage) -> Pieces:
         indices, texts = zip(*passage.segments(), strict=True)
+        spelt, origins = zip(*map(standard_with_origins, texts), strict=True)
         # The space gives each first word the pieces that it has in running text.
-        encoded = self._tokenize([" " + text for text in texts])
-        spans = [
-            Span(index, max(start - 1, 0), max(end - 1, 0))
-            for index, offsets in zip(indices, encoded["offset_mapping"], strict=True)
-            for start, end in offsets
-        ]
+        encoded = self._tokenize([" " + text for text in spelt])
+        spans = []
+        for index, text, ranges, offsets in zip(
+            indices, texts, origins, encoded["offset_mapping"], strict=True
+        ):
+            starts, ends = (
+                [0, *(start for start, _ in ranges), len(text)],
+                [0, 0, *(end for _, end in ranges)],
+            )
+            spans += [Span(index, starts[start], ends[end]) for start, end in offsets]
         return Pieces([piece for ids in encoded["input_ids"] for piece in ids], spans)
 
     def pair(self, first: Sequence[int], second: Sequence[int]) -> Pair:

@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from cgli_allennlp.text.spelling import standard_with_origins
+
 # Emphasis and code marks, a link's brackets and address, and common HTML tags.
 _MARKUP = re.compile(
     r"\*\*|__(?=\w)|(?<=\w)__|`|(?<!\w)[*_](?=[^\W\d_])|(?<=[^\W\d_])[*_](?!\w)|!?\[(?=[^\[\]]{0,300}\]\()|\]\([^()\s]*\)"
@@ -13,21 +15,23 @@ _MARKUP = re.compile(
 @dataclass(frozen=True)
 class Rewritten:
     text: str
-    # For each character, its offset in the original, or None if it was added.
-    origins: tuple[int | None, ...]
+    # For each character, its range in the original, or None if it was added.
+    origins: tuple[tuple[int, int] | None, ...]
 
     @classmethod
     def plain(cls, original: str) -> "Rewritten":
         """Without markup, and with one space for each run of white space."""
-        dropped = {index for mark in _MARKUP.finditer(original) for index in range(*mark.span())}
+        text, origins = standard_with_origins(original)
+        dropped = {index for mark in _MARKUP.finditer(text) for index in range(*mark.span())}
         dropped |= {
-            index for run in re.finditer(r"\s{2,}", original) for index in range(run.start() + 1, run.end())
+            index for run in re.finditer(r"\s{2,}", text) for index in range(run.start() + 1, run.end())
         }
-        kept = [index for index in range(len(original)) if index not in dropped]
-        if not any(original[index].strip() for index in kept):
-            kept = list(range(len(original)))
+        kept = [index for index in range(len(text)) if index not in dropped]
+        if not any(text[index].strip() for index in kept):
+            kept = list(range(len(text)))
         return cls(
-            "".join(" " if original[index].isspace() else original[index] for index in kept), tuple(kept)
+            "".join(" " if text[index].isspace() else text[index] for index in kept),
+            tuple(origins[index] for index in kept),
         )
 
     def with_insertion(self, offset: int, words: str) -> "Rewritten":
@@ -40,9 +44,9 @@ class Rewritten:
     def original_range(self, start: int, end: int) -> tuple[int, int] | None:
         """None if all of it was added."""
         own = [origin for origin in self.origins[start:end] if origin is not None]
-        return (own[0], own[-1] + 1) if own else None
+        return (own[0][0], own[-1][1]) if own else None
 
     def original_offset(self, offset: int) -> int:
         """Where an insertion at this offset belongs."""
         later = self.original_range(offset, len(self.text))
-        return later[0] if later else max(origin or 0 for origin in self.origins) + 1
+        return later[0] if later else max(origin[1] for origin in self.origins if origin)

@@ -4,6 +4,7 @@ import re
 from itertools import pairwise
 
 from cgli_allennlp.text.english import sentencizer
+from cgli_allennlp.text.spelling import standard_with_origins
 
 # Units and short forms that spaCy's tokenizer does not know.
 _ABBREVIATION = re.compile(
@@ -17,6 +18,11 @@ _OPENING = "\"'([\u201c\u2018"
 
 def sentence_ranges(text: str) -> list[tuple[int, int]]:
     """Start and end of each sentence. Only white space lies between them."""
+    spelt, origins = standard_with_origins(text)
+    return [(origins[start][0], origins[end - 1][1]) for start, end in _ranges(spelt)]
+
+
+def _ranges(text: str) -> list[tuple[int, int]]:
     starts = {0, *(mark.end() for pattern in (_AFTER_UNIT, _AFTER_BREAK) for mark in pattern.finditer(text))}
     if re.search(r"[.!?\u2026\u3002]\S*\s+\S", text):
         for sentence in sentencizer()(text).sents:

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from cgli_allennlp.host.stand_ins import statistics_deferred
+from cgli_allennlp.text.spelling import standard
 
 with statistics_deferred():
     from nltk.stem import PorterStemmer
@@ -43,4 +44,4 @@ def stem(text: str) -> str:
 
 def root(word: str) -> str:
     """What a lower-case word shares with its other forms."""
-    return stem(_IRREGULAR.get(word, word))
+    return stem(_IRREGULAR.get(word) or standard(word))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.records import index_by_id
 from cgli_allennlp.propara.types import ABSENT, Action, Change, Entity, Paragraph
+from cgli_allennlp.text.spelling import standard
 
 _ACTION_RULES = {
     Action.NONE: "needs two equal states",
@@ -29,7 +30,7 @@ def labelled_entity(name: str, states: tuple[str, ...], sentence_count: int) -> 
             "Give its state before the first sentence, and one after each."
         )
     # The silver file's locations begin with a space.
-    states = tuple(state.strip() for state in states)
+    states = tuple(standard(state).strip() for state in states)
     if "" in states:
         raise InputError(f'"{name}" has an empty state. Write a place, "?" if unknown or "-" if absent.')
     return Entity.from_states(name, states)
@@ -37,7 +38,7 @@ def labelled_entity(name: str, states: tuple[str, ...], sentence_count: int) -> 
 
 def checked_change(name: str, action: str, before: str, after: str) -> Change:
     try:
-        change = Change(Action(action.strip().upper()), before, after)
+        change = Change(Action(action.strip().upper()), standard(before), standard(after))
     except ValueError:
         raise InputError(f'"{action}" is not an action. Write NONE, CREATE, MOVE or DESTROY.') from None
     if not change.is_valid():

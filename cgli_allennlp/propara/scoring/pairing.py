@@ -8,6 +8,7 @@ from dataclasses import replace
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.propara.formats.checks import by_id
 from cgli_allennlp.propara.types import Paragraph
+from cgli_allennlp.text.spelling import standard
 
 logger = logging.getLogger(__name__)
 
@@ -45,7 +46,7 @@ def pair_up(predictions: Sequence[Paragraph], gold: Sequence[Paragraph]) -> list
 
 def _with_gold_spelling(prediction: Paragraph, gold: Paragraph) -> Paragraph:
     def key(name: str) -> str:
-        return "".join(name.casefold().split())
+        return "".join(standard(name).casefold().split())
 
     spellings = {
         name: [one for one in set(gold.passage.entities) if key(one) == key(name)]
