@@ -1,5 +1,7 @@
 """The shipped models' answers. Their base models are downloaded once."""
 
+from copy import deepcopy
+
 import pytest
 
 from cgli_allennlp.analysis.lasting_changes import suspicions
@@ -9,6 +11,8 @@ from cgli_allennlp.propara.formats import read_paragraphs
 from cgli_allennlp.text.participants import participants
 from cgli_allennlp.text.sentences import split_sentences
 from cgli_allennlp.text.things import names_of
+from cgli_allennlp.trip.predictor import TripPredictor
+from cgli_allennlp.trip.reader import TripReader
 from cgli_allennlp.trip.types import Reason
 from tests.support import FIXTURES, ROOT, call, read_jsonl
 
@@ -89,3 +93,14 @@ def test_entities_are_found_on_proparas_dev(shared):
     paragraphs = read_paragraphs(shared / "data/propara/grids.v1.dev.tsv")
     found = [names_of(participants(one.sentences)) for one in paragraphs]
     assert head_word_scores(found, [one.passage.entities for one in paragraphs])["f1"] > 0.8
+
+
+def test_int8_still_tells_implausible_stories(bundled_analyzer):
+    exact = bundled_analyzer.models.predictor("trip")
+    rounded = TripPredictor(deepcopy(exact._model), TripReader(), int8=True)
+    for record in read_jsonl(FIXTURES / "trip/unseen.jsonl"):
+        expected, found = (
+            [story["plausibility"] for story in predictor.predict_json(record)["stories"]]
+            for predictor in (exact, rounded)
+        )
+        assert found == pytest.approx(expected, abs=0.2)
