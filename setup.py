@@ -10,7 +10,7 @@ from setuptools.command.build_py import build_py
 HOOK_FILE = "cgli_allennlp.pth"
 HOOK_LINE = "import cgli_allennlp.host.hook; cgli_allennlp.host.hook.install()\n"
 # What `cgli init` writes.
-STARTER_FOLDERS = ("training_configs", "fixtures", "samples")
+STARTER_FOLDERS = ("training_configs", "fixtures", "samples", "examples")
 
 
 class BuildWithHook(build_py):
@@ -24,7 +24,12 @@ class BuildWithHook(build_py):
         if not self.editable_mode:
             for name in STARTER_FOLDERS:
                 target = folder / "cgli_allennlp/starter" / name
-                shutil.copytree(name, target, ignore=shutil.ignore_patterns("archives"), dirs_exist_ok=True)
+                shutil.copytree(
+                    name,
+                    target,
+                    ignore=shutil.ignore_patterns("archives", "__pycache__", "runs"),
+                    dirs_exist_ok=True,
+                )
 
 
 setup(cmdclass={"build_py": BuildWithHook})

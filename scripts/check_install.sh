@@ -48,7 +48,9 @@ for task in propara trip implicit_references; do
     allennlp predict "runs/$task/model.tar.gz" "fixtures/$task/unseen.jsonl" --output-file out.jsonl --silent
   grep -q format_version out.jsonl
 done
-cd ..
+cd examples
+allennlp train lab_logs.jsonnet -s ../runs/lab --include-package my_plugin > train.log 2>&1 || { cat train.log; exit 1; }
+cd ../..
 
 packages uninstall "${remove[@]}" cgli-allennlp
 left=$(find env -iname 'cgli_allennlp*' -o -name cgli; env/bin/python -c pass 2>&1)

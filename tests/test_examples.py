@@ -1,11 +1,9 @@
-import sys
-
-from tests.support import ROOT, call, predict, read_jsonl
+from tests.support import call, predict, read_jsonl
 
 
 def test_the_outside_plugin_trains_and_predicts(tmp_path, monkeypatch):
-    monkeypatch.chdir(ROOT / "examples")
-    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    call("cgli", "init", tmp_path)
+    monkeypatch.chdir(tmp_path / "examples")
     call("allennlp", "train", "lab_logs.jsonnet", "-s", tmp_path / "run", "--include-package", "my_plugin")
     output = predict(
         tmp_path / "run/model.tar.gz",
