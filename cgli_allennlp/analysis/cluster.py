@@ -50,6 +50,8 @@ def analyze_on_ray(
     """The same results as one process gives, in the same order."""
     if not find_spec("ray"):
         raise SetupError("Ray is not installed. Run `pip install 'cgli-allennlp[ray]'`.")
+    # Ray's core logs harmless notices as errors. Real failures reach us as exceptions.
+    os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")
     import pyarrow
     import ray
 
