@@ -11,7 +11,7 @@ from pathlib import Path
 from cgli_allennlp.io.errors import InputError, located
 from cgli_allennlp.io.json_lines import JsonObject, object_lines, parse_line, string_list, strings
 from cgli_allennlp.io.limits import FILE_BYTES, check_size
-from cgli_allennlp.io.records import FORMAT_VERSION, Identifier, checked_id, optional_string
+from cgli_allennlp.io.records import Identifier, checked_id, failure_record, optional_string
 from cgli_allennlp.io.text_files import STANDARD_INPUT, decoded, lines_of, opened, opening
 from cgli_allennlp.io.word_files import word_paragraphs
 from cgli_allennlp.report.views import Finding, Panel, Section
@@ -60,7 +60,7 @@ class Failure:
     error: str
 
     def to_json(self) -> JsonObject:
-        return {"format_version": FORMAT_VERSION, "id": self.id, "error": self.error}
+        return failure_record(self.id, self.error)
 
     def to_rows(self) -> list[JsonObject]:
         return [{"document": self.id, "error": self.error}]

@@ -48,35 +48,33 @@ def tolerant_prediction(module: Any) -> Iterator[None]:
             super().__init__(predictor, input_file, None if self._is_ours else output_file, *args, **kwargs)
 
         def run(self) -> None:
+            if not self._is_ours:
+                super().run()
+                return
+            if self._target and Path(self._target).resolve() == Path(self._input_file).resolve():
+                raise InputError(
+                    f"{self._target}: this would replace the input. Choose another --output-file."
+                )
             failures = 0
             with ExitStack() as stack:
-                if self._is_ours and self._target:
-                    if Path(self._target).resolve() == Path(self._input_file).resolve():
-                        raise InputError(
-                            f"{self._target}: this would replace the input. Choose another --output-file."
-                        )
-                    self._output_file = stack.enter_context(
-                        stack.enter_context(replacing(Path(self._target))).open("w")
-                    )
-                if self._is_ours and self._dataset_reader is None:
-                    failures = self._run_on_lines()
-                else:
-                    super().run()
+                if self._target:
+                    partial = stack.enter_context(replacing(Path(self._target)))
+                    self._output_file = stack.enter_context(partial.open("w"))
+                for index, (source, output) in enumerate(self._outputs()):
+                    if "error" in output:
+                        failures += 1
+                        print(f"error: {output['error']}", file=sys.stderr)
+                    self._maybe_print_to_console_and_file(index, self._predictor.dump_line(output), source)
             if failures:
                 raise InputError(
                     f"{failures} of the inputs failed, and the others are predicted. Mend those above."
                 )
 
-        def _run_on_lines(self) -> int:
-            path = Path(
-                module.cached_path(self._input_file) if "://" in self._input_file else self._input_file
-            )
-            failures = 0
-            for index, (source, output) in enumerate(self._predictor.predict_file(path, self._batch_size)):
-                if "error" in output:
-                    failures += 1
-                    print(f"error: {output['error']}", file=sys.stderr)
-                self._maybe_print_to_console_and_file(index, self._predictor.dump_line(output), source)
-            return failures
+        def _outputs(self) -> Any:
+            source = self._input_file
+            if self._dataset_reader is not None:
+                return self._predictor.predict_read(self._get_instance_data(), Path(source), self._batch_size)
+            path = Path(module.cached_path(source) if "://" in source else source)
+            return self._predictor.predict_file(path, self._batch_size)
 
     module._PredictManager = PredictManager

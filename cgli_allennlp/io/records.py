@@ -38,6 +38,11 @@ def label_for(kind: str, identifier: object) -> str:
     return f"the {kind} with no id" if identifier is None else f'{kind} "{identifier}"'
 
 
+def failure_record(identifier: object, error: str) -> JsonObject:
+    """What stands in the output for an input that failed."""
+    return {"format_version": FORMAT_VERSION, "id": identifier, "error": error}
+
+
 def checked_id(record: JsonObject) -> Identifier:
     """The record's id, once its format is known to be one that this release reads."""
     version = record.get("format_version", FORMAT_VERSION)

@@ -1,7 +1,9 @@
 """What the three predictors share: one JSON object in, and one out."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
 
 from allennlp.data import DatasetReader, Instance
 from allennlp.models import Model
@@ -10,13 +12,16 @@ from more_itertools import chunked
 
 from cgli_allennlp.io.errors import InputError, located
 from cgli_allennlp.io.json_lines import JsonObject, object_lines, parse_line, parse_object
-from cgli_allennlp.io.records import FORMAT_VERSION, label_for
+from cgli_allennlp.io.records import failure_record, label_for
 from cgli_allennlp.io.text_files import Line, scan_lines
 from cgli_allennlp.modules.entity_finder import EntityFinder
+from cgli_allennlp.modules.input_field import InputField
 from cgli_allennlp.modules.quantization import quantize
 from cgli_allennlp.text.syntax import forget_parses
 
 _QUOTED_CHARACTERS = 60
+
+Item = TypeVar("Item")
 
 
 class RecordPredictor(Predictor):
@@ -46,32 +51,39 @@ class RecordPredictor(Predictor):
 
     def predict_file(self, path: Path, batch_size: int = 1) -> Iterator[tuple[str, JsonObject]]:
         """Each input's text, with its output. A bad input's output is its id and an "error"."""
+
+        def predict(lines: list[Line]) -> list[JsonObject]:
+            records = list(map(parse_line, lines))
+            return self.predict_batch_json(records) if len(lines) > 1 else [self.predict_json(records[0])]
+
+        def failure(line: Line, error: InputError) -> JsonObject:
+            record: JsonObject = {}
+            with suppress(InputError):
+                record = parse_line(line)
+            return failure_record(_given_id(record), f"{path}, line {line.number}: {error}")
+
         is_empty = True
         for batch in chunked(object_lines(path, scan_lines(path)), batch_size):
             is_empty = False
-            yield from zip((line.text for line in batch), self._predict_lines(path, batch), strict=True)
+            yield from zip((line.text for line in batch), _outputs(batch, predict, failure), strict=True)
             forget_parses()
         if is_empty:
             raise InputError(f"{path}: the file is empty. Add an input, or check the path.")
 
-    def _predict_lines(self, path: Path, lines: list[Line]) -> list[JsonObject]:
-        records: list[JsonObject] = []
-        try:
-            records = list(map(parse_line, lines))
-            return (
-                list(self.predict_batch_json(records)) if len(lines) > 1 else [self.predict_json(records[0])]
-            )
-        except InputError as error:
-            if len(lines) > 1:
-                return [output for line in lines for output in self._predict_lines(path, [line])]
-            identifier = records[0].get("id", records[0].get("para_id")) if records else None
-            return [
-                {
-                    "format_version": FORMAT_VERSION,
-                    "id": identifier,
-                    "error": f"{path}, line {lines[0].number}: {error}",
-                }
-            ]
+    def predict_read(
+        self, instances: Iterable[Instance], path: Path, batch_size: int = 1
+    ) -> Iterator[tuple[str, JsonObject]]:
+        """The same for what a dataset reader has read from `path`."""
+
+        def predict(batch: list[Instance]) -> list[JsonObject]:
+            return self.predict_batch_instance(batch) if len(batch) > 1 else [self.predict_instance(batch[0])]
+
+        def failure(instance: Instance, error: InputError) -> JsonObject:
+            inputs = (field.metadata for field in instance.fields.values() if isinstance(field, InputField))
+            return failure_record(next((one.id for one in inputs), None), f"{path}: {error}")
+
+        for batch in chunked(instances, batch_size):
+            yield from zip(map(str, batch), _outputs(batch, predict, failure), strict=True)
 
     def load_line(self, line: str) -> JsonObject:
         # The toolkit gives no line number, so quote the line.
@@ -87,5 +99,23 @@ class RecordPredictor(Predictor):
         return [output["prediction"] for output in self._model.forward_on_instances(unlabelled)]
 
     def _json_to_instance(self, json_dict: JsonObject) -> Instance:
-        with located(label_for(self.kind, json_dict.get("id", json_dict.get("para_id")))):
+        with located(label_for(self.kind, _given_id(json_dict))):
             return self.parse(json_dict)
+
+
+def _given_id(record: JsonObject) -> object:
+    return record.get("id", record.get("para_id"))
+
+
+def _outputs(
+    batch: list[Item],
+    predict: Callable[[list[Item]], list[JsonObject]],
+    failure: Callable[[Item, InputError], JsonObject],
+) -> list[JsonObject]:
+    """If the batch fails, each item is tried alone, so that only the bad ones do."""
+    try:
+        return list(predict(batch))
+    except InputError as error:
+        if len(batch) == 1:
+            return [failure(batch[0], error)]
+        return [output for item in batch for output in _outputs([item], predict, failure)]

@@ -51,6 +51,15 @@ def test_a_bad_line_is_reported_and_the_rest_are_predicted(tmp_path):
     assert 'in.jsonl, line 2: paragraph "bad": there are no sentences' in bad["error"]
 
 
+def test_an_input_that_the_model_refuses_costs_only_itself_with_a_reader_too(tmp_path):
+    long = {"id": "long", "sentences": ["word " * 900], "entities": ["word"]}
+    path = write_jsonl(tmp_path / "in.jsonl", [RECORDS[0], long, RECORDS[1]])
+    outputs = read_jsonl(
+        predict(ARCHIVE, path, tmp_path, "--use-dataset-reader", "--batch-size", 2, status=1)
+    )
+    assert [(one["id"], "error" in one) for one in outputs] == [(0, False), ("long", True), (1, False)]
+
+
 def test_a_line_that_is_not_text_is_reported_and_the_rest_are_predicted(tmp_path):
     good = json.dumps(RECORDS[0]).encode()
     (tmp_path / "in.gz").write_bytes(gzip.compress(b"\n".join([good, b'{"id": "\x81"}', good])))
