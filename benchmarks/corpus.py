@@ -5,21 +5,22 @@ import os
 import subprocess
 import sys
 import time
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 ARCHIVES = Path(__file__).parent.parent / "fixtures/archives/v1"
 MODELS = [f"--propara-model={ARCHIVES}/propara.tar.gz", f"--trip-model={ARCHIVES}/trip.tar.gz"]
 
-print("Documents  Seconds  Peak MB")
-for count in (1, 200, 2000):
+print("\nOutput  Documents  Seconds  Peak MB")
+for suffix, count in product(("jsonl", "html"), (1, 400, 4000)):
     with TemporaryDirectory() as folder:
-        corpus = Path(folder, "corpus.jsonl")
+        corpus, output = Path(folder, "corpus.jsonl"), Path(folder, f"out.{suffix}")
         texts = (f"Put {number} eggs in a pan. Move the pan to shelf {number}." for number in range(count))
         corpus.write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))
-        command = [Path(sys.executable).with_name("cgli"), "analyze", corpus, "-o", f"{folder}/out.jsonl"]
+        command = [Path(sys.executable).with_name("cgli"), "analyze", corpus, "-o", output]
         start, process = time.perf_counter(), subprocess.Popen([*command, "--no-references", *MODELS])
         _, status, usage = os.wait4(process.pid, 0)
         if status:
             sys.exit("error: the analysis failed.")
-        print(f"{count:9}{time.perf_counter() - start:9.1f}{usage.ru_maxrss / 1024:9.0f}")
+        print(f"{suffix:6}{count:11}{time.perf_counter() - start:9.1f}{usage.ru_maxrss / 1024:9.0f}")
