@@ -3,10 +3,12 @@
 import logging
 import os
 import pickle
+import socket
 from collections.abc import Iterable, Iterator
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from more_itertools import chunked
 
@@ -17,6 +19,7 @@ from cgli_allennlp.io.errors import InputError
 
 LOCAL = "local"
 
+_CONNECTION_SECONDS = 30
 _DOCUMENTS_PER_TASK = 4
 # Each worker holds four networks.
 _BYTES_PER_WORKER = 4 * 2**30
@@ -50,8 +53,6 @@ def analyze_on_ray(
     """The same results as one process gives, in the same order."""
     if not find_spec("ray"):
         raise SetupError("Ray is not installed. Run `pip install 'cgli-allennlp[ray]'`.")
-    # Ray's core logs harmless notices as errors. Real failures reach us as exceptions.
-    os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")
     import pyarrow
     import ray
 
@@ -62,8 +63,11 @@ def analyze_on_ray(
         raise InputError("Ray Data cannot run over ray://. Run this on a node, with `--ray auto`.")
     local = {"include_dashboard": False} if address == LOCAL else {}
     try:
+        # Ray would go on trying a wrong address for many minutes.
+        if (server := urlsplit(f"//{address}")).port:
+            socket.create_connection((server.hostname, server.port), _CONNECTION_SECONDS).close()
         ray.init(address, log_to_driver=False, logging_level=logging.ERROR, **local)
-    except (ConnectionError, ValueError) as error:
+    except (OSError, ValueError) as error:
         raise InputError(f'no Ray cluster answers at "{address}" ({error}). Check the address.') from None
     try:
         context = ray.data.DataContext.get_current()

@@ -5,6 +5,7 @@ import io
 import json
 import os
 import signal
+import socket
 import subprocess
 
 import psutil
@@ -114,6 +115,14 @@ def test_the_python_api_streams():
     assert "Mix the" in first._repr_html_() and "<html" not in first._repr_html_()
     with pytest.raises(ValueError, match="no steps"):
         analyzer.analyze("# Only a title")
+
+
+def test_a_wrong_ray_address_is_refused_at_once():
+    pytest.importorskip("ray")
+    with socket.socket() as not_listening:
+        not_listening.bind(("127.0.0.1", 0))
+        address = "{}:{}".format(*not_listening.getsockname())
+        assert f'no Ray cluster answers at "{address}"' in analyze(BREAD, "--ray", address, status=2).stderr
 
 
 def test_ray_gives_the_same_results_and_survives_a_killed_worker(tmp_path):
