@@ -35,6 +35,8 @@ def mine(
     for path in inputs:
         if not path.exists():
             raise InputError(f"{path}: there is no such file. Check the path.")
+        if not (path.is_file() or path.is_dir()):
+            raise InputError(f"{path}: a pipe cannot be mined. Save it as a file.")
     require_toolkit()
     from rich.console import Console
     from tqdm import tqdm
@@ -65,6 +67,8 @@ def mine(
             for record in map(data_set.add, harvest.mined):
                 counts["references"] += 1
                 print(json.dumps(record, ensure_ascii=False), file=files[record["split"]])
+        if failures and not counts["revised sentences"]:
+            raise InputError("nothing could be mined, so nothing is written. Mend the inputs above.")
     Console(stderr=output is None).print(statistics_table(counts, data_set.statistics))
     if failures:
         raise typer.Exit(2)

@@ -1,6 +1,7 @@
 """Mining, the file formats and the scores."""
 
 import bz2
+import gzip
 import json
 import tarfile
 from collections import Counter
@@ -69,6 +70,14 @@ def test_a_bad_row_or_file_costs_only_itself(tmp_path):
     assert [json.loads(line)["reference"] for line in result.stdout.splitlines()] == ["the jar"] * 3
     for place in ("a.txt: ", "b.tsv, line 3", "b.tsv, line 4", "c.jsonl, line 2", "c.jsonl, line 3"):
         assert place in result.stderr
+
+
+def test_an_unreadable_input_leaves_the_old_output(tmp_path):
+    (tmp_path / "cut.gz").write_bytes(gzip.compress(HISTORY.read_bytes())[:60])
+    (tmp_path / "out.jsonl").write_text("old")
+    result = call("cgli", "mine", tmp_path / "cut.gz", "-o", tmp_path / "out.jsonl", "--workers", 1, status=2)
+    assert "cut.gz: this compressed file is damaged" in result.stderr
+    assert (tmp_path / "out.jsonl").read_text() == "old"
 
 
 def test_sentence_pairs_in_a_table(tmp_path):

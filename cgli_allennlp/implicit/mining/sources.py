@@ -60,7 +60,7 @@ def tasks(path: Path) -> Iterator[Task]:
                 file for file in sorted(path.rglob("*")) if file.is_file() and not file.name.startswith(".")
             )
             yield from chain.from_iterable(map(tasks, files))
-        elif path.is_file() and tarfile.is_tarfile(path):
+        elif _is_tar(path):
             yield from _archived(path)
         elif path.suffix == ".bz2" and not path.stem.endswith(_PAIR_SUFFIXES):
             # A worker unpacks it.
@@ -72,6 +72,14 @@ def tasks(path: Path) -> Iterator[Task]:
             yield from _pair_tasks(path)
     except InputError as error:
         yield error
+
+
+def _is_tar(path: Path) -> bool:
+    try:
+        return path.is_file() and tarfile.is_tarfile(path)
+    except EOFError:
+        # It is compressed and cut short, which reading it will say.
+        return False
 
 
 def _archived(path: Path) -> Iterator[History]:
