@@ -85,15 +85,11 @@ class Transformer(Pretrained, FromParams):
         spelt, origins = zip(*map(standard_with_origins, texts), strict=True)
         # The space gives each first word the pieces that it has in running text.
         encoded = self._tokenize([" " + text for text in spelt])
-        spans = []
-        for index, text, ranges, offsets in zip(
-            indices, texts, origins, encoded["offset_mapping"], strict=True
-        ):
-            starts, ends = (
-                [0, *(start for start, _ in ranges), len(text)],
-                [0, 0, *(end for _, end in ranges)],
-            )
-            spans += [Span(index, starts[start], ends[end]) for start, end in offsets]
+        spans = [
+            Span(index, *_own_range(max(start - 1, 0), max(end - 1, 0), ranges))
+            for index, ranges, offsets in zip(indices, origins, encoded["offset_mapping"], strict=True)
+            for start, end in offsets
+        ]
         return Pieces([piece for ids in encoded["input_ids"] for piece in ids], spans)
 
     def pair(self, first: Sequence[int], second: Sequence[int]) -> Pair:
@@ -127,3 +123,9 @@ class Transformer(Pretrained, FromParams):
                 verbose=False,
             )
         )
+
+
+def _own_range(start: int, end: int, origins: list[tuple[int, int]]) -> tuple[int, int]:
+    """From offsets in the standard spelling to the writer's."""
+    own_end = origins[end - 1][1] if end else 0
+    return origins[start][0] if start < end else own_end, own_end
