@@ -1,6 +1,7 @@
 """What the papers' RoBERTa-large configs cost on a GPU, projected from a short run with random weights."""
 
 import json
+import os
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -37,14 +38,14 @@ def measure(task: str, folder: Path) -> None:
         for epoch in (0, 1)
     )
     rate, peak = INSTANCES / (both - first), torch.cuda.max_memory_allocated() / 1e9
-    # Training sends standard output to its log.
-    print(f"  {task:10}{rate:10.1f}{total:11}{total / rate / 60:9.1f}{peak:9.1f}", file=sys.__stdout__)
+    print(f"  {task:10}{rate:10.1f}{total:11}{total / rate / 60:9.1f}{peak:9.1f}")
 
 
 if __name__ == "__main__":
     if not torch.cuda.is_available():
         print("\nThere is no GPU, so training on one is not measured.")
         sys.exit()
+    os.environ.setdefault("ALLENNLP_LOG_LEVEL", "WARNING")
     load_plugins()
     print(f"\nTraining paper.jsonnet on {torch.cuda.get_device_name()}")
     print(f"  {'':10}Per second  Instances  Minutes  Peak GB")
