@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from itertools import pairwise
 
 _WIDE_SPACE = re.compile("[\u00a0\u2000-\u200a\u202f]")
 # A character with its combining accents, or the letters of a Korean syllable.
@@ -14,6 +15,8 @@ def standard(text: str) -> str:
 
 def standard_with_origins(text: str) -> tuple[str, list[tuple[int, int]]]:
     """Also gives, for each character, the range of `text` that it stands for."""
+    if text.isascii():
+        return text, list(pairwise(range(len(text) + 1)))
     characters: list[str] = []
     origins: list[tuple[int, int]] = []
     for cluster in _CLUSTER.finditer(_WIDE_SPACE.sub(" ", text)):
