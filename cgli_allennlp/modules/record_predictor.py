@@ -84,6 +84,7 @@ class RecordPredictor(Predictor):
 
         for batch in chunked(instances, batch_size):
             yield from zip(map(str, batch), _outputs(batch, predict, failure), strict=True)
+            forget_parses()
 
     def load_line(self, line: str) -> JsonObject:
         # The toolkit gives no line number, so quote the line.
