@@ -15,6 +15,7 @@ from tests.support import (
     approximately,
     predict,
     read_jsonl,
+    read_metrics,
     run,
     train_fixture,
 )
@@ -46,6 +47,8 @@ def test_a_config_trains_recovers_and_predicts(task, name, overrides, tmp_path):
         model = train_fixture(task, folder, overrides | {"trainer.num_epochs": 2}, config, recover=recover)
         assert all(weight.is_cuda and weight.isfinite().all() for weight in model.parameters())
     assert json.loads((folder / "config.json").read_text())["trainer"]["use_amp"]
+    if task == "propara":
+        assert 0 < read_metrics(folder)["best_validation_loss"] < 100
 
     archive, inputs, elsewhere = folder / "model.tar.gz", FIXTURES / task / "unseen.jsonl", tmp_path / "cpu"
     on_gpu = read_jsonl(predict(archive, inputs, tmp_path, "--cuda-device", 0))
