@@ -4,13 +4,13 @@
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from cgli_allennlp.analysis.analyzer import Analyzer
-    from cgli_allennlp.analysis.documents import Failure
     from cgli_allennlp.analysis.result import Analysis
+    from cgli_allennlp.documents.document import Failure
 
 __all__ = ["Analysis", "Analyzer", "Failure"]
 __version__ = "0.1.0"
 
-_MODULES = {"Analysis": "result", "Analyzer": "analyzer", "Failure": "documents"}
+_MODULES = {"Analysis": "analysis.result", "Analyzer": "analysis.analyzer", "Failure": "documents.document"}
 
 
 def __getattr__(name: str) -> object:
@@ -20,4 +20,4 @@ def __getattr__(name: str) -> object:
 
     if name == "Analyzer":
         import_module(f"{__name__}.host.installation").require_toolkit()
-    return getattr(import_module(f"{__name__}.analysis.{_MODULES[name]}"), name)
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

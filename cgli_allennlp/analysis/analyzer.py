@@ -1,6 +1,5 @@
 """Joins the three models."""
 
-from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -12,21 +11,20 @@ import torch
 from more_itertools import chunked
 
 from cgli_allennlp.analysis.conflicts import Flag, flags
-from cgli_allennlp.analysis.documents import Document, Failure, from_record, from_text, read_documents
 from cgli_allennlp.analysis.entities import index_of, merged, supply_names
 from cgli_allennlp.analysis.instructions import nudge
 from cgli_allennlp.analysis.models import ModelError, Models
 from cgli_allennlp.analysis.result import Analysis, Note, Source
+from cgli_allennlp.documents.document import Document, Failure, Kind
+from cgli_allennlp.documents.reading import from_record, from_text, read_documents
+from cgli_allennlp.documents.rewriting import Rewritten
 from cgli_allennlp.implicit.types import FoundGap
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.json_lines import JsonObject, strings
-from cgli_allennlp.io.text_files import LINE_END
 from cgli_allennlp.modules.devices import default_device
 from cgli_allennlp.modules.entity_finder import EntityFinder
 from cgli_allennlp.propara.types import Entity, Paragraph
-from cgli_allennlp.text.layout import Kind
 from cgli_allennlp.text.passage import check_text
-from cgli_allennlp.text.rewriting import Rewritten
 from cgli_allennlp.text.spans import Span
 from cgli_allennlp.text.syntax import forget_parses
 from cgli_allennlp.trip.types import Contradiction, Reason
@@ -139,8 +137,8 @@ class Analyzer:
             raise InputError("there are no steps in this text. Give at least one sentence.")
         given = document.entities if entities is None else _names(entities)
         check_text(tuple(document.texts(Kind.STEP)), (*(given or ()), *_names(added)))
-        plain = list(map(Rewritten.plain, document.texts(Kind.STEP)))
-        title = Rewritten.plain(document.full_title).text
+        plain = [step.plain for step in document.steps]
+        title = Rewritten.plain(document.title).text
         texts = [sentence.text for sentence in plain]
         gaps = (
             self.models.predictor("implicit").find_gaps(texts, title, top_k=3)
@@ -152,7 +150,7 @@ class Analyzer:
             if self._fill_references and not gap.readings and exp(gap.candidates[0].score or 0) >= _CONFIDENT:
                 filled[gap.sentence] = filled[gap.sentence].with_insertion(gap.offset, gap.candidates[0].text)
         sentences = tuple(sentence.text for sentence in filled)
-        supplies = supply_names((Rewritten.plain(line).text for line in document.texts(Kind.SUPPLY)), texts)
+        supplies = supply_names((supply.plain.text for supply in document.supplies), texts)
         if given is None:
             given = tuple(merged(merged([], supplies), self._find_entities(sentences, title)))
         # A flag must rest on the writer's own words, and not on a guess at what was left out.
@@ -202,24 +200,16 @@ def _documents(inputs: Iterable[Input]) -> Iterator[Document | Failure]:
 def _analysis(prepared: _Prepared, grid: Paragraph) -> Analysis:
     """With the writer's own sentences and offsets, in place of those that the models read."""
     document = prepared.document
-    line_starts = [end.end() for end in LINE_END.finditer(document.text)]
 
     def own_span(span: Span | None) -> Span | None:
         found = span and prepared.filled[span.sentence].original_range(span.start, span.end)
         return Span(span.sentence, *found) if span and found else None
 
-    notes = [
-        Note(
-            block.kind.value,
-            document.text[block.start : block.end],
-            Source(bisect_right(line_starts, block.start) + 1, block.start, block.end),
-        )
-        for block in document.blocks
-    ]
+    notes = [Note(part.kind.value, part.written, Source(*part.source[:3])) for part in document.parts]
     steps = [note for note in notes if note.kind == Kind.STEP]
     entities = tuple(replace(entity, spans=tuple(map(own_span, entity.spans))) for entity in grid.entities)
     return Analysis(
-        Paragraph(document.id, tuple(step.text for step in steps), entities, document.full_title),
+        Paragraph(document.id, tuple(step.text for step in steps), entities, document.title),
         tuple(step.source for step in steps),
         tuple(
             replace(gap, offset=prepared.plain[gap.sentence].original_offset(gap.offset))

@@ -12,8 +12,8 @@ from urllib.parse import urlsplit
 
 from more_itertools import chunked
 
-from cgli_allennlp.analysis.documents import Document, Failure
 from cgli_allennlp.analysis.result import Analysis
+from cgli_allennlp.documents.document import Document, Failure
 from cgli_allennlp.host.installation import SetupError
 from cgli_allennlp.io.errors import InputError
 

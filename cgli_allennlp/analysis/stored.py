@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from cgli_allennlp.analysis.documents import Failure
 from cgli_allennlp.analysis.result import Analysis
+from cgli_allennlp.documents.document import Failure
 from cgli_allennlp.implicit.formats import read_gaps
 from cgli_allennlp.io.errors import InputError, located
 from cgli_allennlp.io.json_lines import JsonObject, stream_objects
@@ -16,7 +16,7 @@ from cgli_allennlp.propara.types import Paragraph
 from cgli_allennlp.report.gaps import gap_sections, text_section
 from cgli_allennlp.report.procedures import paragraph_sections
 from cgli_allennlp.report.stories import story_sections
-from cgli_allennlp.report.views import Section
+from cgli_allennlp.report.views import Finding, Panel, Section
 from cgli_allennlp.trip.formats import read_examples
 
 # The first of these keys that a file's first object has says what the file is.
@@ -62,10 +62,15 @@ def _has_text_beside(path: Path) -> bool:
     return path.is_dir() or (path.name == "answers.tsv" and path.with_name("sentences.tsv").exists())
 
 
+def failure_section(failure: Failure) -> Section:
+    finding = Finding(failure.error.rstrip("."), (), kind="error")
+    return Section(str(failure.id), (Panel((), findings=(finding,)),))
+
+
 def _record_section(path: Path, number: int, record: JsonObject) -> Section:
     with located(path, number):
         if "error" in record:
-            return Failure(str(record.get("id")), optional_string(record, "error")).section()
+            return failure_section(Failure(str(record.get("id")), optional_string(record, "error")))
         return Analysis.from_json(record).section() if "sources" in record else text_section(record)
 
 

@@ -17,8 +17,8 @@ from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.text_files import STANDARD_INPUT
 
 if TYPE_CHECKING:
-    from cgli_allennlp.analysis.documents import Failure
     from cgli_allennlp.analysis.result import Analysis
+    from cgli_allennlp.documents.document import Failure
 
 
 class Format(StrEnum):
@@ -99,7 +99,7 @@ def _results(
 ) -> Iterator["Analysis | Failure"]:
     from tqdm import tqdm
 
-    from cgli_allennlp.analysis.documents import read_documents
+    from cgli_allennlp.documents.reading import read_documents
     from cgli_allennlp.experiments.runs import toolkit
 
     documents = chain.from_iterable(map(read_documents, paths))
@@ -123,7 +123,7 @@ def _reported(
 ) -> Iterator["Analysis | Failure"]:
     from tqdm import tqdm
 
-    from cgli_allennlp.analysis.documents import Failure
+    from cgli_allennlp.documents.document import Failure
 
     for result in results:
         if isinstance(result, Failure):
@@ -149,6 +149,7 @@ def _write(results: Iterable["Analysis | Failure"], kind: Format, file: TextIO) 
     from rich.console import Console
 
     from cgli_allennlp.analysis.result import Analysis
+    from cgli_allennlp.analysis.stored import failure_section
     from cgli_allennlp.report import html, spreadsheet, terminal
 
     if kind == Format.JSON:
@@ -159,7 +160,9 @@ def _write(results: Iterable["Analysis | Failure"], kind: Format, file: TextIO) 
         for result in results:
             writer.write(result.to_rows())
     elif kind == Format.HTML:
-        html.write_page((result.section() for result in results), file)
+        html.write_page(
+            (one.section() if isinstance(one, Analysis) else failure_section(one) for one in results), file
+        )
     else:
         for analysis in (result for result in results if isinstance(result, Analysis)):
             Console(file=file).print(*terminal.section_tables(analysis.section()), sep="\n")

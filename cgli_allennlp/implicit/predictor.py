@@ -6,6 +6,7 @@ from functools import cached_property
 from allennlp.data import Instance
 from allennlp.predictors import Predictor
 
+from cgli_allennlp.documents.completion import with_sentences
 from cgli_allennlp.implicit.formats.json_records import found_gap_json, from_json
 from cgli_allennlp.implicit.gap_finding import GapFinder
 from cgli_allennlp.implicit.reader import unlabelled_instance
@@ -14,7 +15,6 @@ from cgli_allennlp.io.errors import InputError, located
 from cgli_allennlp.io.json_lines import JsonObject, string_list
 from cgli_allennlp.io.records import FORMAT_VERSION, label_for, optional_string
 from cgli_allennlp.modules.record_predictor import RecordPredictor
-from cgli_allennlp.text.completion import with_sentences
 from cgli_allennlp.text.passage import check_text
 
 

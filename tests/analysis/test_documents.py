@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cgli_allennlp.analysis.documents import Failure, from_text, read_documents
 from cgli_allennlp.analysis.entities import merged, supply_names
-from cgli_allennlp.text.layout import Kind
-from cgli_allennlp.text.rewriting import Rewritten
+from cgli_allennlp.documents.document import Failure, Kind
+from cgli_allennlp.documents.reading import from_text, read_documents
+from cgli_allennlp.documents.rewriting import Rewritten
 from cgli_allennlp.text.things import names_of, things_in
 
 STEPS = ["Mix the flour.", "Bake it."]
@@ -71,7 +71,7 @@ def test_lines_without_full_stops_are_steps():
 @given(st.lists(st.sampled_from(LINES), max_size=10), st.sampled_from(["\n", "\r\n"]))
 def test_every_word_is_in_exactly_one_block(lines, end):
     text = end.join(lines)
-    kept = " ".join(text[block.start : block.end] for block in from_text(text).blocks)
+    kept = " ".join(part.written for part in from_text(text).parts)
     assert Counter(re.findall(r"\w+", kept)) == Counter(re.findall(r"\w+", text))
 
 
@@ -99,7 +99,7 @@ def test_a_word_document(tmp_path):
     file.add_paragraph("2. Bake it.")
     file.save(tmp_path / "bread.docx")
     (document,) = read_documents(tmp_path / "bread.docx")
-    assert (document.full_title, document.texts(Kind.SUPPLY), document.texts(Kind.STEP)) == (
+    assert (document.title, document.texts(Kind.SUPPLY), document.texts(Kind.STEP)) == (
         "Bread",
         ["flour"],
         STEPS,

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from cgli_allennlp.analysis.documents import Failure, read_documents
+from cgli_allennlp.documents.document import Failure
+from cgli_allennlp.documents.reading import read_documents
 from cgli_allennlp.io.limits import LINE_CHARACTERS
 
 GOOD = '{"text": "Mix the cr\u00e8me."}\n'

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cgli_allennlp import Analyzer
-from cgli_allennlp.text.rewriting import Rewritten
+from cgli_allennlp.documents.rewriting import Rewritten
 from tests.support import ARCHIVES, FIXTURES, TINY_MODELS, call, predict, read_jsonl, write_jsonl
 
 STEPS = ["Put the cr\u00e8me in the caf\u00e9.", "Move the cr\u00e8me to the saut\u00e9 pan."]

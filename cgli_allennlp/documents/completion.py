@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
+from cgli_allennlp.documents.layout import Kind, arranged, text_blocks
 from cgli_allennlp.io.json_lines import JsonObject, string_list
 from cgli_allennlp.io.limits import check_size
 from cgli_allennlp.io.records import optional_string
-from cgli_allennlp.text.layout import Kind, arranged, text_blocks
 from cgli_allennlp.text.passage import check_text
 
 

@@ -2,20 +2,22 @@
 
 import logging
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from io import BufferedReader
 from itertools import chain
 from pathlib import Path
 
+from cgli_allennlp.documents.document import Anchor, Document, Failure, Kind, Part, Source
+from cgli_allennlp.documents.layout import Block, arranged, text_blocks
+from cgli_allennlp.documents.rewriting import Rewritten
 from cgli_allennlp.io.errors import InputError, located
 from cgli_allennlp.io.json_lines import JsonObject, object_lines, parse_line, string_list, strings
 from cgli_allennlp.io.limits import FILE_BYTES, check_size
-from cgli_allennlp.io.records import Identifier, checked_id, failure_record, optional_string
-from cgli_allennlp.io.text_files import STANDARD_INPUT, decoded, lines_of, opened, opening
+from cgli_allennlp.io.records import Identifier, checked_id, optional_string
+from cgli_allennlp.io.text_files import LINE_END, STANDARD_INPUT, decoded, lines_of, opened, opening
 from cgli_allennlp.io.word_files import word_paragraphs
-from cgli_allennlp.report.views import Finding, Panel, Section
-from cgli_allennlp.text.layout import Block, Kind, arranged, text_blocks
 from cgli_allennlp.text.list_markers import LIST_MARKER
 from cgli_allennlp.text.passage import check_text
 
@@ -28,53 +30,23 @@ _RECORD_START = re.compile(r'\s*(\[\s*)?\{\s*"')
 _OTHER_FORMATS = {b"%PDF": "PDF", b"{\\rtf": "RTF", b"\xd0\xcf\x11\xe0": "old Word"}
 
 
-@dataclass(frozen=True)
-class Document:
-    id: Identifier
-    text: str
-    blocks: tuple[Block, ...]
-    title: str = ""
-    # The user's own, in place of those that would be found.
-    entities: tuple[str, ...] | None = None
-    # Its file, and its line there if it is one of many.
-    file: str = ""
-    line: int | None = None
-
-    @property
-    def full_title(self) -> str:
-        return self.title or "".join(self.texts(Kind.TITLE)[:1])
-
-    def failure(self, error: InputError) -> "Failure":
-        place = self.file if self.line is None else f"{self.file}, line {self.line}"
-        return Failure(self.id, f"{place}: {error}" if place else str(error))
-
-    def texts(self, kind: Kind) -> list[str]:
-        return [self.text[block.start : block.end] for block in self.blocks if block.kind == kind]
-
-
-@dataclass(frozen=True)
-class Failure:
-    """A document that could not be analysed."""
-
-    id: Identifier
-    error: str
-
-    def to_json(self) -> JsonObject:
-        return failure_record(self.id, self.error)
-
-    def to_rows(self) -> list[JsonObject]:
-        return [{"document": self.id, "error": self.error}]
-
-    def section(self) -> Section:
-        return Section(
-            str(self.id), (Panel((), findings=(Finding(self.error.rstrip("."), (), kind="error"),)),)
+def _document(identifier: Identifier, text: str, blocks: Iterable[Block]) -> Document:
+    starts, parts = [0, *(end.end() for end in LINE_END.finditer(text))], []
+    for block in blocks:
+        line, written = bisect_right(starts, block.start), text[block.start : block.end]
+        source = Source(line, block.start, block.end, block.start - starts[line - 1] + 1)
+        anchors = (
+            Anchor(end.end(), number, 1) for number, end in enumerate(LINE_END.finditer(written), line + 1)
         )
+        parts.append(Part(Kind(block.kind), written, Rewritten.plain(written), source, tuple(anchors)))
+    title = next((part.written for part in parts if part.kind == Kind.TITLE), "")
+    return Document(identifier, text, tuple(parts), title)
 
 
 def from_text(text: str, identifier: Identifier = None) -> Document:
     check_size(len(text), "characters")
     strings([text], "the text")
-    return Document(identifier, text, tuple(arranged(text, text_blocks(text))))
+    return _document(identifier, text, arranged(text, text_blocks(text)))
 
 
 def from_record(record: JsonObject) -> Document:
@@ -82,7 +54,10 @@ def from_record(record: JsonObject) -> Document:
     if key := next((key for key in ("sentences", "sentence_texts") if key in record), None):
         sentences = string_list(record, key)
         check_text(sentences, ())
-        document = Document(identifier, "\n".join(sentences), tuple(_consecutive(sentences)))
+        supplies = string_list(record, "supplies") if record.get("supplies") else ()
+        blocks = list(_consecutive([*sentences, *supplies]))
+        blocks[len(sentences) :] = [replace(block, kind=Kind.SUPPLY) for block in blocks[len(sentences) :]]
+        document = _document(identifier, "\n".join([*sentences, *supplies]), blocks)
     elif "text" in record:
         document = from_text(optional_string(record, "text"), identifier)
     else:
@@ -91,7 +66,7 @@ def from_record(record: JsonObject) -> Document:
     entities = None if record.get(names) is None else string_list(record, names)
     return replace(
         document,
-        title=optional_string(record, "title") or optional_string(record, "prompt"),
+        title=optional_string(record, "title") or optional_string(record, "prompt") or document.title,
         entities=entities,
     )
 
@@ -176,7 +151,7 @@ def _word_document(data: bytes) -> Document:
             is_numbered = "number" in paragraph.style or (typed and any(map(str.isalnum, typed.group())))
             marker = "number" if is_numbered else "bullet" if typed or paragraph.is_listed else ""
             blocks.append(replace(block, start=block.start + (typed.end() if typed else 0), marker=marker))
-    return Document(None, text, tuple(arranged(text, blocks)))
+    return _document(None, text, arranged(text, blocks))
 
 
 def _consecutive(lines: Sequence[str]) -> Iterator[Block]:

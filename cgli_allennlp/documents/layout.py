@@ -3,20 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from enum import StrEnum
 
+from cgli_allennlp.documents.document import Kind
 from cgli_allennlp.io.text_files import LINE_END
 from cgli_allennlp.text.list_markers import LIST_MARKER
 from cgli_allennlp.text.sentences import sentence_ranges
-
-
-class Kind(StrEnum):
-    TITLE = "title"
-    HEADING = "heading"
-    SUPPLY = "supply"
-    # Code and front matter, which no model reads.
-    VERBATIM = "verbatim"
-    STEP = "step"
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,114 @@
+"""A document, divided into its title, supplies, steps and notes."""
+
+from bisect import bisect_right
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+from cgli_allennlp.documents.rewriting import Rewritten
+from cgli_allennlp.io.errors import InputError
+from cgli_allennlp.io.json_lines import JsonObject
+from cgli_allennlp.io.records import Identifier, failure_record
+
+
+class Kind(StrEnum):
+    TITLE = "title"
+    HEADING = "heading"
+    INTRODUCTION = "introduction"
+    SUPPLY = "supply"
+    STEP = "step"
+    NOTE = "note"
+    # Code and front matter, which no model reads.
+    VERBATIM = "verbatim"
+    COMMENT = "comment"
+
+
+class Source(NamedTuple):
+    """Says where a part is in the user's text. Lines and columns count from 1, and offsets from 0."""
+
+    line: int
+    start: int
+    end: int
+    column: int = 1
+    # The writer's own number for the step.
+    label: str | None = None
+    # Which of the file's procedures it belongs to.
+    section: int = 0
+
+
+class Anchor(NamedTuple):
+    """Gives the line and column of one character of a part. Those after it follow on the same line."""
+
+    offset: int
+    line: int
+    column: int
+
+
+@dataclass(frozen=True)
+class Part:
+    """Holds one sentence of a step, one supply, or one block of any other text."""
+
+    kind: Kind
+    # What users are shown. In plain text and Markdown it is `text[source.start : source.end]`.
+    written: str
+    # What the models read, with the way back to offsets in `written`.
+    plain: Rewritten
+    source: Source
+    # One for each place where `written` moves to a new line, or passes over markup that it leaves out.
+    anchors: tuple[Anchor, ...] = ()
+
+    def position(self, offset: int) -> tuple[int, int]:
+        """Returns the line and column, in the user's text, of an offset in `written`."""
+        passed = bisect_right(self.anchors, offset, key=lambda anchor: anchor.offset)
+        anchor = self.anchors[passed - 1] if passed else Anchor(0, self.source.line, self.source.column)
+        return anchor.line, anchor.column + offset - anchor.offset
+
+
+@dataclass(frozen=True)
+class Document:
+    """Holds a text and its parts, in reading order."""
+
+    id: Identifier
+    text: str
+    parts: tuple[Part, ...]
+    title: str = ""
+    # The user's own, in place of those that would be found.
+    entities: tuple[str, ...] | None = None
+    # Its file, and its line there if it is one of many.
+    file: str = ""
+    line: int | None = None
+
+    @property
+    def steps(self) -> tuple[Part, ...]:
+        """Returns a part for each sentence of the steps."""
+        return tuple(part for part in self.parts if part.kind == Kind.STEP)
+
+    @property
+    def supplies(self) -> tuple[Part, ...]:
+        return tuple(part for part in self.parts if part.kind == Kind.SUPPLY)
+
+    @property
+    def notes(self) -> tuple[Part, ...]:
+        """Returns every part that is not a step, with the title and the supplies among them."""
+        return tuple(part for part in self.parts if part.kind != Kind.STEP)
+
+    def texts(self, kind: Kind) -> list[str]:
+        return [part.written for part in self.parts if part.kind == kind]
+
+    def failure(self, error: InputError) -> "Failure":
+        place = self.file if self.line is None else f"{self.file}, line {self.line}"
+        return Failure(self.id, f"{place}: {error}" if place else str(error))
+
+
+@dataclass(frozen=True)
+class Failure:
+    """Stands for a document that could not be analysed."""
+
+    id: Identifier
+    error: str
+
+    def to_json(self) -> JsonObject:
+        return failure_record(self.id, self.error)
+
+    def to_rows(self) -> list[JsonObject]:
+        return [{"document": self.id, "error": self.error}]
