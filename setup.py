@@ -27,7 +27,7 @@ class BuildWithHook(build_py):
                 shutil.copytree(
                     name,
                     target,
-                    ignore=shutil.ignore_patterns("archives", "__pycache__", "runs"),
+                    ignore=shutil.ignore_patterns("archives", "outputs", "__pycache__", "runs"),
                     dirs_exist_ok=True,
                 )
 

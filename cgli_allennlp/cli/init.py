@@ -8,7 +8,7 @@ from cgli_allennlp.io.atomic import replacing
 from cgli_allennlp.io.errors import InputError
 
 _FOLDERS = ("training_configs", "fixtures", "samples", "examples")
-_LEFT_OUT = {"archives", "__pycache__", "runs"}
+_LEFT_OUT = {"archives", "outputs", "__pycache__", "runs"}
 _PACKAGE = Path(__file__).parent.parent
 
 
