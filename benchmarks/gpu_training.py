@@ -13,7 +13,7 @@ from allennlp.data import DatasetReader
 from workloads import ROOT, TOKENIZER, duration, save_roberta_config
 
 from cgli_allennlp.io.data_folder import data_folder
-from cgli_allennlp.modules.plugins import load_plugins
+from cgli_allennlp.plugin.toolkit import load_plugins
 
 INSTANCES = 200
 # Any labelled file gives the cost of an instance, and TRIP's dev is smaller than its train.

@@ -15,8 +15,8 @@ from cgli_allennlp.experiments.method_table import pretrained_model
 from cgli_allennlp.implicit.formats import read_gaps
 from cgli_allennlp.implicit.types import Cloze, words_of
 from cgli_allennlp.io.data_folder import data_folder
-from cgli_allennlp.modules.devices import default_device
-from cgli_allennlp.modules.plugins import load_plugins
+from cgli_allennlp.plugin.devices import default_device
+from cgli_allennlp.plugin.toolkit import load_plugins
 from cgli_allennlp.propara.model import Cgli
 from cgli_allennlp.propara.types import Entity, Paragraph
 from cgli_allennlp.text.syntax import forget_parses

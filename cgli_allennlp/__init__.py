@@ -19,5 +19,5 @@ def __getattr__(name: str) -> object:
     from importlib import import_module
 
     if name == "Analyzer":
-        import_module(f"{__name__}.host.installation").require_toolkit()
+        import_module(f"{__name__}.host.setup.installation").require_toolkit()
     return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

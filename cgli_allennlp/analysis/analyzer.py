@@ -21,9 +21,9 @@ from cgli_allennlp.documents.rewriting import Rewritten
 from cgli_allennlp.implicit.types import FoundGap
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.json_lines import JsonObject, strings
-from cgli_allennlp.modules.devices import default_device
-from cgli_allennlp.modules.entity_finder import EntityFinder
+from cgli_allennlp.plugin.devices import default_device
 from cgli_allennlp.propara.types import Entity, Paragraph
+from cgli_allennlp.text.entity_finder import EntityFinder
 from cgli_allennlp.text.passage import check_text
 from cgli_allennlp.text.spans import Span
 from cgli_allennlp.text.syntax import forget_parses

@@ -7,8 +7,8 @@ from collections.abc import Collection
 
 from torch import Tensor
 
-from cgli_allennlp.modules.span_head import NO_SPAN, Answer, wording_key
 from cgli_allennlp.propara.reading import Reading
+from cgli_allennlp.propara.span_head import NO_SPAN, Answer, wording_key
 from cgli_allennlp.propara.tags import Tag
 from cgli_allennlp.text.commands import Handling, handlings, is_command, is_hedged
 from cgli_allennlp.text.mentions import find_mentions

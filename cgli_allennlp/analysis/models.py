@@ -12,7 +12,7 @@ from huggingface_hub.utils import are_progress_bars_disabled, enable_progress_ba
 from transformers.utils import logging as transformers_logging
 
 from cgli_allennlp.io.errors import InputError
-from cgli_allennlp.modules.plugins import load_plugins
+from cgli_allennlp.plugin.toolkit import load_plugins
 from cgli_allennlp.pretrained import model_path
 
 PREDICTORS = {"propara": "propara", "trip": "trip", "implicit": "implicit_references"}

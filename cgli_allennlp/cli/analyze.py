@@ -12,7 +12,7 @@ import typer
 from cgli_allennlp.cli.analysis_options import ImplicitModel, ProParaModel, TripModel
 from cgli_allennlp.cli.output import writing
 from cgli_allennlp.cli.training_options import Packages
-from cgli_allennlp.host.installation import require_toolkit
+from cgli_allennlp.host.setup.installation import require_toolkit
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.text_files import STANDARD_INPUT
 
@@ -100,7 +100,7 @@ def _results(
     from tqdm import tqdm
 
     from cgli_allennlp.documents.reading import read_documents
-    from cgli_allennlp.experiments.runs import toolkit
+    from cgli_allennlp.plugin.toolkit import toolkit
 
     documents = chain.from_iterable(map(read_documents, paths))
     with toolkit(packages):
@@ -109,7 +109,7 @@ def _results(
 
             results = Analyzer(**settings).analyze_many(documents, **choices)
         else:
-            from cgli_allennlp.analysis.cluster import analyze_on_ray
+            from cgli_allennlp.serving.cluster import analyze_on_ray
 
             results = analyze_on_ray(documents, ray, settings, choices, packages)
         # A short run into a pipe or a log needs no progress bar.

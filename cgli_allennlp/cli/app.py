@@ -23,7 +23,7 @@ from cgli_allennlp.cli.seeds import seeds
 from cgli_allennlp.cli.self_train import self_train
 from cgli_allennlp.cli.serve import serve
 from cgli_allennlp.cli.setup import setup
-from cgli_allennlp.host.installation import SetupError
+from cgli_allennlp.host.setup.installation import SetupError
 from cgli_allennlp.io.errors import InputError
 
 _RAY_ADDRESS = re.compile(r"auto|local|ray://.+|[^\s/\\]+:\d+")

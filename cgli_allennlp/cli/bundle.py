@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from cgli_allennlp.cli.training_options import Packages
-from cgli_allennlp.host.installation import require_toolkit
+from cgli_allennlp.host.setup.installation import require_toolkit
 from cgli_allennlp.io.errors import InputError
 
 
@@ -20,9 +20,10 @@ def bundle(
     if output.resolve() == archive.resolve():
         raise InputError(f"{output}: this would replace the full archive. Choose another --output.")
     require_toolkit()
-    from cgli_allennlp.experiments import bundling, runs
+    from cgli_allennlp.experiments import bundling
+    from cgli_allennlp.plugin.toolkit import toolkit
 
-    with runs.toolkit(packages or ()):
+    with toolkit(packages or ()):
         bundling.bundle(archive, output)
     print(f"The bundle has {output.stat().st_size / 1e6:.1f} MB.", file=sys.stderr)
     print(output)

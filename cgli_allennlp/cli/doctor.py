@@ -1,6 +1,6 @@
 import typer
 
-from cgli_allennlp.host.diagnosis import diagnose
+from cgli_allennlp.host.setup.diagnosis import diagnose
 
 
 def doctor() -> None:

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from cgli_allennlp.cli.training_options import Packages
-from cgli_allennlp.host.installation import require_toolkit
+from cgli_allennlp.host.setup.installation import require_toolkit
 from cgli_allennlp.io.errors import InputError
 
 
@@ -41,12 +41,13 @@ def methods(
     from allennlp.common import Params
     from rich.console import Console
 
-    from cgli_allennlp.experiments import method_table, runs
+    from cgli_allennlp.experiments import method_table
     from cgli_allennlp.implicit.coreference import Coreference
-    from cgli_allennlp.modules.devices import default_device
+    from cgli_allennlp.plugin.devices import default_device
+    from cgli_allennlp.plugin.toolkit import toolkit
     from cgli_allennlp.report.scores import methods_table
 
-    with runs.toolkit(packages or ()):
+    with toolkit(packages or ()):
         device = default_device()
         language_models = {"LM": method_table.pretrained_model(model, device)} if model else {}
         if fine_tuned:

@@ -11,7 +11,7 @@ import typer
 
 from cgli_allennlp.cli.output import writing
 from cgli_allennlp.cli.training_options import Packages
-from cgli_allennlp.host.installation import require_toolkit
+from cgli_allennlp.host.setup.installation import require_toolkit
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.selection import SPLITS
 
@@ -41,11 +41,11 @@ def mine(
     from rich.console import Console
     from tqdm import tqdm
 
-    from cgli_allennlp.experiments.runs import toolkit
     from cgli_allennlp.implicit.mining.data_set import DataSet
     from cgli_allennlp.implicit.mining.pipeline import Settings, harvests
     from cgli_allennlp.implicit.mining.sources import tasks
     from cgli_allennlp.implicit.splits import ArticleSplits, lists_near
+    from cgli_allennlp.plugin.toolkit import toolkit
     from cgli_allennlp.report.scores import statistics_table
 
     data_set, failures = DataSet(ArticleSplits(splits or lists_near(inputs[0]))), 0

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from cgli_allennlp.cli.training_options import Folder, Overrides, Packages
-from cgli_allennlp.host.installation import require_toolkit
+from cgli_allennlp.host.setup.installation import require_toolkit
 from cgli_allennlp.io.errors import InputError
 
 
@@ -26,9 +26,10 @@ def seeds(
 
     from cgli_allennlp.experiments import runs
     from cgli_allennlp.experiments.seeds import compare
+    from cgli_allennlp.plugin.toolkit import toolkit
     from cgli_allennlp.report.scores import seeds_table
 
-    with runs.toolkit(packages or ()):
+    with toolkit(packages or ()):
         loaded = {path.stem: runs.load_config(path, overrides) for path in configs}
         rows = compare(loaded, range(1, count + 1), test, folder)
     if as_json:

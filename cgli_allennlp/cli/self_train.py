@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from cgli_allennlp.cli.training_options import Folder, Overrides, Packages
-from cgli_allennlp.host.installation import require_toolkit
+from cgli_allennlp.host.setup.installation import require_toolkit
 
 
 def self_train(
@@ -22,8 +22,9 @@ def self_train(
     """Train on gold, label more paragraphs, and train again on the mix. Prints the last archive's path."""
     require_toolkit()
     from cgli_allennlp.experiments import runs, self_training
+    from cgli_allennlp.plugin.toolkit import toolkit
 
-    with runs.toolkit(packages or ()):
+    with toolkit(packages or ()):
         first, second = (runs.load_config(path, overrides) for path in (config, student or config))
         archive = self_training.self_train(first, second, unlabelled, held_out or (), folder)
     print(archive)

@@ -5,7 +5,7 @@ import typer
 
 from cgli_allennlp.cli.analysis_options import ImplicitModel, ProParaModel, TripModel
 from cgli_allennlp.cli.training_options import Packages
-from cgli_allennlp.host.installation import SetupError, require_toolkit
+from cgli_allennlp.host.setup.installation import SetupError, require_toolkit
 
 
 def serve(
@@ -29,8 +29,8 @@ def serve(
     import uvicorn
 
     from cgli_allennlp.analysis.analyzer import Analyzer
-    from cgli_allennlp.analysis.server import create_app
-    from cgli_allennlp.experiments.runs import toolkit
+    from cgli_allennlp.plugin.toolkit import toolkit
+    from cgli_allennlp.serving.server import create_app
 
     # Taken first, so that a port in use is known before the models load.
     try:

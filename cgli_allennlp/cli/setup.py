@@ -1,6 +1,6 @@
 import sys
 
-from cgli_allennlp.host.installation import install_spacy_model, install_toolkit
+from cgli_allennlp.host.setup.installation import install_spacy_model, install_toolkit
 
 
 def setup() -> None:

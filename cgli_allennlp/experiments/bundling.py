@@ -10,12 +10,12 @@ from typing import Any
 import torch
 from allennlp.models.archival import CONFIG_NAME, load_archive
 
-from cgli_allennlp.host.archives import ARCHIVED_FOLDER, extracted_archive, write_version
+from cgli_allennlp.host.features.archives import ARCHIVED_FOLDER, extracted_archive, write_version
 from cgli_allennlp.io.atomic import replacing
 from cgli_allennlp.io.errors import InputError, located
 from cgli_allennlp.modules.checkpoints import hub_commit
 from cgli_allennlp.modules.pretrained_network import Pretrained
-from cgli_allennlp.modules.transformer_model import TransformerModel
+from cgli_allennlp.plugin.transformer_model import TransformerModel
 
 
 def bundle(archive_path: Path, output: Path) -> None:

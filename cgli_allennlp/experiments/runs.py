@@ -1,42 +1,24 @@
 """A training run in a folder. Asking for it again continues it, or does nothing if it is finished."""
 
 import json
-import sys
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout
+from collections.abc import Sequence
 from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
 from allennlp.commands.train import train_model
 from allennlp.common import Params
-from allennlp.common.checks import ConfigurationError
 from allennlp.predictors import Predictor
 from tqdm import tqdm
 
 from cgli_allennlp.io.atomic import replacing
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.text_files import read_text
-from cgli_allennlp.modules.plugins import load_plugins
 from cgli_allennlp.propara.formats import read_paragraphs
 from cgli_allennlp.propara.reader import unlabelled_instance
 from cgli_allennlp.propara.types import Paragraph
 
 Config = dict[str, Any]
-
-
-@contextmanager
-def toolkit(packages: Iterable[str] = ()) -> Iterator[None]:
-    """Load the plugins, and keep the toolkit to our commands' habits: no log on standard output."""
-    excepthook = sys.excepthook
-    try:
-        with redirect_stdout(sys.stderr):
-            load_plugins(packages)
-            yield
-    except ConfigurationError as error:
-        raise InputError(str(error)) from None
-    finally:
-        sys.excepthook = excepthook
 
 
 def load_config(path: Path, overrides: str) -> Config:

@@ -5,9 +5,9 @@ from contextlib import ExitStack
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
 
-from cgli_allennlp.host import (  # noqa: F401  (they fill PATCHES)
+from cgli_allennlp.host.compat import libraries  # noqa: F401  (these fill PATCHES)
+from cgli_allennlp.host.features import (  # noqa: F401
     archives,
-    compatibility,
     integration,
     prediction,
     recovery,

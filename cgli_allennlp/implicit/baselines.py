@@ -11,7 +11,7 @@ from cgli_allennlp.implicit.formats import read_gaps
 from cgli_allennlp.implicit.generators import CandidateGenerator
 from cgli_allennlp.implicit.types import MOST_WORDS, Cloze
 from cgli_allennlp.implicit.view import GapView
-from cgli_allennlp.modules.data_paths import local_path
+from cgli_allennlp.plugin.data_paths import local_path
 from cgli_allennlp.text.words import WORD
 
 

@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 from transformers import DynamicCache
 
-from cgli_allennlp.host.versions import cache_argument
+from cgli_allennlp.implicit.key_value_cache import cache_argument
 
 # The word pieces that follow the prefix.
 Path = tuple[int, ...]

@@ -8,10 +8,17 @@ from allennlp.predictors import Predictor
 from cgli_allennlp.text.english import sentencizer
 from cgli_allennlp.text.spans import Span
 from cgli_allennlp.text.syntax import NounPhrase, nearest_verb, noun_phrases
+from cgli_allennlp.text.word_lists import word_set
 
-_READER = {"you", "your", "yourself"}
-_THINGS = {"it", "its", "they", "them", "their", "he", "him", "his", "she", "her"}
-_DEFINITE = {"the", "this", "that", "these", "those", "your", "its", "their", "his", "her"}
+_READER = word_set("pronouns.reader")
+_THINGS = word_set("pronouns.things", "pronouns.masculine", "pronouns.feminine")
+_DEFINITE = word_set(
+    "determiners.definite",
+    "determiners.distant",
+    "determiners.possessive",
+    "determiners.possessive_of_things",
+)
+_DUMMY_VERBS = word_set("verbs.with_dummy_subject")
 # How many sentences back a pronoun may reach.
 _PRONOUN_REACH = 2
 
@@ -75,7 +82,7 @@ def _is_dummy(phrase: NounPhrase) -> bool:
     """As in "It is important to rest"."""
     verb = phrase.token.head
     has_clause = any(child.dep_ in ("xcomp", "ccomp") for child in verb.rights)
-    return phrase.head == "it" and verb.lemma_ in ("be", "take", "help", "seem") and has_clause
+    return phrase.head == "it" and verb.lemma_ in _DUMMY_VERBS and has_clause
 
 
 @Coreference.register("allennlp_models")

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from cgli_allennlp.implicit.generators import PRONOUNS
 from cgli_allennlp.implicit.view import GapView
+from cgli_allennlp.text.word_lists import word_set
 from cgli_allennlp.text.words import WORD, root
 
-_PERSONAL = {*PRONOUNS, "he", "him", "his", "she", "her"}
-_DEFINITE = {"the", "your", "this", "these", "his", "her", "their", "its"}
+_PERSONAL = word_set("pronouns.fillers", "pronouns.masculine", "pronouns.feminine")
+_DEFINITE = word_set("determiners.definite", "determiners.possessive", "determiners.possessive_of_things")
 # Log-probabilities are divided by this, so that all features are about as large.
 _NATS = 5
 

@@ -12,14 +12,12 @@ from cgli_allennlp.implicit.readings import rival_readings
 from cgli_allennlp.implicit.slots import Slot, open_slots
 from cgli_allennlp.implicit.types import Candidate, Cloze, FoundGap
 from cgli_allennlp.implicit.view import GapView
+from cgli_allennlp.text.word_lists import word_list
 from cgli_allennlp.text.words import WORD, root
 
 # Neutral texts that end in a verb or a noun, and the words that would open its complement.
 _PROBES = {
-    "": (
-        "The next thing to do is to {}",
-        ("the", "a", "an", "it", "them", "your", "some", "this", "all", "each"),
-    ),
+    "": ("The next thing to do is to {}", word_list("grammar.object_openers")),
     "of": ("Next, look closely at the {}", ("of",)),
 }
 # How many earlier sentences a gap's context has.

@@ -5,12 +5,11 @@ from allennlp.common import Registrable
 from cgli_allennlp.implicit.view import GapView
 from cgli_allennlp.implicit.word_search import likeliest_words
 from cgli_allennlp.text.syntax import NounPhrase
+from cgli_allennlp.text.word_lists import word_list, word_set
 
-PRONOUNS = ("it", "them", "you", "they", "your", "its", "their", "this")
-_PERSONAL = {
-    "he": ("he", "him", "his"),
-    "she": ("she", "her"),
-}
+_PRONOUNS = word_list("pronouns.fillers")
+_PEOPLE = (word_list("pronouns.masculine"), word_list("pronouns.feminine"))
+_POSSESSIVES = word_set("determiners.possessive")
 
 
 class CandidateGenerator(Registrable):
@@ -41,11 +40,11 @@ class ContextGenerator(CandidateGenerator):
 
     def __call__(self, view: GapView) -> dict[str, float]:
         heads = [mention.phrase.head for mention in view.mentions]
-        people = [form for forms in _PERSONAL.values() if not set(forms).isdisjoint(heads) for form in forms]
+        people = [form for forms in _PEOPLE if not set(forms).isdisjoint(heads) for form in forms]
         nouns = [mention.phrase for mention in view.mentions if not mention.phrase.is_pronoun]
         nearest = list(dict.fromkeys(phrase.head for phrase in nouns))[: self._things]
         texts = [
-            *PRONOUNS,
+            *_PRONOUNS,
             *people,
             *(text for phrase in nouns if phrase.head in nearest for text in _forms(phrase)),
         ]
@@ -62,7 +61,7 @@ def _forms(phrase: NounPhrase) -> list[str]:
     plain = [name if is_name or not name.istitle() else name.lower() for name in names]
     determiners = [
         "the",
-        *([phrase.determiner] if phrase.determiner in ("your", "his", "her", "their") else []),
+        *([phrase.determiner] if phrase.determiner in _POSSESSIVES else []),
     ]
     bare = plain if not phrase.determiner else []
     return [*(f"{determiner} {name}" for name in plain for determiner in determiners), *bare]

@@ -11,8 +11,8 @@ from allennlp.common import FromParams
 from torch import Tensor
 from transformers import AutoModelForCausalLM
 
-from cgli_allennlp.host.versions import cache_argument
 from cgli_allennlp.implicit.continuations import Continuations, Path, SeparateTexts, SharedPrefix
+from cgli_allennlp.implicit.key_value_cache import cache_argument
 from cgli_allennlp.implicit.types import Cloze
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.modules.pretrained_network import PretrainedNetwork

@@ -1,7 +1,7 @@
 """The scores of implicit references, as training metrics."""
 
 from cgli_allennlp.implicit.scoring import Pair, claire_scores, recall_scores
-from cgli_allennlp.modules.pass_metric import PassMetric
+from cgli_allennlp.plugin.pass_metric import PassMetric
 
 
 class GapScore(PassMetric):

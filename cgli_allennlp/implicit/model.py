@@ -21,7 +21,7 @@ from cgli_allennlp.implicit.rerankers import Reranker
 from cgli_allennlp.implicit.types import Candidate, Cloze, Gap, words_of
 from cgli_allennlp.implicit.view import GapView
 from cgli_allennlp.io.errors import located
-from cgli_allennlp.modules.transformer_model import TransformerModel
+from cgli_allennlp.plugin.transformer_model import TransformerModel
 
 
 @Model.register("implicit_reference_lm")

@@ -14,7 +14,7 @@ from cgli_allennlp.implicit.types import MARKER, FoundGap
 from cgli_allennlp.io.errors import InputError, located
 from cgli_allennlp.io.json_lines import JsonObject, string_list
 from cgli_allennlp.io.records import FORMAT_VERSION, label_for, optional_string
-from cgli_allennlp.modules.record_predictor import RecordPredictor
+from cgli_allennlp.plugin.predictor import RecordPredictor
 from cgli_allennlp.text.passage import check_text
 
 

@@ -13,8 +13,8 @@ from cgli_allennlp.implicit.coreference import SpacyRules
 from cgli_allennlp.implicit.formats import read_gaps
 from cgli_allennlp.implicit.mining.deletions import deleted_references
 from cgli_allennlp.implicit.types import Gap
-from cgli_allennlp.modules.data_paths import local_path
-from cgli_allennlp.modules.input_field import InputField
+from cgli_allennlp.plugin.data_paths import local_path
+from cgli_allennlp.plugin.input_field import InputField
 from cgli_allennlp.text.sentences import split_sentences
 
 

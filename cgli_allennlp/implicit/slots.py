@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from cgli_allennlp.text.syntax import Parsed, noun_phrases, parse
+from cgli_allennlp.text.word_lists import word_set
 
 _COMPLEMENTS = {"dobj", "dative", "ccomp", "xcomp", "attr", "oprd", "nsubjpass", "auxpass", "csubjpass"}
 # The parser seldom sees that "in" belongs to the verb in "Stir in the flour".
-_TAKE_IN = {"add", "beat", "blend", "fill", "fold", "mix", "plug", "pour", "stir", "type", "whisk"}
+_TAKE_IN = word_set("verbs.with_particle_in")
 _OPENS_PHRASE = {"DET", "PRON", "NOUN", "PROPN", "NUM"}
-# As in "Let cool".
-_CAUSATIVES = {"let", "allow"}
+_CAUSATIVES = word_set("verbs.causative")
+_OPENS_CLAUSE = word_set("grammar.clause_openers")
 
 
 class Slot(NamedTuple):
@@ -36,9 +37,7 @@ def _missing_objects(parsed: Parsed) -> Iterator[Slot]:
             continue
         ahead = verb.doc[verb.i + 1 : verb.i + 3]
         if ahead and (
-            ahead[0].pos_ in _OPENS_PHRASE
-            or ahead[0].text in '-:"'
-            or ahead[0].lower_ in ("that", "if", "how", "sure")
+            ahead[0].pos_ in _OPENS_PHRASE or ahead[0].text in '-:"' or ahead[0].lower_ in _OPENS_CLAUSE
         ):
             continue
         is_causative = (

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from cgli_allennlp.propara.lemmas import LemmaIndex
 from cgli_allennlp.propara.types import ABSENT, UNKNOWN, Paragraph
-from cgli_allennlp.text.lemmas import LemmaIndex
 from cgli_allennlp.text.spans import PROMPT, Span
 
 # Where one state's location occurs, nearest first. (None,) is no location, and () is one not in the text.

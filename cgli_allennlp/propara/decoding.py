@@ -6,10 +6,10 @@ from itertools import pairwise
 
 import torch
 
-from cgli_allennlp.modules.prior_crf import PriorCrf
-from cgli_allennlp.modules.span_head import Answer
+from cgli_allennlp.modules.crf.prior_crf import PriorCrf
 from cgli_allennlp.propara.joint_decoding import TransitionScores, decode_jointly
 from cgli_allennlp.propara.reading import Reading, Track, padded_emissions
+from cgli_allennlp.propara.span_head import Answer
 from cgli_allennlp.propara.tags import Tag
 from cgli_allennlp.propara.types import ABSENT, UNKNOWN, Action, Change, Entity, Paragraph
 from cgli_allennlp.text.passage import Passage

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from cgli_allennlp.modules.pass_metric import PassMetric
+from cgli_allennlp.plugin.pass_metric import PassMetric
 from cgli_allennlp.propara.scoring.document import score_pairs
 from cgli_allennlp.propara.types import Paragraph
 

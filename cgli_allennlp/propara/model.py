@@ -11,17 +11,17 @@ from allennlp.models import Model
 from torch import Tensor
 
 from cgli_allennlp.io.errors import located
-from cgli_allennlp.modules.prior_crf import PriorCrf
-from cgli_allennlp.modules.span_head import NO_SPAN, SpanScores
+from cgli_allennlp.modules.crf.prior_crf import PriorCrf
+from cgli_allennlp.modules.encoders.windows import Window, windows_for
 from cgli_allennlp.modules.step_encoder import StepEncoder
 from cgli_allennlp.modules.transformer import Transformer
-from cgli_allennlp.modules.transformer_model import TransformerModel
-from cgli_allennlp.modules.windows import Window, windows_for
+from cgli_allennlp.plugin.transformer_model import TransformerModel
 from cgli_allennlp.propara.alignment import Occurrences
 from cgli_allennlp.propara.decoding import decode_grids
 from cgli_allennlp.propara.formats.json_records import to_json
 from cgli_allennlp.propara.metrics import DocumentScore
 from cgli_allennlp.propara.reading import Reading, padded_emissions
+from cgli_allennlp.propara.span_head import NO_SPAN, SpanScores
 from cgli_allennlp.propara.tags import Tag
 from cgli_allennlp.propara.types import ABSENT, Action, Paragraph
 from cgli_allennlp.text.passage import Passage

@@ -5,7 +5,7 @@ from allennlp.predictors import Predictor
 
 from cgli_allennlp.documents.completion import completed
 from cgli_allennlp.io.json_lines import JsonObject
-from cgli_allennlp.modules.record_predictor import RecordPredictor
+from cgli_allennlp.plugin.predictor import RecordPredictor
 from cgli_allennlp.propara.formats.json_records import from_json
 from cgli_allennlp.propara.reader import unlabelled_instance
 

@@ -10,8 +10,8 @@ from allennlp.common.checks import ConfigurationError
 from allennlp.data import DatasetReader, Instance
 from allennlp.data.fields import MetadataField, TensorField
 
-from cgli_allennlp.modules.data_paths import local_path
-from cgli_allennlp.modules.input_field import InputField
+from cgli_allennlp.plugin.data_paths import local_path
+from cgli_allennlp.plugin.input_field import InputField
 from cgli_allennlp.propara.alignment import AlignmentCount, Occurrences, align
 from cgli_allennlp.propara.formats import read_paragraphs
 from cgli_allennlp.propara.overlap import without_overlap

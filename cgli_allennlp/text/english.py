@@ -3,7 +3,7 @@
 from functools import cache
 from typing import TYPE_CHECKING
 
-from cgli_allennlp.host.spacy_model import find_spacy_model
+from cgli_allennlp.host.setup.spacy_model import find_spacy_model
 from cgli_allennlp.io.errors import InputError
 
 if TYPE_CHECKING:

@@ -7,12 +7,13 @@ from typing import Any, TypeVar
 
 from cgli_allennlp.io.limits import PER_DOCUMENT
 from cgli_allennlp.text.english import english
+from cgli_allennlp.text.word_lists import word_set
 from cgli_allennlp.text.words import root
 
 # The parser learned from news, and takes "Place dough in bowl" for a noun phrase. A subject mends that.
 _SUBJECT = "You should "
 _NEVER_VERBS = {"DET", "PRON", "NUM", "ADP", "SCONJ", "CCONJ", "PUNCT", "SYM", "PART", "AUX"}
-_PLURAL_PRONOUNS = {"they", "them", "their", "these", "those", "we", "us", "our", "themselves"}
+_PLURAL_PRONOUNS = word_set("pronouns.plural")
 _CACHE_CLEARERS: list[Callable[[], None]] = []
 
 Result = TypeVar("Result")

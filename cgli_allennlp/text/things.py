@@ -5,17 +5,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from cgli_allennlp.text.syntax import NounPhrase, noun_phrases
+from cgli_allennlp.text.word_lists import word_set
 from cgli_allennlp.text.words import root
 
-# Nouns that measure or point, and are never a thing with a place.
-_NOT_THINGS = frozenset(
-    map(
-        root,
-        """amount bit c cm couple day degree example f g gram half hour inch kg kind lb level lot minute ml
-        mm moment month night ounce oz percent pinch place pound process rest second sort step tablespoon
-        taste tbsp teaspoon temperature thing time tsp type way week while year""".split(),  # noqa: SIM905
-    )
-)
+_NOT_THINGS = frozenset(map(root, word_set("nouns.abstract")))
+_MEASURES = word_set("nouns.measures")
 
 
 @dataclass(frozen=True)
@@ -49,7 +43,7 @@ def things_in(sentences: Sequence[str]) -> list[Thing]:
 
 
 def is_thing(phrase: NounPhrase) -> bool:
-    is_measure = phrase.token.lemma_ in ("cup", "can", "clove", "slice") and any(
+    is_measure = phrase.token.lemma_ in _MEASURES and any(
         child.dep_ == "nummod" for child in phrase.token.children
     )
     return not phrase.is_pronoun and phrase.head not in _NOT_THINGS and not is_measure

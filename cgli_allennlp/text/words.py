@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from cgli_allennlp.host.stand_ins import statistics_deferred
 from cgli_allennlp.text.spelling import standard
+from cgli_allennlp.text.word_lists import word_map, word_set
 
 with statistics_deferred():
     from nltk.stem import PorterStemmer
@@ -12,28 +13,9 @@ with statistics_deferred():
 # Combining accents belong to the letter before them.
 WORD = re.compile(r"\w[\w\u0300-\u036f]*")
 
-FUNCTION_WORDS = frozenset(
-    {"a", "an", "and", "for", "from", "in", "of", "on", "or", "s", "the", "to", "with"}
-)
-PRONOUNS = frozenset({"it", "its", "that", "their", "them", "these", "they", "this", "those", "which"})
+FUNCTION_WORDS = word_set("determiners.articles", "grammar.links")
 
-# Endings that the stemmer leaves apart: leaves and leaf, larvae and larva, nuclei and nucleus.
-_IRREGULAR = {
-    "leaves": "leaf",
-    "halves": "half",
-    "knives": "knife",
-    "loaves": "loaf",
-    "teeth": "tooth",
-    "feet": "foot",
-    "gases": "gas",
-    "gasses": "gas",
-    "bacteria": "bacterium",
-    "fungi": "fungus",
-    "nuclei": "nucleus",
-    "larvae": "larva",
-    "pupae": "pupa",
-}
-
+_IRREGULAR = word_map("nouns.singulars")
 _STEMMER = PorterStemmer()
 
 

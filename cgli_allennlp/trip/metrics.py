@@ -5,7 +5,7 @@ from typing import Any
 import torch
 from allennlp.training import GradientDescentTrainer, TrainerCallback
 
-from cgli_allennlp.modules.pass_metric import PassMetric
+from cgli_allennlp.plugin.pass_metric import PassMetric
 from cgli_allennlp.trip.scoring import Pair, official_scores, single_story_scores
 
 

@@ -11,10 +11,10 @@ from allennlp.models import Model
 from torch import Tensor
 
 from cgli_allennlp.io.errors import located
+from cgli_allennlp.modules.encoders.windows import windows_for
 from cgli_allennlp.modules.step_encoder import StepEncoder
 from cgli_allennlp.modules.transformer import Transformer
-from cgli_allennlp.modules.transformer_model import TransformerModel
-from cgli_allennlp.modules.windows import windows_for
+from cgli_allennlp.plugin.transformer_model import TransformerModel
 from cgli_allennlp.text.passage import Passage
 from cgli_allennlp.trip.decoding import StoryDecoder, StoryScores
 from cgli_allennlp.trip.formats.json_records import to_json

@@ -6,7 +6,7 @@ from allennlp.predictors import Predictor
 from cgli_allennlp.documents.completion import completed
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.json_lines import JsonObject
-from cgli_allennlp.modules.record_predictor import RecordPredictor
+from cgli_allennlp.plugin.predictor import RecordPredictor
 from cgli_allennlp.trip.formats.json_records import from_json, story_records
 from cgli_allennlp.trip.reader import unlabelled_instance
 

@@ -11,8 +11,8 @@ from allennlp.data import DatasetReader, Instance
 from allennlp.data.fields import MetadataField
 
 from cgli_allennlp.io.errors import InputError
-from cgli_allennlp.modules.data_paths import local_path
-from cgli_allennlp.modules.input_field import InputField
+from cgli_allennlp.plugin.data_paths import local_path
+from cgli_allennlp.plugin.input_field import InputField
 from cgli_allennlp.trip.augmentation import METHODS
 from cgli_allennlp.trip.formats import read_examples
 from cgli_allennlp.trip.types import Example, Verdict

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from cgli_allennlp.modules.crf_bank import CrfBank
 from cgli_allennlp.trip.attributes import ATTRIBUTES, MOST_VALUES
+from cgli_allennlp.trip.crf_bank import CrfBank
 from cgli_allennlp.trip.types import Entity
 
 PRECONDITION, EFFECT = range(2)

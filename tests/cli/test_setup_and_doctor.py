@@ -1,6 +1,6 @@
 import pytest
 
-from cgli_allennlp.host import diagnosis, installation
+from cgli_allennlp.host.setup import diagnosis, installation
 from tests.support import run
 
 

@@ -5,9 +5,9 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cgli_allennlp.modules.span_head import Answer
 from cgli_allennlp.propara.decoding import build_entity, follow_actions
 from cgli_allennlp.propara.joint_decoding import TransitionScores, decode_jointly
+from cgli_allennlp.propara.span_head import Answer
 from cgli_allennlp.propara.tags import Tag
 from cgli_allennlp.text.passage import Passage
 from cgli_allennlp.text.spans import PROMPT, Span

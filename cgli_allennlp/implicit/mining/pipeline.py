@@ -14,7 +14,7 @@ from cgli_allennlp.implicit.mining.insertions import Mined, insertions, mined_re
 from cgli_allennlp.implicit.mining.sources import History, Task
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.json_lines import parse_object
-from cgli_allennlp.modules.plugins import load_plugins
+from cgli_allennlp.plugin.toolkit import load_plugins
 
 _TASKS_PER_WORKER = 8
 

@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor, nn
 
-from cgli_allennlp.modules.layer_stack import LayerStack
-from cgli_allennlp.modules.relations import NAMES_IT, mention_weights, piece_relations
+from cgli_allennlp.modules.encoders.layer_stack import LayerStack
+from cgli_allennlp.modules.encoders.relations import NAMES_IT, mention_weights, piece_relations
 from cgli_allennlp.modules.step_encoder import StepEncoder, StepEncoding
 from cgli_allennlp.modules.transformer import Transformer
 from cgli_allennlp.text.passage import Passage

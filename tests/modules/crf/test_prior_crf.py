@@ -7,7 +7,7 @@ from allennlp.modules import ConditionalRandomField
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cgli_allennlp.modules.prior_crf import PriorCrf
+from cgli_allennlp.modules.crf.prior_crf import PriorCrf
 
 TAGS = 3
 sequences = st.lists(st.lists(st.integers(0, TAGS - 1), min_size=1, max_size=4), min_size=1, max_size=5)

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from cgli_allennlp.host.hook import ToolkitFinder
-from cgli_allennlp.host.installation import TOOLKIT_PACKAGES, TOOLKIT_VERSION, installed_version
-from cgli_allennlp.host.spacy_model import MODEL_NAME, find_spacy_model
+from cgli_allennlp.host.setup.installation import TOOLKIT_PACKAGES, TOOLKIT_VERSION, installed_version
+from cgli_allennlp.host.setup.spacy_model import MODEL_NAME, find_spacy_model
 
 _REINSTALL = "Install this package again with pip, then run `cgli setup`."
 

@@ -10,7 +10,8 @@ from torch import Tensor
 
 from cgli_allennlp.text.passage import Passage
 from cgli_allennlp.text.spans import Span
-from cgli_allennlp.text.words import FUNCTION_WORDS, PRONOUNS, WORD, stem
+from cgli_allennlp.text.word_lists import word_set
+from cgli_allennlp.text.words import FUNCTION_WORDS, WORD, stem
 
 MAX_ANSWER_WORDS = 8
 ANSWERS_KEPT = 8
@@ -18,7 +19,9 @@ ANSWERS_KEPT = 8
 # Finite, so that sums of hidden positions have gradients.
 _HIDDEN = -1e9
 # "A" stays, for "flask A".
-_NEVER_LAST = (FUNCTION_WORDS | PRONOUNS) - {"a"}
+_NEVER_LAST = (FUNCTION_WORDS - {"a"}) | word_set(
+    "pronouns.things", "pronouns.relative", "determiners.definite", "determiners.distant"
+)
 
 
 class Answer(NamedTuple):

@@ -14,7 +14,7 @@ from more_itertools import chunked
 
 from cgli_allennlp.analysis.result import Analysis
 from cgli_allennlp.documents.document import Document, Failure
-from cgli_allennlp.host.installation import SetupError
+from cgli_allennlp.host.setup.installation import SetupError
 from cgli_allennlp.io.errors import InputError
 
 LOCAL = "local"
@@ -30,7 +30,7 @@ class _Worker:
 
     def __init__(self, settings: dict[str, Any], choices: dict[str, Any], packages: list[str]) -> None:
         from cgli_allennlp.analysis.analyzer import Analyzer
-        from cgli_allennlp.modules.plugins import load_plugins
+        from cgli_allennlp.plugin.toolkit import load_plugins
 
         load_plugins(packages)
         self._analyzer, self._choices = Analyzer(**settings), choices

@@ -7,7 +7,7 @@ from allennlp.common import Params
 from allennlp.data import Vocabulary
 from allennlp.models import Model
 
-from cgli_allennlp.host.archives import ARCHIVED_FOLDER
+from cgli_allennlp.host.features.archives import ARCHIVED_FOLDER
 from cgli_allennlp.modules.pretrained_network import Pretrained
 
 _MAIN_KEY = "transformer"

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cgli_allennlp.io.errors import InputError
-from cgli_allennlp.modules.windows import plan_windows
+from cgli_allennlp.modules.encoders.windows import plan_windows
 
 
 @given(st.lists(st.integers(0, 20), min_size=1, max_size=60), st.integers(20, 100), st.integers(1, 12))

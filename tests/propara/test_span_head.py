@@ -5,8 +5,8 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cgli_allennlp.modules.span_head import SpanScores
 from cgli_allennlp.modules.transformer import Transformer
+from cgli_allennlp.propara.span_head import SpanScores
 from cgli_allennlp.text.passage import Passage
 from cgli_allennlp.text.spans import Span
 from tests.support import TINY

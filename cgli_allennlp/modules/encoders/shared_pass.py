@@ -4,9 +4,9 @@ import torch
 from allennlp.common.checks import ConfigurationError
 from torch import Tensor
 
-from cgli_allennlp.modules.entity_tracker import EntityReader, PieceMatcher, StepTracker
-from cgli_allennlp.modules.layer_stack import LayerStack
-from cgli_allennlp.modules.relations import NAMES_IT, UNRELATED, piece_relations
+from cgli_allennlp.modules.encoders.entity_tracker import EntityReader, PieceMatcher, StepTracker
+from cgli_allennlp.modules.encoders.layer_stack import LayerStack
+from cgli_allennlp.modules.encoders.relations import NAMES_IT, UNRELATED, piece_relations
 from cgli_allennlp.modules.step_encoder import StepEncoder, StepEncoding
 from cgli_allennlp.modules.transformer import Transformer
 from cgli_allennlp.text.passage import Passage

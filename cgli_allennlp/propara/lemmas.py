@@ -8,9 +8,10 @@ from typing import NamedTuple
 from cgli_allennlp.text.english import english
 from cgli_allennlp.text.passage import Passage
 from cgli_allennlp.text.spans import Span
+from cgli_allennlp.text.word_lists import word_set
 from cgli_allennlp.text.words import root
 
-_ARTICLES = {"a", "an", "the"}
+_ARTICLES = word_set("determiners.articles")
 
 
 class _Word(NamedTuple):

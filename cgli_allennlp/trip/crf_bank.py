@@ -6,8 +6,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from cgli_allennlp.modules import chains
-from cgli_allennlp.modules.prior_crf import IMPOSSIBLE, PriorCrf
+from cgli_allennlp.modules.crf import chains
+from cgli_allennlp.modules.crf.prior_crf import IMPOSSIBLE, PriorCrf
 
 
 class CrfBank(torch.nn.Module):

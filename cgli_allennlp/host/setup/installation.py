@@ -6,7 +6,7 @@ import sys
 from importlib import metadata
 from importlib.util import find_spec
 
-from cgli_allennlp.host.spacy_model import CONDA_PREFIX, MODEL_NAME, find_spacy_model
+from cgli_allennlp.host.setup.spacy_model import CONDA_PREFIX, MODEL_NAME, find_spacy_model
 
 TOOLKIT_VERSION = "2.10.1"
 TOOLKIT_PACKAGES = ("allennlp", "allennlp-models")

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from cgli_allennlp.modules.relations import NAMES_IT, mention_weights
+from cgli_allennlp.modules.encoders.relations import NAMES_IT, mention_weights
 
 # Sentences further than this from a state look alike.
 _REACH = 4

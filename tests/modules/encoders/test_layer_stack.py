@@ -2,7 +2,7 @@ import pytest
 import torch
 from transformers import DebertaV2Config
 
-from cgli_allennlp.modules.layer_stack import LayerStack
+from cgli_allennlp.modules.encoders.layer_stack import LayerStack
 from cgli_allennlp.modules.transformer import Transformer
 from tests.support import TINY
 

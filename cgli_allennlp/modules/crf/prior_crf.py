@@ -7,7 +7,7 @@ import torch
 from allennlp.modules import ConditionalRandomField
 from torch import Tensor
 
-from cgli_allennlp.modules import chains
+from cgli_allennlp.modules.crf import chains
 
 # -inf would give NaN gradients. This is far below any emission, its exponential is exactly 0, and in
 # double precision it leaves other scores readable where every path needs an unseen transition.

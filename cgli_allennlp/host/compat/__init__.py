@@ -1,0 +1,1 @@
+"""The patches without which AllenNLP does not run on current libraries."""

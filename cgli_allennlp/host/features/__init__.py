@@ -1,0 +1,1 @@
+"""The patches that add to AllenNLP."""

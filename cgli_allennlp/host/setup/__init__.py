@@ -1,0 +1,1 @@
+"""Installs AllenNLP and spaCy's model, and checks the installation."""

@@ -1,0 +1,1 @@
+"""The step encoders, and the parts that they are built from."""
