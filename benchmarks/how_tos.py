@@ -25,7 +25,7 @@ from cgli_allennlp.io.data_folder import data_folder
 from cgli_allennlp.propara.formats import read_paragraphs
 from cgli_allennlp.propara.scoring import score_documents
 from cgli_allennlp.text.sentences import split_sentences
-from cgli_allennlp.text.syntax import noun_phrases
+from cgli_allennlp.text.syntax import parse
 
 HERE = Path(__file__).parent
 FLAG_ARTICLES = 30
@@ -86,7 +86,7 @@ def deletions(sentences: Sequence[str]) -> Iterator[tuple[int, int, str, str]]:
     """Each sentence's first object or owner that refers back: sentence, offset, the phrase, what is left."""
     later = {mention for chain in SpacyRules().chains(sentences) for mention in chain[1:]}
     for index, sentence in enumerate(sentences):
-        for phrase in noun_phrases(sentence):
+        for phrase in parse(sentence).noun_phrases:
             noun, start = phrase.token, phrase.start
             is_owner = (
                 noun.head.lower_ == "of"
@@ -107,7 +107,7 @@ def gaps(archive: Path) -> None:
         sentences = from_text(text[text.find("## Steps") :]).texts(Kind.STEP)[:GAP_SENTENCES]
         cuts = {index: rest for index, *rest in deletions(sentences)}
         found = finder.find_gaps(
-            [cuts[index][2] if index in cuts else one for index, one in enumerate(sentences)]
+            [parse(cuts[index][2] if index in cuts else one) for index, one in enumerate(sentences)]
         )
         matched = [
             gap for gap in found if gap.sentence in cuts and abs(gap.offset - cuts[gap.sentence][0]) <= 1
@@ -126,7 +126,7 @@ def gaps(archive: Path) -> None:
             sentences = [*split_sentences(one["context"])[-3:], one["original"]]
             found = [
                 gap
-                for gap in finder.find_gaps(sentences, one.get("title", ""))
+                for gap in finder.find_gaps(list(map(parse, sentences)), one.get("title", ""))
                 if gap.sentence == len(sentences) - 1
             ]
             hits, raised = (
@@ -139,7 +139,6 @@ def gaps(archive: Path) -> None:
 def filling(_: Path) -> None:
     gold = read_paragraphs(data_folder() / "propara/grids.v1.dev.tsv")
     analyzers = {fill: Analyzer(find_references=fill, find_conflicts=False) for fill in (False, True)}
-    analyzers[True].models = analyzers[False].models
     for delete in (False, True):
         cut = [{index: left for index, _, _, left in deletions(one.sentences) if delete} for one in gold]
         inputs = [

@@ -19,7 +19,6 @@ from cgli_allennlp.plugin.devices import default_device
 from cgli_allennlp.plugin.toolkit import load_plugins
 from cgli_allennlp.propara.model import Cgli
 from cgli_allennlp.propara.types import Entity, Paragraph
-from cgli_allennlp.text.syntax import forget_parses
 from cgli_allennlp.trip.formats import read_examples
 from cgli_allennlp.trip.model import CgliStory
 
@@ -40,7 +39,10 @@ def stories(analyzer: Analyzer, large: torch.nn.Module) -> None:
         read_examples(STORIES), key=lambda pair: sum(len(story.entities) for story in pair.stories)
     )
     median_pair = [pairs[len(pairs) // 2]]
-    paper, bundled = CgliStory(Vocabulary(), large).to(DEVICE).eval(), analyzer.models.model("trip")
+    paper, bundled = (
+        CgliStory(Vocabulary(), large).to(DEVICE).eval(),
+        analyzer.models.predictor("trip")._model,
+    )
     bundled(pairs[:1])
     timings = {
         "paper, RoBERTa-large": seconds(lambda: paper(median_pair), 1),
@@ -57,7 +59,7 @@ def gaps(analyzer: Analyzer) -> None:
     assert paper.language_model.word_pieces
     for wanted in (median(pieces.values()), PARAGRAPH_PIECES):
         cloze = min(clozes, key=lambda one, wanted=wanted: abs(pieces[one] - wanted))
-        one_gap(cloze, paper, analyzer.models.model("implicit"))
+        one_gap(cloze, paper, analyzer.models.predictor("implicit")._model)
 
 
 def one_gap(cloze: Cloze, paper: Model, bundled: Model) -> None:
@@ -80,7 +82,7 @@ def one_gap(cloze: Cloze, paper: Model, bundled: Model) -> None:
     timings = {
         "each candidate's text separately": seconds(separately, 1),
         "the paper's method, shared context": seconds(shared, 1),
-        "bundled": seconds(lambda: (forget_parses(), bundled.rank(bundled.view(cloze), [])), 3),
+        "bundled": seconds(lambda: bundled.rank(bundled.view(cloze), []), 3),
     }
     after = len(model.rest_path(cloze.right))
     rates(

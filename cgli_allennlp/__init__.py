@@ -3,14 +3,14 @@
 # Python imports this file at every start (see host/hook.py), so it must import nothing.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from cgli_allennlp.analysis.analyzer import Analyzer
     from cgli_allennlp.analysis.result import Analysis
+    from cgli_allennlp.analyzer import Analyzer
     from cgli_allennlp.documents.document import Failure
 
 __all__ = ["Analysis", "Analyzer", "Failure"]
 __version__ = "0.1.0"
 
-_MODULES = {"Analysis": "analysis.result", "Analyzer": "analysis.analyzer", "Failure": "documents.document"}
+_MODULES = {"Analysis": "analysis.result", "Analyzer": "analyzer", "Failure": "documents.document"}
 
 
 def __getattr__(name: str) -> object:

@@ -60,4 +60,4 @@ def test_an_analysis_takes_the_gpu_and_is_the_same():
     text, analyzer = (ROOT / "samples/bread.md").read_text(), Analyzer(**TINY_MODELS)
     on_cpu = Analyzer(**TINY_MODELS, cuda_device=-1).analyze(text).to_json()
     assert analyzer.analyze(text).to_json() == approximately(on_cpu)
-    assert next(analyzer.models.model("propara").parameters()).is_cuda
+    assert next(analyzer.models.predictor("propara")._model.parameters()).is_cuda

@@ -1,1 +1,1 @@
-"""From raw text, through the three models, to one Analysis."""
+"""The stages that a document passes through, and the `Analysis` that they make of it."""

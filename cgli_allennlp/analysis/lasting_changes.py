@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from cgli_allennlp.text.syntax import NounPhrase, nearest_verb, noun_phrases
+from cgli_allennlp.text.syntax import NounPhrase, Parsed, nearest_verb
+from cgli_allennlp.text.things import plain_name
 from cgli_allennlp.text.words import root
+from cgli_allennlp.trip.types import Contradiction, Reason
 
 
 class _Change(NamedTuple):
@@ -77,31 +79,23 @@ _HEDGES = {
 }
 
 
-class Suspicion(NamedTuple):
-    sentences: tuple[int, int]
-    phrase: NounPhrase
-    attribute: str
-    effect: str
-    precondition: str
-
-
-def suspicions(sentences: Sequence[str]) -> Iterator[Suspicion]:
+def suspicions(sentences: Sequence[Parsed]) -> Iterator[tuple[str, Contradiction]]:
+    """Yields each conflict with the name of its one entity. No model has weighed them yet."""
     for index, sentence in enumerate(sentences):
-        for phrase in noun_phrases(sentence):
+        for phrase in sentence.noun_phrases:
             if not _is_whole_thing(phrase) or _is_hedged(phrase.token) or not _is_acted_on(phrase.token):
                 continue
             for change in _CHANGES:
                 if _verbs(phrase.token) & change.causes and (
                     use := _next_use(sentences, index, phrase, change)
                 ):
-                    yield Suspicion(
-                        (index, use), phrase, change.attribute, change.effect, change.precondition
-                    )
+                    reason = Reason(0, change.attribute, change.effect, change.precondition)
+                    yield plain_name(phrase, phrase.compound), Contradiction((index, use), reason, 1.0)
 
 
-def _next_use(sentences: Sequence[str], start: int, thing: NounPhrase, change: _Change) -> int | None:
+def _next_use(sentences: Sequence[Parsed], start: int, thing: NounPhrase, change: _Change) -> int | None:
     for index in range(start + 1, len(sentences)):
-        for phrase in noun_phrases(sentences[index]):
+        for phrase in sentences[index].noun_phrases:
             if phrase.head != thing.head:
                 continue
             # "A new filter" is another one, and "the filter" means that one from then on.

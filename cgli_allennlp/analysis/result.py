@@ -1,8 +1,13 @@
 """What the analysis of one document found."""
 
 from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
+from cgli_allennlp.analysis.finding import Finding
+from cgli_allennlp.analysis.sections import writers_numbering
+from cgli_allennlp.documents.document import Source
 from cgli_allennlp.implicit.formats.json_records import found_gap_from_json, found_gap_json
 from cgli_allennlp.implicit.types import FoundGap
 from cgli_allennlp.io.errors import InputError
@@ -11,21 +16,11 @@ from cgli_allennlp.io.records import Identifier, object_list, optional_number, o
 from cgli_allennlp.propara.formats import json_records
 from cgli_allennlp.propara.summary import Summary, summarize
 from cgli_allennlp.propara.types import Entity, Paragraph
-from cgli_allennlp.report.html import fragment, page
-from cgli_allennlp.report.procedures import procedure_panel
-from cgli_allennlp.report.views import Section
+from cgli_allennlp.text.numbering import Numbering
 from cgli_allennlp.trip.formats.checks import checked_conflict
 from cgli_allennlp.trip.formats.json_records import reason_from_json
 from cgli_allennlp.trip.types import Contradiction
 from cgli_allennlp.trip.wording import explanation
-
-
-class Source(NamedTuple):
-    """A line, from 1, and a range of characters in the user's text."""
-
-    line: int
-    start: int
-    end: int
 
 
 class Note(NamedTuple):
@@ -38,11 +33,14 @@ class Note(NamedTuple):
 
 @dataclass(frozen=True)
 class Analysis:
+    """Holds a document's grid, gaps, conflicts and findings, with each sentence's place in its text."""
+
     paragraph: Paragraph
     sources: tuple[Source, ...]
     implicit_references: tuple[FoundGap, ...] = ()
     conflicts: tuple[Contradiction, ...] = ()
     notes: tuple[Note, ...] = ()
+    findings: tuple[Finding, ...] = ()
     # Its file, and its line there if it is one of many.
     file: str = field(default="", compare=False)
     line: int | None = field(default=None, compare=False)
@@ -67,17 +65,14 @@ class Analysis:
     def summary(self) -> Summary:
         return summarize(self.entities)
 
-    def explain(self, conflict: Contradiction) -> str:
-        return explanation(self.entities[conflict.reason.entity].name, conflict.sentences, conflict.reason)
+    @cached_property
+    def numbering(self) -> Numbering:
+        """Returns what to call each sentence, by the writer's own step numbers."""
+        return writers_numbering(self.sources)
 
-    def findings(self) -> list[str]:
-        """Each conflict as a linter gives it: `file:line: message`."""
-        return [
-            f"{self.file}:{self.line or self.sources[second].line}: {self.explain(conflict)}"
-            + ("" if self.line else f" (line {self.sources[first].line})")
-            for conflict in self.conflicts
-            for first, second in [conflict.sentences]
-        ]
+    def explain(self, conflict: Contradiction) -> str:
+        name = self.entities[conflict.reason.entity].name
+        return explanation(name, conflict.sentences, conflict.reason, self.numbering)
 
     def to_json(self) -> JsonObject:
         return json_records.to_json(self.paragraph) | {
@@ -93,6 +88,7 @@ class Analysis:
                 for conflict in self.conflicts
             ],
             "notes": [{"kind": note.kind, "text": note.text, **note.source._asdict()} for note in self.notes],
+            "findings": [finding.to_json() for finding in self.findings],
         }
 
     @classmethod
@@ -117,7 +113,8 @@ class Analysis:
             Note(optional_string(note, "kind"), optional_string(note, "text"), _source(note))
             for note in (object_list(record, "notes") if "notes" in record else ())
         )
-        return cls(paragraph, sources, tuple(gaps), tuple(conflicts), tuple(notes))
+        findings = map(Finding.from_json, object_list(record, "findings") if "findings" in record else ())
+        return cls(paragraph, sources, tuple(gaps), tuple(conflicts), tuple(notes), tuple(findings))
 
     def to_rows(self) -> list[dict[str, Any]]:
         """One for each step and entity, for `pandas.DataFrame`. A text with no entity has one per step."""
@@ -128,8 +125,9 @@ class Analysis:
                 "step": step + 1,
                 "line": self.sources[step].line,
                 "sentence": sentence,
+                "label": self.sources[step].label,
             }
-            findings = {
+            remarks = {
                 "unsaid": "; ".join(
                     gap.candidates[0].text for gap in self.implicit_references if gap.sentence == step
                 ),
@@ -143,24 +141,25 @@ class Analysis:
                 for entity in self.entities
             ]
             blank = dict.fromkeys(("entity", "action", "before", "after", "confidence"))
-            rows += [about_step | change | findings for change in changes or [blank]]
+            rows += [about_step | change | remarks for change in changes or [blank]]
         return rows
 
     def to_html(self) -> str:
-        """A whole page, which needs no other file."""
-        return page([self.section()])
-
-    def section(self) -> Section:
-        panel = procedure_panel(self.paragraph, self.implicit_references, self.conflicts)
-        supplies = tuple(note.text for note in self.notes if note.kind == "supply")
-        source = "" if self.id is None else str(self.id)
-        return Section(
-            self.title or source or "Procedure", (panel,), source if self.title else "", supplies=supplies
-        )
+        """Returns a whole page, which needs no other file."""
+        return _rendered("analysis_page", self)
 
     def _repr_html_(self) -> str:
-        return fragment(self.section())
+        return _rendered("analysis_fragment", self)
+
+
+def _rendered(renderer: str, analysis: Analysis) -> str:
+    # The report imports this module, so it is looked up only when a page is asked for.
+    return str(resolve_name(f"cgli_allennlp.report.analysis:{renderer}")(analysis))
 
 
 def _source(record: JsonObject) -> Source:
-    return Source(*(whole_number(record.get(key), f'"{key}"', range(10**9)) for key in Source._fields))
+    # Older analyses have only a line and offsets.
+    record = Source._field_defaults | record
+    keys = ("line", "start", "end", "column", "section")
+    numbers = {key: whole_number(record.get(key), f'"{key}"', range(10**9)) for key in keys}
+    return Source(label=optional_string(record, "label") or None, **numbers)

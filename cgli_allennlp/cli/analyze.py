@@ -1,8 +1,6 @@
-import json
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
-from enum import StrEnum
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TextIO
@@ -21,29 +19,16 @@ if TYPE_CHECKING:
     from cgli_allennlp.documents.document import Failure
 
 
-class Format(StrEnum):
-    TABLE = "table"
-    JSON = "json"
-    HTML = "html"
-    CSV = "csv"
-
-
-_BY_SUFFIX = {
-    ".json": Format.JSON,
-    ".jsonl": Format.JSON,
-    ".html": Format.HTML,
-    ".htm": Format.HTML,
-    ".csv": Format.CSV,
-}
-
-
 def analyze(
     files: Annotated[
         list[Path] | None,
         typer.Argument(help="Text, Markdown, .docx, JSON Lines or folders. - is standard input."),
     ] = None,
-    kind: Annotated[
-        Format | None, typer.Option("--format", help="By default, the output's suffix says.")
+    output_format: Annotated[
+        str | None,
+        typer.Option(
+            "--format", help="table, json, html, csv or a plugin's. By default, the output's suffix says."
+        ),
     ] = None,
     output: Annotated[Path | None, typer.Option("--output", "-o", help="Write to this file.")] = None,
     check: Annotated[
@@ -67,7 +52,7 @@ def analyze(
     """Say what happens to each thing, which steps clash, and what is left unsaid."""
     if not files and sys.stdin.isatty():
         raise InputError("there is nothing to analyse. Name a file, or pipe text in.")
-    if check and (kind or not conflicts):
+    if check and (output_format or not conflicts):
         raise InputError("--check prints only the conflicts. Leave out --format and --no-conflicts.")
     paths = files or [STANDARD_INPUT]
     if len(paths) == 1 and paths[0] != STANDARD_INPUT and not paths[0].exists():
@@ -81,16 +66,19 @@ def analyze(
         "fill_references": fill,
         "find_conflicts": conflicts,
     }
-    # A linter's findings need no grid, beyond the entities that they name.
+    # Conflicts need no grid, beyond the entities that they name.
     choices = {"entities": [] if check else entities, "add_entities": added or ()}
     failures: list[Failure] = []
     with writing(output, paths) as file:
-        results = _reported(_results(paths, settings, choices, ray, packages or []), failures)
-        found = _write_findings(results, file) if check else False
-        if not check:
-            _write(
-                results, kind or _BY_SUFFIX.get(output.suffix.lower() if output else "", Format.TABLE), file
-            )
+        # Imported once the output is known to be writable, since this takes seconds.
+        from cgli_allennlp.plugin.toolkit import toolkit
+        from cgli_allennlp.report.writer import choose_writer
+
+        with toolkit(packages or ()):
+            results = _reported(_results(paths, settings, choices, ray, packages or []), failures)
+            found = check and _write_conflicts(results, file)
+            if not check:
+                choose_writer(output_format, output).write(results, file)
     raise typer.Exit(2 if failures else int(found))
 
 
@@ -100,22 +88,20 @@ def _results(
     from tqdm import tqdm
 
     from cgli_allennlp.documents.reading import read_documents
-    from cgli_allennlp.plugin.toolkit import toolkit
 
     documents = chain.from_iterable(map(read_documents, paths))
-    with toolkit(packages):
-        if ray is None:
-            from cgli_allennlp.analysis.analyzer import Analyzer
+    if ray is None:
+        from cgli_allennlp.analyzer import Analyzer
 
-            results = Analyzer(**settings).analyze_many(documents, **choices)
-        else:
-            from cgli_allennlp.serving.cluster import analyze_on_ray
+        results = Analyzer(**settings).analyze_many(documents, **choices)
+    else:
+        from cgli_allennlp.serving.cluster import analyze_on_ray
 
-            results = analyze_on_ray(documents, ray, settings, choices, packages)
-        # A short run into a pipe or a log needs no progress bar.
-        yield from tqdm(
-            results, "analysing", unit=" documents", leave=False, delay=0 if sys.stderr.isatty() else 60
-        )
+        results = analyze_on_ray(documents, ray, settings, choices, packages)
+    # A short run into a pipe or a log needs no progress bar.
+    yield from tqdm(
+        results, "analysing", unit=" documents", leave=False, delay=0 if sys.stderr.isatty() else 60
+    )
 
 
 def _reported(
@@ -134,35 +120,13 @@ def _reported(
         yield result
 
 
-def _write_findings(results: Iterable["Analysis | Failure"], file: TextIO) -> bool:
+def _write_conflicts(results: Iterable["Analysis | Failure"], file: TextIO) -> bool:
     from cgli_allennlp.analysis.result import Analysis
-    from cgli_allennlp.report.terminal import plain
+    from cgli_allennlp.report.analysis import conflict_lines
+    from cgli_allennlp.report.views import plain
 
     found = False
-    for finding in (line for result in results if isinstance(result, Analysis) for line in result.findings()):
-        print(plain(finding).plain, file=file, flush=True)
+    for line in (line for one in results if isinstance(one, Analysis) for line in conflict_lines(one)):
+        print(plain(line).plain, file=file, flush=True)
         found = True
     return found
-
-
-def _write(results: Iterable["Analysis | Failure"], kind: Format, file: TextIO) -> None:
-    from rich.console import Console
-
-    from cgli_allennlp.analysis.result import Analysis
-    from cgli_allennlp.analysis.stored import failure_section
-    from cgli_allennlp.report import html, spreadsheet, terminal
-
-    if kind == Format.JSON:
-        for result in results:
-            print(json.dumps(result.to_json(), ensure_ascii=False), file=file, flush=True)
-    elif kind == Format.CSV:
-        writer = spreadsheet.SpreadsheetWriter(file)
-        for result in results:
-            writer.write(result.to_rows())
-    elif kind == Format.HTML:
-        html.write_page(
-            (one.section() if isinstance(one, Analysis) else failure_section(one) for one in results), file
-        )
-    else:
-        for analysis in (result for result in results if isinstance(result, Analysis)):
-            Console(file=file).print(*terminal.section_tables(analysis.section()), sep="\n")

@@ -2,6 +2,7 @@
 
 import io
 import logging
+import os
 import re
 import signal
 import sys
@@ -41,6 +42,8 @@ for command in (*_FOR_EVERYONE, *_FOR_RESEARCH):
 
 
 def main() -> None:
+    # That switch is for the stock commands. Ours rely on the features, such as opening archives safely.
+    os.environ.pop("CGLI_HOST", None)
     # A terminal that cannot show a character should still show the rest.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

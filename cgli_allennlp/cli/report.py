@@ -16,15 +16,11 @@ def report(
     """Show predictions as a page, or in the terminal."""
     from rich.console import Console
 
-    from cgli_allennlp.analysis import stored
-    from cgli_allennlp.report import html, terminal
+    from cgli_allennlp.report import html, stored
 
     if output:
         with writing(output, [predictions, *filter(None, [gold])]) as file:
             html.write_page(stored.sections(predictions, gold), file)
-    elif gold is None and stored.task_of(predictions) == "propara":
-        for paragraph in stored.labelled_paragraphs(predictions, need_text=True):
-            Console().print(terminal.grid_table(paragraph))
     else:
-        for section in stored.sections(predictions, gold):
-            Console().print(*terminal.section_tables(section), sep="\n")
+        for table in stored.tables(predictions, gold):
+            Console().print(table)

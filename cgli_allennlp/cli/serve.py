@@ -28,7 +28,7 @@ def serve(
 
     import uvicorn
 
-    from cgli_allennlp.analysis.analyzer import Analyzer
+    from cgli_allennlp.analyzer import Analyzer
     from cgli_allennlp.plugin.toolkit import toolkit
     from cgli_allennlp.serving.server import create_app
 

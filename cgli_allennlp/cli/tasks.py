@@ -1,19 +1,17 @@
 """The tasks that commands take as their first argument."""
 
 from enum import StrEnum
+from typing import TYPE_CHECKING, TypeAlias
 
+from cgli_allennlp.tasks import TASKS
 
-class Task(StrEnum):
-    PROPARA = "propara"
-    TRIP = "trip"
-    IMPLICIT = "implicit"
-
-
-class ScoredTask(StrEnum):
-    PROPARA = "propara"
-    TRIP = "trip"
-    IMPLICIT = "implicit"
-    CLAIRE = "claire"
+# Typer takes its choices from an enum, and type checkers cannot read one that is made from a table.
+if TYPE_CHECKING:
+    TaskName: TypeAlias = str
+    ScorerName: TypeAlias = str
+else:
+    TaskName = StrEnum("TaskName", list(TASKS))
+    ScorerName = StrEnum("ScorerName", [name for task in TASKS.values() for name in task.scorers])
 
 
 class ExportedTask(StrEnum):

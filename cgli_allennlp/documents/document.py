@@ -3,12 +3,14 @@
 from bisect import bisect_right
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 from typing import NamedTuple
 
 from cgli_allennlp.documents.rewriting import Rewritten
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.json_lines import JsonObject
 from cgli_allennlp.io.records import Identifier, failure_record
+from cgli_allennlp.text.syntax import Parsed, parse
 
 
 class Kind(StrEnum):
@@ -91,6 +93,11 @@ class Document:
     def notes(self) -> tuple[Part, ...]:
         """Returns every part that is not a step, with the title and the supplies among them."""
         return tuple(part for part in self.parts if part.kind != Kind.STEP)
+
+    @cached_property
+    def parses(self) -> tuple[Parsed, ...]:
+        """Returns the parse of each step's plain text. They are made once, when a stage first asks."""
+        return tuple(parse(step.plain.text) for step in self.steps)
 
     def texts(self, kind: Kind) -> list[str]:
         return [part.written for part in self.parts if part.kind == kind]

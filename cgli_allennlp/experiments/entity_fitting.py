@@ -9,9 +9,11 @@ from tqdm import tqdm
 from cgli_allennlp.io.data_folder import data_folder
 from cgli_allennlp.propara.formats import read_paragraphs
 from cgli_allennlp.propara.types import Paragraph
-from cgli_allennlp.text.participants import WEIGHTS, participants, thing_features
+from cgli_allennlp.text.entity_finder import Participants
+from cgli_allennlp.text.participants import WEIGHTS, thing_features
 from cgli_allennlp.text.passage import aliases
-from cgli_allennlp.text.things import names_of, things_in
+from cgli_allennlp.text.syntax import parse
+from cgli_allennlp.text.things import things_in
 from cgli_allennlp.text.words import WORD, root
 
 _THRESHOLD = 0.4
@@ -46,7 +48,7 @@ def fit(paragraphs: Sequence[Paragraph]) -> dict[str, float]:
 
     rows, labels = [], []
     for index, paragraph in enumerate(tqdm(paragraphs, "parsing")):
-        things = things_in(paragraph.sentences)
+        things = things_in(list(map(parse, paragraph.sentences)))
         heads = {head for entity in paragraph.entities for head in heads_of(entity.name)}
         # Users' texts often have no title, so every other paragraph loses its prompt.
         rows += thing_features(things, len(paragraph.sentences), paragraph.prompt * (index % 2))
@@ -70,7 +72,7 @@ def main() -> None:
     WEIGHTS.write_text(json.dumps({"threshold": _THRESHOLD, "weights": weights}, separators=(",", ":")))
     paragraphs = read_paragraphs(folder / "grids.v1.dev.tsv")
     for use_prompt in (True, False):
-        found = [names_of(participants(one.sentences, one.prompt * use_prompt)) for one in paragraphs]
+        found = [Participants()(one.sentences, one.prompt * use_prompt) for one in paragraphs]
         print(
             "dev, with" + "out" * (not use_prompt),
             "prompts",

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
 
-from cgli_allennlp.host.compat import libraries  # noqa: F401  (these fill PATCHES)
+from cgli_allennlp.host.compat import imports, libraries  # noqa: F401  (these fill PATCHES)
 from cgli_allennlp.host.features import (  # noqa: F401
     archives,
     integration,
@@ -14,20 +14,19 @@ from cgli_allennlp.host.features import (  # noqa: F401
     run_folder,
     start_up,
 )
-from cgli_allennlp.host.registry import PATCHES
+from cgli_allennlp.host.registry import patches_for
 
 
 class PatchingLoader(SourceFileLoader):
     def exec_module(self, module: ModuleType) -> None:
         with ExitStack() as stack:
-            for patch in PATCHES.values():
-                if self.name in patch.modules:
-                    stack.enter_context(patch.around_import(module))
+            for patch in patches_for(self.name):
+                stack.enter_context(patch.around_import(module))
             super().exec_module(module)
 
 
 def patched_spec(name: str, path: Sequence[str] | None) -> ModuleSpec | None:
-    if not any(name in patch.modules for patch in PATCHES.values()):
+    if not patches_for(name):
         return None
     spec = PathFinder.find_spec(name, path)
     if spec is not None and spec.origin is not None:

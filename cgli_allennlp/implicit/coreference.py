@@ -7,7 +7,7 @@ from allennlp.predictors import Predictor
 
 from cgli_allennlp.text.english import sentencizer
 from cgli_allennlp.text.spans import Span
-from cgli_allennlp.text.syntax import NounPhrase, nearest_verb, noun_phrases
+from cgli_allennlp.text.syntax import NounPhrase, nearest_verb, parse
 from cgli_allennlp.text.word_lists import word_set
 
 _READER = word_set("pronouns.reader")
@@ -44,7 +44,7 @@ class SpacyRules(Coreference):
         seen: list[tuple[int, NounPhrase, list[Span]]] = []
         chains: list[list[Span]] = []
         for index, sentence in enumerate(sentences):
-            for phrase in noun_phrases(sentence):
+            for phrase in parse(sentence).noun_phrases:
                 earlier = (
                     chain
                     for place, other, chain in reversed(seen)

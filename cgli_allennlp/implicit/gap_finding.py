@@ -12,6 +12,7 @@ from cgli_allennlp.implicit.readings import rival_readings
 from cgli_allennlp.implicit.slots import Slot, open_slots
 from cgli_allennlp.implicit.types import Candidate, Cloze, FoundGap
 from cgli_allennlp.implicit.view import GapView
+from cgli_allennlp.text.syntax import Parsed, parse
 from cgli_allennlp.text.word_lists import word_list
 from cgli_allennlp.text.words import WORD, root
 
@@ -43,33 +44,33 @@ class GapFinder:
         self._expectations: dict[tuple[str, str], float] = {}
 
     @torch.no_grad()
-    def find(self, sentences: Sequence[str], title: str = "", top_k: int = 10) -> list[FoundGap]:
+    def find(self, parses: Sequence[Parsed], title: str = "", top_k: int = 10) -> list[FoundGap]:
         found = []
-        for index, slot, view in self.suspects(sentences, title):
+        for index, slot, view in self.suspects(parses, title):
             candidates = self.candidates(slot, view)
             if candidates and self._is_wanted(slot, view, candidates[0]):
                 linked = [replace(one, text=f"{slot.link} {one.text}".strip()) for one in candidates]
-                offset = slot.end + sentences[index][slot.end : slot.end + 1].isspace()
+                offset = slot.end + parses[index].text[slot.end : slot.end + 1].isspace()
                 readings = rival_readings(linked, self._model.reading_threshold)
                 found.append(FoundGap(index, offset, tuple(linked[:top_k]), readings))
         return found
 
-    def suspects(self, sentences: Sequence[str], title: str) -> Iterator[tuple[int, Slot, GapView]]:
-        slots = [(index, slot) for index, sentence in enumerate(sentences) for slot in open_slots(sentence)]
+    def suspects(self, parses: Sequence[Parsed], title: str) -> Iterator[tuple[int, Slot, GapView]]:
+        sentences, parsed_title = [parsed.text for parsed in parses], parse(title.lower())
+        slots = [(index, slot) for index, parsed in enumerate(parses) for slot in open_slots(parsed)]
         self._probe([slot for _, slot in slots])
         for index, slot in slots:
             if self.expectation(slot) < (self._thresholds.noun if slot.link else self._thresholds.verb):
                 continue
-            sentence, context = (
-                sentences[index],
-                " ".join(sentences[max(index - _CONTEXT_SENTENCES, 0) : index]),
-            )
+            first = max(index - _CONTEXT_SENTENCES, 0)
+            sentence, context = sentences[index], " ".join(sentences[first:index])
             # A thing that has been named before needs no owner to say which it is.
             if slot.link and root(slot.word) in map(root, WORD.findall(f"{title} {context}".lower())):
                 continue
             left = f"{sentence[: slot.end]} {slot.link}".rstrip() + " "
             after = "".join(sentences[index + 1 : index + 2])
-            yield index, slot, self._model.view(Cloze(left, sentence[slot.end :], context, title, after))
+            cloze = Cloze(left, sentence[slot.end :], context, title, after)
+            yield index, slot, self._model.view(cloze, [parsed_title, *parses[first:index]])
 
     def expectation(self, slot: Slot) -> float:
         return self._expectations[slot.link, slot.word]

@@ -1,5 +1,6 @@
 """Generate references for a gap, and re-rank them (Anthonio and Roth 2021, section 5)."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -22,6 +23,7 @@ from cgli_allennlp.implicit.types import Candidate, Cloze, Gap, words_of
 from cgli_allennlp.implicit.view import GapView
 from cgli_allennlp.io.errors import located
 from cgli_allennlp.plugin.transformer_model import TransformerModel
+from cgli_allennlp.text.syntax import Parsed
 
 
 @Model.register("implicit_reference_lm")
@@ -83,8 +85,8 @@ class ImplicitReferenceModel(TransformerModel):
             ]
         return output
 
-    def view(self, cloze: Cloze) -> GapView:
-        return GapView(cloze, self.language_model, self.masked_model)
+    def view(self, cloze: Cloze, parses: Iterable[Parsed] = ()) -> GapView:
+        return GapView(cloze, self.language_model, self.masked_model, parses)
 
     @torch.no_grad()
     def rank(

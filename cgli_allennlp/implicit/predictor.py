@@ -9,6 +9,7 @@ from allennlp.predictors import Predictor
 from cgli_allennlp.documents.completion import with_sentences
 from cgli_allennlp.implicit.formats.json_records import found_gap_json, from_json
 from cgli_allennlp.implicit.gap_finding import GapFinder
+from cgli_allennlp.implicit.model import ImplicitReferenceModel
 from cgli_allennlp.implicit.reader import unlabelled_instance
 from cgli_allennlp.implicit.types import MARKER, FoundGap
 from cgli_allennlp.io.errors import InputError, located
@@ -16,14 +17,17 @@ from cgli_allennlp.io.json_lines import JsonObject, string_list
 from cgli_allennlp.io.records import FORMAT_VERSION, label_for, optional_string
 from cgli_allennlp.plugin.predictor import RecordPredictor
 from cgli_allennlp.text.passage import check_text
+from cgli_allennlp.text.syntax import Parsed, parse
 
 
 @Predictor.register("implicit_references")
 class ImplicitReferencePredictor(RecordPredictor):
     kind = "gap"
+    _model: ImplicitReferenceModel
 
-    def find_gaps(self, sentences: Sequence[str], title: str = "", top_k: int = 10) -> list[FoundGap]:
-        return self._finder.find(sentences, title, top_k)
+    def find_gaps(self, parses: Sequence[Parsed], title: str = "", top_k: int = 10) -> list[FoundGap]:
+        """Finds what unmarked sentences leave unsaid, with the best `top_k` references for each gap."""
+        return self._finder.find(parses, title, top_k)
 
     def predict_json(self, inputs: JsonObject) -> JsonObject:
         if "sentence" in inputs or not inputs.keys() & {"text", "sentences"}:
@@ -36,7 +40,9 @@ class ImplicitReferencePredictor(RecordPredictor):
                 raise InputError(
                     'this text has a marked gap. Give its sentence as "sentence", after its "context".'
                 )
-            gaps = self.find_gaps(sentences, optional_string(inputs, "title"), settings.top_k)
+            gaps = self.find_gaps(
+                list(map(parse, sentences)), optional_string(inputs, "title"), settings.top_k
+            )
         return {
             "format_version": FORMAT_VERSION,
             "id": settings.id,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from cgli_allennlp.text.syntax import Parsed, noun_phrases, parse
+from cgli_allennlp.text.syntax import Parsed
 from cgli_allennlp.text.word_lists import word_set
 
 _COMPLEMENTS = {"dobj", "dative", "ccomp", "xcomp", "attr", "oprd", "nsubjpass", "auxpass", "csubjpass"}
@@ -23,8 +23,7 @@ class Slot(NamedTuple):
     is_command: bool = True
 
 
-def open_slots(sentence: str) -> list[Slot]:
-    parsed = parse(sentence)
+def open_slots(parsed: Parsed) -> list[Slot]:
     return sorted([*_missing_objects(parsed), *_missing_owners(parsed)])
 
 
@@ -87,7 +86,7 @@ def _is_done_by_reader(verb: Any) -> bool:
 
 
 def _missing_owners(parsed: Parsed) -> Iterator[Slot]:
-    for phrase in noun_phrases(parsed.text):
+    for phrase in parsed.noun_phrases:
         noun = phrase.token
         is_bare = phrase.determiner == "the" and phrase.compound == noun.text and noun.pos_ == "NOUN"
         following = noun.doc[noun.i + 1 : noun.i + 2].text.lower()

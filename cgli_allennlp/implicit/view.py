@@ -1,5 +1,6 @@
 """One gap as the generators and re-rankers see it, with the work that they share."""
 
+from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from cgli_allennlp.implicit.language_model import LanguageModel
 from cgli_allennlp.implicit.masked_model import MaskedModel
 from cgli_allennlp.implicit.types import MOST_WORDS, Cloze
 from cgli_allennlp.text.sentences import split_sentences
-from cgli_allennlp.text.syntax import NounPhrase, noun_phrases
+from cgli_allennlp.text.syntax import NounPhrase, Parsed, parse
 
 
 class Mention(NamedTuple):
@@ -20,15 +21,19 @@ class Mention(NamedTuple):
 
 
 class GapView:
+    """Shows `cloze` to the models. `parses` are those of its sentences that the caller has already."""
+
     def __init__(
         self,
         cloze: Cloze,
         language_model: LanguageModel | None = None,
         masked_model: MaskedModel | None = None,
+        parses: Iterable[Parsed] = (),
     ) -> None:
         self.cloze = cloze
         self.masked_model = masked_model
         self._language_model = language_model
+        self._parses = {parsed.text: parsed for parsed in parses}
 
     @property
     def language_model(self) -> LanguageModel:
@@ -56,10 +61,13 @@ class GapView:
         """The noun phrases and pronouns before the gap, nearest first. The title's are the farthest."""
         cloze = self.cloze
         # The parser needs a whole sentence.
-        own = [phrase for phrase in noun_phrases(cloze.filled("it")) if phrase.end <= len(cloze.left)]
-        earlier = [own, *map(noun_phrases, reversed([cloze.title.lower(), *self.sentences[:-1]]))]
+        own = [phrase for phrase in self._noun_phrases(cloze.filled("it")) if phrase.end <= len(cloze.left)]
+        earlier = [own, *map(self._noun_phrases, reversed([cloze.title.lower(), *self.sentences[:-1]]))]
         return [
             Mention(phrase, distance)
             for distance, phrases in enumerate(earlier)
             for phrase in reversed(phrases)
         ]
+
+    def _noun_phrases(self, sentence: str) -> tuple[NounPhrase, ...]:
+        return (self._parses.get(sentence) or parse(sentence)).noun_phrases

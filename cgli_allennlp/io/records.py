@@ -90,13 +90,17 @@ def object_list(record: JsonObject, key: str) -> list[JsonObject]:
     return value
 
 
+def id_key(identifier: Identifier) -> str:
+    """Returns what ids are matched by. A table that has been through pandas may have 21.0 for 21."""
+    return re.sub(r"^([0-9]+)\.0$", r"\1", str(identifier))
+
+
 def index_by_id(items: Iterable[Item], kind: str, role: str) -> dict[str, Item]:
     indexed: dict[str, Item] = {}
     for item in items:
         if item.id is None:
             raise InputError(f'a {kind} of the {role} has no id. Give every {kind} an "id".')
-        # A table that has been through pandas may have 21.0 for 21.
-        key = re.sub(r"^([0-9]+)\.0$", r"\1", str(item.id))
+        key = id_key(item.id)
         if key in indexed:
             raise InputError(f"{item.label} is in the {role} twice. Give each {kind} its own id.")
         indexed[key] = item

@@ -1,9 +1,8 @@
-"""What the three predictors share: one JSON object in, and one out."""
+"""What the tasks' predictors share: one JSON object in, and one out."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
 
 from allennlp.data import DatasetReader, Instance
 from allennlp.models import Model
@@ -15,13 +14,11 @@ from cgli_allennlp.io.json_lines import JsonObject, object_lines, parse_line, pa
 from cgli_allennlp.io.records import failure_record, label_for
 from cgli_allennlp.io.text_files import Line, scan_lines
 from cgli_allennlp.modules.quantization import quantize
+from cgli_allennlp.plugin.batches import outputs_or_failures
 from cgli_allennlp.plugin.input_field import InputField
 from cgli_allennlp.text.entity_finder import EntityFinder
-from cgli_allennlp.text.syntax import forget_parses
 
 _QUOTED_CHARACTERS = 60
-
-Item = TypeVar("Item")
 
 
 class RecordPredictor(Predictor):
@@ -65,8 +62,9 @@ class RecordPredictor(Predictor):
         is_empty = True
         for batch in chunked(object_lines(path, scan_lines(path)), batch_size):
             is_empty = False
-            yield from zip((line.text for line in batch), _outputs(batch, predict, failure), strict=True)
-            forget_parses()
+            yield from zip(
+                (line.text for line in batch), outputs_or_failures(batch, predict, failure), strict=True
+            )
         if is_empty:
             raise InputError(f"{path}: the file is empty. Add an input, or check the path.")
 
@@ -83,8 +81,7 @@ class RecordPredictor(Predictor):
             return failure_record(next((one.id for one in inputs), None), f"{path}: {error}")
 
         for batch in chunked(instances, batch_size):
-            yield from zip(map(str, batch), _outputs(batch, predict, failure), strict=True)
-            forget_parses()
+            yield from zip(map(str, batch), outputs_or_failures(batch, predict, failure), strict=True)
 
     def load_line(self, line: str) -> JsonObject:
         # The toolkit gives no line number, so quote the line.
@@ -106,17 +103,3 @@ class RecordPredictor(Predictor):
 
 def _given_id(record: JsonObject) -> object:
     return record.get("id", record.get("para_id"))
-
-
-def _outputs(
-    batch: list[Item],
-    predict: Callable[[list[Item]], list[JsonObject]],
-    failure: Callable[[Item, InputError], JsonObject],
-) -> list[JsonObject]:
-    """If the batch fails, each item is tried alone, so that only the bad ones do."""
-    try:
-        return list(predict(batch))
-    except InputError as error:
-        if len(batch) == 1:
-            return [failure(batch[0], error)]
-        return [output for item in batch for output in _outputs([item], predict, failure)]

@@ -6,13 +6,19 @@ from contextlib import contextmanager, redirect_stdout
 from functools import cache
 
 from allennlp.common.checks import ConfigurationError
-from allennlp.common.plugins import import_plugins
+from allennlp.common.plugins import DEFAULT_PLUGINS, import_plugins
 from allennlp.common.util import import_module_and_submodules
 
 from cgli_allennlp.io.errors import InputError
 
-# Loading them takes seconds each time.
-_import_plugins_once = cache(import_plugins)
+
+@cache
+def _import_plugins_once() -> None:
+    """Imports the default plugins, which takes seconds each time."""
+    import_plugins()
+    # This package is not among them under CGLI_HOST=compat.
+    if "cgli_allennlp" not in DEFAULT_PLUGINS:
+        import_module_and_submodules("cgli_allennlp")
 
 
 def load_plugins(packages: Iterable[str] = ()) -> None:

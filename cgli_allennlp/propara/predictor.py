@@ -1,5 +1,8 @@
 """One JSON object in, one grid out."""
 
+from collections.abc import Callable
+
+import torch
 from allennlp.data import Instance
 from allennlp.predictors import Predictor
 
@@ -7,17 +10,32 @@ from cgli_allennlp.documents.completion import completed
 from cgli_allennlp.io.json_lines import JsonObject
 from cgli_allennlp.plugin.predictor import RecordPredictor
 from cgli_allennlp.propara.formats.json_records import from_json
+from cgli_allennlp.propara.model import Cgli
 from cgli_allennlp.propara.reader import unlabelled_instance
+from cgli_allennlp.propara.reading import Reading
+from cgli_allennlp.propara.types import Paragraph
 
 
 @Predictor.register("propara")
 class ProParaPredictor(RecordPredictor):
     kind = "paragraph"
+    _model: Cgli
 
     def predict(
         self, sentences: list[str], entities: list[str] | None = None, prompt: str = ""
     ) -> JsonObject:
         return dict(self.predict_json({"sentences": sentences, "entities": entities, "prompt": prompt}))
+
+    @torch.no_grad()
+    def track(
+        self, paragraphs: list[Paragraph], adjust: Callable[[int, Reading], None] | None = None
+    ) -> list[Paragraph]:
+        """Fills in the grids. `adjust` gets each paragraph's index and scores before they are decoded."""
+        readings = [self._model.read(paragraph.passage) for paragraph in paragraphs]
+        if adjust:
+            for index, reading in enumerate(readings):
+                adjust(index, reading)
+        return self._model.decode(paragraphs, readings)
 
     def parse(self, record: JsonObject) -> Instance:
         return unlabelled_instance(from_json(completed(record, self.find_entities)))

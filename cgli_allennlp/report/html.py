@@ -6,7 +6,7 @@ from typing import Any, TextIO
 from uuid import uuid4
 
 from cgli_allennlp.report.spool import spooled
-from cgli_allennlp.report.views import FINDING_LABELS, Section, percentage
+from cgli_allennlp.report.views import NOTICE_LABELS, Section, percentage
 
 
 def page(sections: Sequence[Section], form: dict[str, str] | None = None) -> str:
@@ -44,5 +44,5 @@ def _templates() -> Any:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(labels=FINDING_LABELS, percentage=percentage)
+    environment.globals.update(labels=NOTICE_LABELS, percentage=percentage)
     return environment

@@ -29,7 +29,7 @@ class _Worker:
     """Ray makes one for each process, and makes it again if that process dies."""
 
     def __init__(self, settings: dict[str, Any], choices: dict[str, Any], packages: list[str]) -> None:
-        from cgli_allennlp.analysis.analyzer import Analyzer
+        from cgli_allennlp.analyzer import Analyzer
         from cgli_allennlp.plugin.toolkit import load_plugins
 
         load_plugins(packages)

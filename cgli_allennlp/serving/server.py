@@ -8,27 +8,18 @@ from typing import Any, TypeVar
 from urllib.parse import parse_qs
 
 from cgli_allennlp import __version__
-from cgli_allennlp.analysis.analyzer import Analyzer
-from cgli_allennlp.analysis.models import PREDICTORS
+from cgli_allennlp.analyzer import Analyzer
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.json_lines import JsonObject, parse_object, string_list
 from cgli_allennlp.io.text_files import decoded
+from cgli_allennlp.report.analysis import analysis_section
 from cgli_allennlp.report.html import page
+from cgli_allennlp.tasks import TASKS
 
 Result = TypeVar("Result")
 
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
-_STORY = {"sentences": ["Ann unplugged the oven.", "Ann baked a pie in the oven."], "entities": ["oven"]}
-_EXAMPLES = {
-    "analyze": {"id": "1", "text": "Knead the dough. Bake for 20 minutes.", "add_entities": ["dough"]},
-    "propara": {"id": "1", "sentences": ["Rain falls on the hill."], "entities": ["rain"]},
-    "trip": {"id": "2", "stories": [_STORY]},
-    "implicit_references": {
-        "id": "3",
-        "context": "Put the dough in a bowl.",
-        "sentence": "Cover ______ well.",
-    },
-}
+_EXAMPLE = {"id": "1", "text": "Knead the dough. Bake for 20 minutes.", "add_entities": ["dough"]}
 
 
 class Refusal(Exception):
@@ -84,28 +75,25 @@ def create_app(analyzer: Analyzer, host: str, max_bytes: int, max_waiting: int) 
         # Otherwise a web page could reach this server under a name of its own.
         app.add_middleware(TrustedHostMiddleware, allowed_hosts=_LOOPBACK)
 
-    def add_route(name: str, work: Callable[[JsonObject], JsonObject]) -> None:
+    def add_route(path: str, example: JsonObject, work: Callable[[JsonObject], JsonObject]) -> None:
         async def answer(request: Request) -> Response:
             try:
                 return json_response(await worker.run(request, lambda body: work(parse_object(body))))
             except Refusal as refusal:
                 return json_response({"error": str(refusal)}, refusal.status)
 
-        content = {"application/json": {"schema": {"type": "object"}, "example": _EXAMPLES[name]}}
+        content = {"application/json": {"schema": {"type": "object"}, "example": example}}
         refusals: Any = {
             413: {"description": "Too large"},
             422: {"description": "Bad input"},
             503: {"description": "Busy"},
         }
-        path, extra = (
-            "/analyze" if name == "analyze" else f"/predict/{name}",
-            {"requestBody": {"required": True, "content": content}},
-        )
-        app.post(path, name=name, responses=refusals, openapi_extra=extra)(answer)
+        extra = {"requestBody": {"required": True, "content": content}}
+        app.post(path, name=path.rpartition("/")[2], responses=refusals, openapi_extra=extra)(answer)
 
-    add_route("analyze", analyze)
-    for task, name in PREDICTORS.items():
-        add_route(name, analyzer.models.predictor(task).predict_json)
+    add_route("/analyze", _EXAMPLE, analyze)
+    for name, task in TASKS.items():
+        add_route(f"/predict/{task.predictor}", task.example, analyzer.models.predictor(name).predict_json)
 
     @app.get("/health")
     async def health() -> JsonObject:
@@ -122,7 +110,7 @@ def create_app(analyzer: Analyzer, host: str, max_bytes: int, max_waiting: int) 
         def render(body: str) -> str:
             form.update(_form(body))
             names = [name.strip() for name in form["entities"].split(",") if name.strip()]
-            return page([analyzer.analyze(form["text"], entities=names or None).section()], form)
+            return page([analysis_section(analyzer.analyze(form["text"], entities=names or None))], form)
 
         try:
             return HTMLResponse(await worker.run(request, render))

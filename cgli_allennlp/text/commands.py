@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from cgli_allennlp.text.syntax import NounPhrase, nearest_verb, noun_phrases, parse, remembered
+from cgli_allennlp.text.syntax import NounPhrase, Parsed, nearest_verb
 
 
 def _words(text: str) -> frozenset[str]:
@@ -38,23 +38,20 @@ class Handling(NamedTuple):
     implied_place: str = ""
 
 
-def is_command(sentence: str) -> bool:
-    return any(map(_is_command, parse(sentence).tokens))
+def is_command(sentence: Parsed) -> bool:
+    return any(map(_is_command, sentence.tokens))
 
 
-def is_hedged(sentence: str) -> bool:
+def is_hedged(sentence: Parsed) -> bool:
     """It warns, supposes or offers, so what it describes may never happen."""
-    return any(token.lower_ in _HEDGES for token in parse(sentence).tokens)
+    return any(token.lower_ in _HEDGES for token in sentence.tokens)
 
 
-@remembered
-def handlings(sentence: str) -> tuple[Handling, ...]:
+def handlings(sentence: Parsed) -> tuple[Handling, ...]:
     if is_hedged(sentence):
         return ()
-    phrases = {phrase.token.i: phrase for phrase in noun_phrases(sentence)}
-    return tuple(
-        one for verb in parse(sentence).tokens if _is_command(verb) for one in _handled(verb, phrases)
-    )
+    phrases = {phrase.token.i: phrase for phrase in sentence.noun_phrases}
+    return tuple(one for verb in sentence.tokens if _is_command(verb) for one in _handled(verb, phrases))
 
 
 def _is_command(verb: Any) -> bool:

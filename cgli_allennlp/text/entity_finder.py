@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from allennlp.common import Registrable
 
 from cgli_allennlp.text.participants import participants
+from cgli_allennlp.text.syntax import Parsed, parse
 from cgli_allennlp.text.things import names_of, things_in
 
 
@@ -15,18 +16,27 @@ class EntityFinder(Registrable):
         """Names, each with its aliases after ";"."""
         raise NotImplementedError
 
+    def from_parses(self, parses: Sequence[Parsed], prompt: str = "") -> list[str]:
+        """Does the same for a caller that has parsed the sentences already."""
+        return self([parsed.text for parsed in parses], prompt)
+
+
+class _SyntaxFinder(EntityFinder):
+    def __call__(self, sentences: Sequence[str], prompt: str = "") -> list[str]:
+        return self.from_parses(list(map(parse, sentences)), prompt)
+
 
 @EntityFinder.register("participants")
-class Participants(EntityFinder):
-    """The things that are likely to be made, moved or used up."""
+class Participants(_SyntaxFinder):
+    """Finds the things that are likely to be made, moved or used up."""
 
-    def __call__(self, sentences: Sequence[str], prompt: str = "") -> list[str]:
-        return names_of(participants(sentences, prompt))
+    def from_parses(self, parses: Sequence[Parsed], prompt: str = "") -> list[str]:
+        return names_of(participants(parses, prompt))
 
 
 @EntityFinder.register("all_things")
-class AllThings(EntityFinder):
-    """Tools and places too, since a contradiction may be about any of them."""
+class AllThings(_SyntaxFinder):
+    """Finds tools and places too, since a contradiction may be about any of them."""
 
-    def __call__(self, sentences: Sequence[str], prompt: str = "") -> list[str]:
-        return names_of(things_in(sentences))
+    def from_parses(self, parses: Sequence[Parsed], prompt: str = "") -> list[str]:
+        return names_of(things_in(parses))

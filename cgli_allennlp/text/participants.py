@@ -9,13 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from cgli_allennlp.text.commands import handlings
+from cgli_allennlp.text.syntax import Parsed
 from cgli_allennlp.text.things import Thing, things_in
 from cgli_allennlp.text.words import WORD, root
 
 WEIGHTS = Path(__file__).parent.parent / "pretrained/entities/weights.json"
 
 
-def participants(sentences: Sequence[str], prompt: str = "") -> list[Thing]:
+def participants(sentences: Sequence[Parsed], prompt: str = "") -> list[Thing]:
     """At least the likeliest one, if the text names any thing."""
     things, fitted = things_in(sentences), _fitted()
     chances = [

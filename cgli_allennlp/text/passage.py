@@ -4,8 +4,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from cgli_allennlp.io.errors import InputError
-from cgli_allennlp.io.limits import check_size
+from cgli_allennlp.io.limits import PER_DOCUMENT, check_size
 from cgli_allennlp.text.spans import PROMPT, Span
+
+
+class SentenceError(InputError):
+    """One of `count` sentences is at fault. A caller that knows more of its place can name it better."""
+
+    def __init__(self, index: int, count: int, complaint: str) -> None:
+        super().__init__(f"sentence {index + 1} of {count} {complaint}")
+        self.index, self.complaint = index, complaint
 
 
 @dataclass(frozen=True)
@@ -37,10 +45,13 @@ def check_text(sentences: tuple[str, ...], names: tuple[str, ...]) -> None:
         raise InputError("there are no sentences. Give at least one.")
     check_size(len(sentences), "sentences")
     check_size(len(names), "entities")
-    check_size(max(map(len, sentences)), "characters in one sentence")
-    for number, sentence in enumerate(sentences, 1):
+    longest = PER_DOCUMENT["characters in one sentence"]
+    for index, sentence in enumerate(sentences):
         if not sentence.strip():
-            raise InputError(f"sentence {number} of {len(sentences)} is blank. Fill it in or remove it.")
+            raise SentenceError(index, len(sentences), "is blank. Fill it in or remove it.")
+        if len(sentence) > longest:
+            complaint = f"has {len(sentence):,} characters, and the limit is {longest:,}."
+            raise SentenceError(index, len(sentences), f"{complaint} Split it into shorter sentences.")
     for number, name in enumerate(names, 1):
         if not aliases(name):
             raise InputError(f"entity {number} of {len(names)} has no name. Name it or remove it.")

@@ -24,3 +24,8 @@ def standard_with_origins(text: str) -> tuple[str, list[tuple[int, int]]]:
         characters.append(composed)
         origins += [cluster.span()] * len(composed)
     return "".join(characters), origins
+
+
+def upper_first(phrase: str) -> str:
+    """Gives a phrase a capital. `str.capitalize` would also lower the rest."""
+    return phrase[:1].upper() + phrase[1:]

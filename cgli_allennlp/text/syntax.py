@@ -1,11 +1,9 @@
 """Parses one sentence, and lists its noun phrases."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any, TypeVar
+from functools import cached_property
+from typing import Any
 
-from cgli_allennlp.io.limits import PER_DOCUMENT
 from cgli_allennlp.text.english import english
 from cgli_allennlp.text.word_lists import word_set
 from cgli_allennlp.text.words import root
@@ -14,13 +12,12 @@ from cgli_allennlp.text.words import root
 _SUBJECT = "You should "
 _NEVER_VERBS = {"DET", "PRON", "NUM", "ADP", "SCONJ", "CCONJ", "PUNCT", "SYM", "PART", "AUX"}
 _PLURAL_PRONOUNS = word_set("pronouns.plural")
-_CACHE_CLEARERS: list[Callable[[], None]] = []
-
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
 class Parsed:
+    """Holds one sentence's parse. Whoever needs it twice keeps it, since parsing is slow."""
+
     text: str
     # spaCy's tokens, less any that were put in front.
     tokens: Any
@@ -31,6 +28,11 @@ class Parsed:
 
     def end(self, token: Any) -> int:
         return self.start(token) + len(token)
+
+    @cached_property
+    def noun_phrases(self) -> tuple["NounPhrase", ...]:
+        """Returns each noun with the words before it, and each pronoun, in the order in which they end."""
+        return tuple(_phrase(self, token) for token in self.tokens if _is_head(token))
 
 
 @dataclass(frozen=True)
@@ -51,24 +53,11 @@ class NounPhrase:
     token: Any
 
 
-def remembered(analyse: Callable[[str], Result]) -> Callable[[str], Result]:
-    """Each model looks at a sentence in turn, so what rests on its parse is kept until `forget_parses`."""
-    cached = lru_cache(maxsize=2 * PER_DOCUMENT["sentences"])(analyse)
-    _CACHE_CLEARERS.append(cached.cache_clear)
-    return cached
-
-
-def forget_parses() -> None:
-    for clear in _CACHE_CLEARERS:
-        clear()
-
-
 def nearest_verb(token: Any, kinds: tuple[str, ...] = ("VERB",)) -> Any:
     """The first verb above it in the tree, or None."""
     return next((one for one in token.ancestors if one.pos_ in kinds), None)
 
 
-@remembered
 def parse(sentence: str) -> Parsed:
     # Typographic apostrophes and line ends confuse the parser. Each becomes one character, so offsets hold.
     plain = sentence.translate(
@@ -115,13 +104,6 @@ def _is_finite(verb: Any) -> bool:
         or verb.pos_ == "AUX"
         or any(child.pos_ == "AUX" for child in verb.children)
     )
-
-
-@remembered
-def noun_phrases(sentence: str) -> tuple[NounPhrase, ...]:
-    """Each noun with the words before it, and each pronoun, in the order in which they end."""
-    parsed = parse(sentence)
-    return tuple(_phrase(parsed, token) for token in parsed.tokens if _is_head(token))
 
 
 def _is_head(token: Any) -> bool:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from cgli_allennlp.text.syntax import NounPhrase, noun_phrases
+from cgli_allennlp.text.syntax import NounPhrase, Parsed
 from cgli_allennlp.text.word_lists import word_set
 from cgli_allennlp.text.words import root
 
@@ -32,11 +32,11 @@ class Thing:
         return ["; ".join(forms[form] for form in sorted(forms, key=len, reverse=True))]
 
 
-def things_in(sentences: Sequence[str]) -> list[Thing]:
+def things_in(sentences: Sequence[Parsed]) -> list[Thing]:
     """In the order of their first mentions."""
     mentions = defaultdict(list)
     for index, sentence in enumerate(sentences):
-        for phrase in noun_phrases(sentence):
+        for phrase in sentence.noun_phrases:
             if is_thing(phrase):
                 mentions[phrase.head].append((index, phrase))
     return [Thing(head, tuple(each)) for head, each in mentions.items()]

@@ -21,7 +21,7 @@ from cgli_allennlp.trip.formats.json_records import to_json
 from cgli_allennlp.trip.judges import NO_CONFLICT, Judgement, StoryJudge
 from cgli_allennlp.trip.metrics import CalibrationFit, StoryScore
 from cgli_allennlp.trip.states import HEAD_NAMES, NEVER, StateHeads, state_tags
-from cgli_allennlp.trip.types import Example, Verdict
+from cgli_allennlp.trip.types import Example, Story, Verdict
 
 # What the encoder is asked about where a stretch of the story has no entity.
 _ANY_ENTITY = "it"
@@ -87,6 +87,11 @@ class CgliStory(TransformerModel):
             if verdicts is not None:
                 self._measure(output["prediction"], example, scores)
         return output
+
+    def predict_story(self, story: Story) -> Story:
+        """Returns one story's plausibility, conflict and states, with no other to compare it with."""
+        scores = {story.passage: self.scores(self.read(story.passage))}
+        return self._decode(Example(None, (story,)), scores).stories[0]
 
     def read(self, passage: Passage) -> Reading:
         """Each story is encoded alone, so that nothing depends on the rest of its batch."""

@@ -1,5 +1,8 @@
 """One or two stories in, and their plausibility, conflicts and states out."""
 
+from collections.abc import Sequence
+
+import torch
 from allennlp.data import Instance
 from allennlp.predictors import Predictor
 
@@ -8,13 +11,21 @@ from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.json_lines import JsonObject
 from cgli_allennlp.plugin.predictor import RecordPredictor
 from cgli_allennlp.trip.formats.json_records import from_json, story_records
+from cgli_allennlp.trip.model import CgliStory
 from cgli_allennlp.trip.reader import unlabelled_instance
+from cgli_allennlp.trip.types import Entity, Story
 
 
 @Predictor.register("trip")
 class TripPredictor(RecordPredictor):
     kind = "example"
     default_entity_finder = "all_things"
+    _model: CgliStory
+
+    @torch.no_grad()
+    def judge(self, sentences: Sequence[str], entities: Sequence[str]) -> Story:
+        """Returns the story with its plausibility, and with a conflict and its reason if it has them."""
+        return self._model.predict_story(Story(tuple(sentences), tuple(map(Entity, entities))))
 
     def parse(self, record: JsonObject) -> Instance:
         stories = [completed(story, self.find_entities) for story in story_records(record)]

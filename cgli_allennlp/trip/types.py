@@ -28,6 +28,11 @@ class Reason:
     effect: str
     precondition: str
 
+    @property
+    def is_gone(self) -> bool:
+        """Says whether the earlier sentence does away with the entity."""
+        return self.effect in ("nonexistent", "disappears")
+
 
 @dataclass(frozen=True)
 class Story:

@@ -1,5 +1,6 @@
 """A reason, as a phrase for people."""
 
+from cgli_allennlp.text.numbering import BY_POSITION, Numbering
 from cgli_allennlp.text.passage import aliases
 from cgli_allennlp.trip.types import Conflict, Reason
 
@@ -14,13 +15,14 @@ _PHRASES = {
 }
 
 
-def explanation(name: str, conflict: Conflict, reason: Reason) -> str:
-    first, second, thing = conflict[0] + 1, conflict[1] + 1, "".join(aliases(name)[:1])
+def explanation(name: str, conflict: Conflict, reason: Reason, numbering: Numbering = BY_POSITION) -> str:
+    first, second = map(numbering.name, conflict)
+    thing = "".join(aliases(name)[:1])
     effect, needed = (
         _PHRASES.get(value, value.replace("_", " ")) for value in (reason.effect, reason.precondition)
     )
-    if effect == "gone":
-        return f'step {second} uses "{thing}", which is gone after step {first}'
+    if reason.is_gone:
+        return f'{second} uses "{thing}", which is gone after {first}'
     if reason.effect == "existent":
-        return f'step {second} makes or lacks "{thing}", which is already there at step {first}'
-    return f'step {first} leaves "{thing}" {effect}, but step {second} needs it {needed}'
+        return f'{second} makes or lacks "{thing}", which is already there at {first}'
+    return f'{first} leaves "{thing}" {effect}, but {second} needs it {needed}'

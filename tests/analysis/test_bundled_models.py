@@ -10,6 +10,7 @@ from cgli_allennlp.pretrained import model_path
 from cgli_allennlp.propara.formats import read_paragraphs
 from cgli_allennlp.text.participants import participants
 from cgli_allennlp.text.sentences import split_sentences
+from cgli_allennlp.text.syntax import parse
 from cgli_allennlp.text.things import names_of
 from cgli_allennlp.trip.predictor import TripPredictor
 from cgli_allennlp.trip.reader import TripReader
@@ -86,12 +87,12 @@ def test_the_reference_model(bundled_analyzer):
     ],
 )
 def test_sound_instructions_raise_no_suspicion(text):
-    assert not list(suspicions(split_sentences(text)))
+    assert not list(suspicions(list(map(parse, split_sentences(text)))))
 
 
 def test_entities_are_found_on_proparas_dev(shared):
     paragraphs = read_paragraphs(shared / "data/propara/grids.v1.dev.tsv")
-    found = [names_of(participants(one.sentences)) for one in paragraphs]
+    found = [names_of(participants(list(map(parse, one.sentences)))) for one in paragraphs]
     assert head_word_scores(found, [one.passage.entities for one in paragraphs])["f1"] > 0.8
 
 

@@ -60,7 +60,7 @@ def test_a_bad_document_is_reported_and_the_rest_go_on(tmp_path):
     result = analyze(tmp_path / "in", "--format", "json", status=2)
     assert ["error" in record for record in records(result)] == [False, True, True, True, False]
     assert "a.jsonl, line 3: there are no steps" in result.stderr
-    assert "a.jsonl, line 4: sentence 1 of 1 has" in result.stderr
+    assert "a.jsonl, line 4: step 1 has" in result.stderr
     assert "such as photo.png" in result.stderr
 
 

@@ -6,13 +6,14 @@ from collections import Counter
 
 import docx
 import pytest
+from cgli_allennlp.analysis.entities import merged, supply_names
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cgli_allennlp.analysis.entities import merged, supply_names
 from cgli_allennlp.documents.document import Failure, Kind
 from cgli_allennlp.documents.reading import from_text, read_documents
 from cgli_allennlp.documents.rewriting import Rewritten
+from cgli_allennlp.text.syntax import parse
 from cgli_allennlp.text.things import names_of, things_in
 
 STEPS = ["Mix the flour.", "Bake it."]
@@ -129,7 +130,7 @@ def test_what_cannot_be_read_says_why(name, content, message, tmp_path):
 
 def test_aliases_merge_and_different_things_do_not():
     sentences = ["Heat the olive oil and the sesame oil in a soup pan.", "Cover the pan for two minutes."]
-    assert names_of(things_in(sentences)) == ["olive oil", "sesame oil", "soup pan; pan"]
+    assert names_of(things_in(list(map(parse, sentences)))) == ["olive oil", "sesame oil", "soup pan; pan"]
     supplies = supply_names(["2 tbsp olive oil, warmed", "1 cup of sugar"], sentences)
     assert supplies == ["olive oil"]
     more = ["olive oil; oil", "Pans", "sesame oil; oil", "pan"]

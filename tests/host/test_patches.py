@@ -180,7 +180,7 @@ def test_program_needs_its_patch(name, new_python, tmp_path):
     program = (
         f"import os, tempfile; os.chdir(tempfile.mkdtemp(dir={str(tmp_path)!r}))\n{dedent(PROGRAMS[name])}"
     )
-    removal = f"from cgli_allennlp.host.loader import PATCHES; del PATCHES[{name!r}]\n"
+    removal = f"import cgli_allennlp.host.loader, cgli_allennlp.host.registry as r; del r.PATCHES[{name!r}]\n"
     assert new_python(program) is None
     assert new_python(removal + program) is not None
 

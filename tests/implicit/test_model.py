@@ -9,6 +9,7 @@ from cgli_allennlp.implicit.readings import rival_readings
 from cgli_allennlp.implicit.slots import open_slots
 from cgli_allennlp.implicit.types import Candidate, Cloze
 from cgli_allennlp.implicit.view import GapView
+from cgli_allennlp.text.syntax import parse
 from tests.support import ARCHIVES, CONFIGS, FIXTURES, TINY, call, predict, read_metrics, train_fixture
 
 FOLDER = FIXTURES / "implicit_references"
@@ -169,4 +170,4 @@ def test_readings_are_different_things_and_nearly_as_likely(texts, expected):
     ],
 )
 def test_open_slots(sentence, words):
-    assert [slot.word for slot in open_slots(sentence)] == words
+    assert [slot.word for slot in open_slots(parse(sentence))] == words

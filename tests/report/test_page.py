@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from cgli_allennlp import Analysis
-from cgli_allennlp.analysis.result import Source
+from cgli_allennlp.documents.document import Source
 from cgli_allennlp.implicit.types import Candidate, FoundGap
 from cgli_allennlp.propara.types import Entity, Paragraph
 from cgli_allennlp.text.spans import Span

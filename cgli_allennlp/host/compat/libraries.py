@@ -8,7 +8,6 @@ from types import ModuleType, SimpleNamespace, UnionType
 from typing import Any
 
 from cgli_allennlp.host.registry import patch
-from cgli_allennlp.host.setup.spacy_model import MODEL_NAME, find_spacy_model
 from cgli_allennlp.host.stand_ins import deferred_imports, lent_attribute, lent_module, removed_class
 
 
@@ -134,16 +133,3 @@ def union_syntax(module: Any) -> Iterator[None]:
         )
 
     module.remove_optional = remove_optional_of_either_kind
-
-
-@patch("allennlp.common.util")
-def installed_spacy_model(module: Any) -> Iterator[None]:
-    """Where `cgli setup` took spaCy's model from conda-forge, the toolkit would download it again."""
-    yield
-    get_spacy_model = module.get_spacy_model
-
-    def get_installed_model(spacy_model_name: str, *args: Any, **kwargs: Any) -> Any:
-        installed = find_spacy_model() if spacy_model_name == MODEL_NAME else None
-        return get_spacy_model(installed or spacy_model_name, *args, **kwargs)
-
-    module.get_spacy_model = get_installed_model

@@ -1,8 +1,6 @@
 """Patches that let the stock commands find the plugin and serve its configs."""
 
-import pkgutil
 from collections.abc import Iterator
-from types import SimpleNamespace
 from typing import Any
 
 from cgli_allennlp.host.registry import patch
@@ -32,11 +30,3 @@ def config_variables(module: Any) -> Iterator[None]:
         return variables | {name: value for name, value in defaults.items() if not variables.get(name)}
 
     module._environment_variables = with_defaults
-
-
-@patch("allennlp.common.util")
-def no_stray_imports(module: Any) -> Iterator[None]:
-    """To list a plugin's packages the toolkit imports each by its bare name, which would run a user's own
-    `analysis.py` or `report.py`. It then imports them properly, so listing them is enough."""
-    yield
-    module.pkgutil = SimpleNamespace(walk_packages=pkgutil.iter_modules)

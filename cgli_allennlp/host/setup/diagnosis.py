@@ -26,39 +26,39 @@ print(f"torch {torch.__version__} on {device}, transformers {transformers.__vers
 """
 
 
-class Finding(NamedTuple):
+class Diagnosis(NamedTuple):
     subject: str
     detail: str
     # None if all is well.
     fix: str | None = None
 
 
-def diagnose() -> Iterator[Finding]:
-    findings = [*map(_toolkit_package, TOOLKIT_PACKAGES), _hook()]
-    yield from findings
-    if not any(finding.fix for finding in findings):
+def diagnose() -> Iterator[Diagnosis]:
+    diagnoses = [*map(_toolkit_package, TOOLKIT_PACKAGES), _hook()]
+    yield from diagnoses
+    if not any(one.fix for one in diagnoses):
         yield _in_new_process("plugins", _LOAD_PLUGINS)
     if model := find_spacy_model():
         yield _in_new_process(MODEL_NAME, f"import spacy; print(spacy.load({model!r}).meta['version'])")
     else:
-        yield Finding(MODEL_NAME, "not installed", "Run `cgli setup`.")
+        yield Diagnosis(MODEL_NAME, "not installed", "Run `cgli setup`.")
 
 
-def _toolkit_package(name: str) -> Finding:
+def _toolkit_package(name: str) -> Diagnosis:
     version = installed_version(name)
-    return Finding(
+    return Diagnosis(
         name, version or "not installed", None if version == TOOLKIT_VERSION else "Run `cgli setup`."
     )
 
 
-def _hook() -> Finding:
+def _hook() -> Diagnosis:
     if any(isinstance(finder, ToolkitFinder) for finder in sys.meta_path):
-        return Finding("start-up hook", "active")
-    return Finding("start-up hook", "cgli_allennlp.pth did not run", _REINSTALL)
+        return Diagnosis("start-up hook", "active")
+    return Diagnosis("start-up hook", "cgli_allennlp.pth did not run", _REINSTALL)
 
 
-def _in_new_process(subject: str, code: str) -> Finding:
+def _in_new_process(subject: str, code: str) -> Diagnosis:
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=False)
     if result.returncode:
-        return Finding(subject, result.stderr.strip().rpartition("\n")[2], _REINSTALL)
-    return Finding(subject, result.stdout.strip())
+        return Diagnosis(subject, result.stderr.strip().rpartition("\n")[2], _REINSTALL)
+    return Diagnosis(subject, result.stdout.strip())

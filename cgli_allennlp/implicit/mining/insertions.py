@@ -8,7 +8,7 @@ from cgli_allennlp.implicit.coreference import Coreference
 from cgli_allennlp.implicit.mining.histories import Revised
 from cgli_allennlp.implicit.types import MOST_WORDS, Cloze, title_of
 from cgli_allennlp.text.spans import Span
-from cgli_allennlp.text.syntax import parse
+from cgli_allennlp.text.syntax import Parsed, parse
 from cgli_allennlp.text.words import WORD
 
 _TOKEN = re.compile(r"\w+(?:['\u2019-]\w+)*|[^\w\s]")
@@ -59,7 +59,7 @@ def mined_reference(pair: Revised, coreference: Coreference) -> Mined | None:
     for chain in coreference.chains([*pair.context, pair.revised]):
         for count, mention in enumerate(chain[1:], 1):
             for offset, start, end in places:
-                if mention.sentence == last and _is_all_but_function_words(pair.revised, mention, start, end):
+                if mention.sentence == last and _is_all_but_function_words(parsed, mention, start, end):
                     reference = pair.revised[mention.start : mention.end]
                     cloze = Cloze(
                         pair.revised[: mention.start],
@@ -74,8 +74,8 @@ def mined_reference(pair: Revised, coreference: Coreference) -> Mined | None:
     return None
 
 
-def _is_all_but_function_words(sentence: str, mention: Span, start: int, end: int) -> bool:
-    parsed, is_inside_word = parse(sentence), sentence[: mention.start].endswith("-")
+def _is_all_but_function_words(parsed: Parsed, mention: Span, start: int, end: int) -> bool:
+    is_inside_word = parsed.text[: mention.start].endswith("-")
     return (
         not is_inside_word
         and start <= mention.start

@@ -8,7 +8,7 @@ from itertools import pairwise
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.modules.step_encoder import StepEncoder
 from cgli_allennlp.text.mentions import find_mentions
-from cgli_allennlp.text.passage import Passage
+from cgli_allennlp.text.passage import Passage, SentenceError
 from cgli_allennlp.text.spans import PROMPT, Span
 
 
@@ -64,10 +64,8 @@ def plan_windows(lengths: Sequence[int], capacity: int, max_sentences: int) -> l
     """Neighbours overlap by about a third, and each answers for its half of the overlap."""
     for index, length in enumerate(lengths):
         if length > capacity:
-            raise InputError(
-                f"sentence {index + 1} of {len(lengths)} has {length} word pieces, but the encoder has "
-                f"room for {capacity}. Split it into shorter sentences."
-            )
+            complaint = f"has {length} word pieces, but the encoder has room for {capacity}."
+            raise SentenceError(index, len(lengths), f"{complaint} Split it into shorter sentences.")
 
     def longest_run(start: int) -> range:
         stop, limit = start + 1, min(len(lengths), start + max_sentences)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from cgli_allennlp.report.views import Cell, Finding, Panel, Section, Segment, Step
+from cgli_allennlp.report.views import Cell, Notice, Panel, Section, Segment, Step
 from cgli_allennlp.trip.attributes import ATTRIBUTES, UNKNOWN
 from cgli_allennlp.trip.scoring import Tier, pair_up, tier
 from cgli_allennlp.trip.types import Entity, Example, Story
@@ -43,7 +43,7 @@ def _panel(example: Example, gold: Example | None, index: int) -> Panel:
     is_accused = example.plausible_story == 1 - index or (
         len(example.stories) == 1 and (story.plausibility or 0) < 0.5
     )
-    conflict, findings = example.conflict or story.conflict, []
+    conflict, notices = example.conflict or story.conflict, []
     if is_accused and conflict:
         reason = story.reason
         message = (
@@ -51,12 +51,12 @@ def _panel(example: Example, gold: Example | None, index: int) -> Panel:
             if reason
             else "these two steps clash"
         )
-        findings.append(Finding(message, conflict, story.conflict_confidence))
+        notices.append(Notice(message, conflict, story.conflict_confidence))
     if gold and gold.plausible_story == 1 - index and tier(example, gold) < Tier.CONSISTENCY:
-        findings.append(Finding("the gold has its conflict here", gold.conflict or (), kind="error"))
+        notices.append(Notice("the gold has its conflict here", gold.conflict or (), kind="error"))
     sureness = "" if story.plausibility is None else f" (plausibility {story.plausibility:.0%})"
     heading = f"Story {index + 1}: {'implausible' if is_accused else 'plausible'}{sureness}"
-    return Panel(steps, story.passage.entities, findings=tuple(findings), heading=heading)
+    return Panel(steps, story.passage.entities, notices=tuple(notices), heading=heading)
 
 
 def _length(story: Story) -> int:

@@ -1,16 +1,17 @@
-"""Decides which entities a document's analysis tracks."""
+"""Tells whether two names are of one entity."""
 
 import re
 from collections.abc import Iterable, Sequence
 
+from cgli_allennlp.documents.document import Document
 from cgli_allennlp.text.passage import aliases
 from cgli_allennlp.text.things import names_of, things_in
 from cgli_allennlp.text.words import WORD, root
 
 
-def supply_names(supplies: Iterable[str], sentences: Sequence[str]) -> list[str]:
-    """The steps' own names for what an ingredient list has. Its lines are no sentences, and parse badly."""
-    names = names_of(things_in(sentences))
+def supply_names(document: Document) -> list[str]:
+    """Returns the steps' own names for the supplies. A list's lines are no sentences, and parse badly."""
+    names, supplies = names_of(things_in(document.parses)), (one.plain.text for one in document.supplies)
     # What follows a comma or a bracket says how to prepare it.
     lines = (set(map(root, WORD.findall(re.split(r"[,(]", line.lower())[0]))) for line in supplies)
     return [name for words in lines for name in names if any(words.issuperset(form) for form in _forms(name))]

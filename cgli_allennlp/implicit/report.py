@@ -5,11 +5,11 @@ from statistics import mean
 
 from cgli_allennlp.implicit.formats.json_records import found_gap_from_json
 from cgli_allennlp.implicit.scoring import label_of, pair_up, rated_candidates, reference_rank
-from cgli_allennlp.implicit.types import MARKER, Cloze, Gap
+from cgli_allennlp.implicit.types import MARKER, Candidate, Cloze, FoundGap, Gap
 from cgli_allennlp.io.json_lines import JsonObject, string_list
 from cgli_allennlp.io.records import object_list
-from cgli_allennlp.report.procedures import ambiguities, segments
-from cgli_allennlp.report.views import Finding, Panel, Section, Segment, Step
+from cgli_allennlp.report.views import Notice, Panel, Section, Segment, Step, Suggestions, segments
+from cgli_allennlp.text.numbering import BY_POSITION, Numbering
 
 
 def gap_sections(gaps: Sequence[Gap], gold: Sequence[Gap] | None) -> list[Section]:
@@ -28,10 +28,10 @@ def _section(gap: Gap, gold: Gap | None) -> Section:
         filler,
         Segment(f"{cloze.right} {cloze.after}".rstrip()),
     )
-    findings, score = _judged(gap, gold) if gold else ([], None)
+    notices, score = _judged(gap, gold) if gold else ([], None)
     if gap.readings:
-        findings.append(
-            Finding(
+        notices.append(
+            Notice(
                 "readers could take this for " + " or ".join(f'"{one}"' for one in gap.readings),
                 (),
                 kind="unsaid",
@@ -40,32 +40,56 @@ def _section(gap: Gap, gold: Gap | None) -> Section:
     rows = [
         (one.text, "" if one.plausibility is None else f"{one.plausibility:.0%}") for one in gap.candidates
     ]
-    panel = Panel((Step(text),), findings=tuple(findings), table=(("Candidate", "Plausibility"), *rows))
+    panel = Panel((Step(text),), notices=tuple(notices), table=(("Candidate", "Plausibility"), *rows))
     return Section("Gap" if gap.id is None else f"Gap {gap.id}", (panel,), cloze.title, score)
 
 
-def _judged(gap: Gap, gold: Gap) -> tuple[list[Finding], float]:
+def _judged(gap: Gap, gold: Gap) -> tuple[list[Notice], float]:
     if gold.reference or not gold.is_rated:
         rank = reference_rank(gap, gold)
         place = f"candidate {rank}" if rank else "not a candidate"
-        finding = Finding(
+        notice = Notice(
             f'the writer meant "{gold.reference}", which is {place}',
             (),
             kind="note" if rank == 1 else "error",
         )
-        return [finding], 1 / rank if rank else 0.0
+        return [notice], 1 / rank if rank else 0.0
     rated = [(value, one.text, one.plausibility or 0) for value, one in rated_candidates(gap, gold)]
-    findings = [
-        Finding(f'people rated "{text}" {rating:.0%} plausible, and the model {value:.0%}', (), kind="error")
+    notices = [
+        Notice(f'people rated "{text}" {rating:.0%} plausible, and the model {value:.0%}', (), kind="error")
         for value, text, rating in rated
         if label_of(value) != label_of(rating)
     ]
-    return findings, 1 - mean(abs(value - rating) for value, _, rating in rated)
+    return notices, 1 - mean(abs(value - rating) for value, _, rating in rated)
+
+
+def suggestions(gaps: Sequence[FoundGap]) -> Suggestions:
+    """Returns each gap's best reference, to be shown in the text."""
+    return {(gap.sentence, gap.offset): _suggestion(gap.candidates[0]) for gap in gaps}
+
+
+def _suggestion(best: Candidate) -> Segment:
+    sureness = "" if best.plausibility is None else f", {best.plausibility:.0%} plausible"
+    return Segment(best.text, suggestion=f"suggested{sureness}")
+
+
+def ambiguities(gaps: Sequence[FoundGap], numbering: Numbering = BY_POSITION) -> list[Notice]:
+    return [
+        Notice(
+            f"{numbering.name(gap.sentence)} could mean " + " or ".join(f'"{one}"' for one in gap.readings),
+            (gap.sentence,),
+            kind="unsaid",
+        )
+        for gap in gaps
+        if gap.readings
+    ]
 
 
 def text_section(record: JsonObject) -> Section:
     """For the predictor's output on a text with no marked gap."""
     sentences = string_list(record, "sentences")
     gaps = [found_gap_from_json(gap, sentences) for gap in object_list(record, "implicit_references")]
-    steps = tuple(Step(segments(index, sentence, {}, gaps)) for index, sentence in enumerate(sentences))
-    return Section(f"Text {record.get('id') or ''}", (Panel(steps, findings=tuple(ambiguities(gaps))),))
+    steps = tuple(
+        Step(segments(index, sentence, {}, suggestions(gaps))) for index, sentence in enumerate(sentences)
+    )
+    return Section(f"Text {record.get('id') or ''}", (Panel(steps, notices=tuple(ambiguities(gaps))),))

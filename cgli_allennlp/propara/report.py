@@ -1,20 +1,38 @@
-"""A procedure's grid, suggestions and conflicts, ready to show."""
+"""ProPara's grids and scores, ready to show."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import groupby, pairwise
+from itertools import groupby
+from pathlib import Path
 
-from cgli_allennlp.implicit.types import FoundGap
-from cgli_allennlp.propara.scoring.document import combine, paragraph_scores
+from rich.table import Table
+from rich.text import Text
+
+from cgli_allennlp.propara.files import read_grids
+from cgli_allennlp.propara.scoring.document import QUESTIONS, combine, paragraph_scores
 from cgli_allennlp.propara.scoring.pairing import pair_up
 from cgli_allennlp.propara.summary import summarize
 from cgli_allennlp.propara.types import ABSENT, UNKNOWN, Action, Change, Entity, Paragraph
-from cgli_allennlp.report.views import Cell, Finding, Flow, Lane, Panel, Section, Segment, Step
+from cgli_allennlp.report.views import (
+    CHANGE_STYLES,
+    Cell,
+    Flow,
+    Lane,
+    Panel,
+    Section,
+    Step,
+    Suggestions,
+    plain,
+    segments,
+)
+from cgli_allennlp.text.numbering import BY_POSITION, Numbering
 from cgli_allennlp.text.passage import aliases
 from cgli_allennlp.text.spans import Span
+from cgli_allennlp.text.spelling import upper_first
 from cgli_allennlp.text.words import FUNCTION_WORDS, WORD, root
-from cgli_allennlp.trip.types import Contradiction
-from cgli_allennlp.trip.wording import explanation
+
+_LEGEND = '"-" does not exist, and "?" is somewhere unknown.'
+_SENTENCE_LEVEL = {"cat1": "Cat-1", "cat2": "Cat-2", "cat3": "Cat-3", "macro": "Macro", "micro": "Micro"}
 
 
 def paragraph_sections(paragraphs: Sequence[Paragraph], gold: Sequence[Paragraph] | None) -> list[Section]:
@@ -36,8 +54,8 @@ def paragraph_sections(paragraphs: Sequence[Paragraph], gold: Sequence[Paragraph
 
 def procedure_panel(
     paragraph: Paragraph,
-    gaps: Sequence[FoundGap] = (),
-    conflicts: Sequence[Contradiction] = (),
+    suggestions: Suggestions | None = None,
+    numbering: Numbering = BY_POSITION,
     gold: Paragraph | None = None,
 ) -> Panel:
     entities = paragraph.entities
@@ -49,53 +67,14 @@ def procedure_panel(
         for index, entity in enumerate(entities)
     ]
     steps = tuple(
-        Step(segments(index, sentence, evidence, gaps), tuple(column[index + 1] for column in columns))
+        Step(
+            segments(index, sentence, evidence, suggestions or {}),
+            tuple(column[index + 1] for column in columns),
+        )
         for index, sentence in enumerate(sentences)
     )
-    findings = [
-        Finding(
-            explanation(entities[one.reason.entity].name, one.sentences, one.reason),
-            one.sentences,
-            one.confidence,
-        )
-        for one in conflicts
-    ]
-    names = tuple(entity.name for entity in entities)
-    return Panel(
-        steps, names, tuple(column[0] for column in columns), (*findings, *ambiguities(gaps)), _flow(entities)
-    )
-
-
-def ambiguities(gaps: Sequence[FoundGap]) -> list[Finding]:
-    return [
-        Finding(
-            f"step {gap.sentence + 1} could mean " + " or ".join(f'"{one}"' for one in gap.readings),
-            (gap.sentence,),
-            kind="unsaid",
-        )
-        for gap in gaps
-        if gap.readings
-    ]
-
-
-def segments(
-    index: int, sentence: str, evidence: dict[Span, int], gaps: Sequence[FoundGap]
-) -> tuple[Segment, ...]:
-    """The sentence, cut wherever evidence starts or ends or a suggestion goes."""
-    spans = {span: number for span, number in evidence.items() if span.sentence == index}
-    suggestions = {gap.offset: gap.candidates[0] for gap in gaps if gap.sentence == index}
-    cuts = {0, len(sentence), *suggestions, *(edge for span in spans for edge in span[1:])}
-    parts = []
-    for start, end in pairwise([*sorted(cut for cut in cuts if 0 <= cut <= len(sentence)), len(sentence)]):
-        if best := suggestions.get(start):
-            sureness = (
-                "suggested" if best.plausibility is None else f"suggested, {best.plausibility:.0%} plausible"
-            )
-            suggestion, space = Segment(best.text, suggestion=sureness), Segment(" ")
-            parts += [suggestion, space] if sentence[start - 1 : start].isspace() else [space, suggestion]
-        covering = tuple(number for span, number in spans.items() if span.start <= start and end <= span.end)
-        parts.append(Segment(sentence[start:end], covering))
-    return tuple(part for part in parts if part.text)
+    names, start = tuple(entity.name for entity in entities), tuple(column[0] for column in columns)
+    return Panel(steps, names, start, flow=_flow(entities, numbering), numbering=numbering)
 
 
 def _in_order_of(predicted: Paragraph, gold: Paragraph) -> Paragraph:
@@ -149,7 +128,7 @@ def _wording(change: Change) -> str:
     return f"{verb}{link} {place}" if place else verb
 
 
-def _flow(entities: Sequence[Entity]) -> Flow | None:
+def _flow(entities: Sequence[Entity], numbering: Numbering) -> Flow | None:
     events = (Action.CREATE, Action.DESTROY)
     shown = [
         index for index, entity in enumerate(entities) if any(action in events for action in entity.actions)
@@ -198,10 +177,44 @@ def _flow(entities: Sequence[Entity]) -> Flow | None:
         if old in shown and new in shown
     )
     conversions = (
-        f"Step {one.step + 1}: {names(one.destroyed)} into {names(one.created)}."
+        f"{upper_first(numbering.name(one.step))}: {names(one.destroyed)} into {names(one.created)}."
         for one in summary.conversions
     )
     description = " ".join(
         [f"Inputs: {names(summary.inputs)}.", *conversions, f"Outputs: {names(summary.outputs)}."]
     )
     return Flow(tuple(steps), lanes, arrows, description)
+
+
+def grid_tables(path: Path) -> Iterator[Table]:
+    return map(_grid_table, read_grids(path, need_text=True))
+
+
+def _grid_table(paragraph: Paragraph) -> Table:
+    title = ": ".join(str(part) for part in (paragraph.id, paragraph.prompt) if part not in (None, ""))
+    table = Table(title=plain(title), caption=_LEGEND, show_lines=True)
+    for heading in ("Step", *(entity.name for entity in paragraph.entities)):
+        table.add_column(plain(heading), overflow="fold")
+    table.add_row("At the start", *(plain(entity.states[0]) for entity in paragraph.entities))
+    for step, sentence in enumerate(paragraph.sentences):
+        cells = (_cell(entity.changes[step]) for entity in paragraph.entities)
+        table.add_row(plain(f"{step + 1}. {sentence}"), *cells)
+    return table
+
+
+def _cell(change: Change) -> Text:
+    if change.action == Action.NONE:
+        return plain(change.after, "dim")
+    action = Text(change.action, CHANGE_STYLES[change.action.lower()])
+    return action if change.action == Action.DESTROY else Text("\n").join([action, plain(change.after)])
+
+
+def score_tables(scores: Mapping[str, float]) -> Iterator[Table]:
+    documents = Table("", "Precision", "Recall", "F1", title="Document level")
+    for label, prefix in [*((question, f"{question}_") for question in QUESTIONS), ("overall", "")]:
+        documents.add_row(label, *(f"{scores[prefix + name]:.3f}" for name in ("precision", "recall", "f1")))
+    yield documents
+    if "cat1" in scores:
+        sentences = Table(*_SENTENCE_LEVEL.values(), title="Sentence level")
+        sentences.add_row(*(f"{scores[name]:.4f}" for name in _SENTENCE_LEVEL))
+        yield sentences

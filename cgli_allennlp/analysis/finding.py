@@ -1,0 +1,62 @@
+"""One thing that a rule has to say about a document."""
+
+from dataclasses import asdict, dataclass
+from enum import StrEnum
+
+from cgli_allennlp.io.errors import InputError
+from cgli_allennlp.io.json_lines import JsonObject
+from cgli_allennlp.io.records import object_list, optional_number, optional_string, whole_number
+
+
+class Severity(StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
+    SUGGESTION = "suggestion"
+
+
+@dataclass(frozen=True)
+class Position:
+    """Gives a place in the user's file. Lines and columns count from 1."""
+
+    line: int
+    column: int
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Says where a rule found something, what it is, and which other places have a part in it."""
+
+    file: str
+    line: int
+    column: int
+    rule: str
+    severity: Severity
+    message: str
+    # None for a rule that no model weighs.
+    confidence: float | None = None
+    related: tuple[Position, ...] = ()
+
+    def to_json(self) -> JsonObject:
+        return asdict(self) | {"severity": self.severity.value, "related": list(map(asdict, self.related))}
+
+    @classmethod
+    def from_json(cls, record: JsonObject) -> "Finding":
+        position, severity = _position(record), optional_string(record, "severity")
+        if severity not in list(Severity):
+            raise InputError(f'"severity" is "{severity}". Write one of: {", ".join(Severity)}.')
+        return cls(
+            optional_string(record, "file"),
+            position.line,
+            position.column,
+            optional_string(record, "rule"),
+            Severity(severity),
+            optional_string(record, "message"),
+            optional_number(record, "confidence"),
+            tuple(map(_position, object_list(record, "related"))),
+        )
+
+
+def _position(record: JsonObject) -> Position:
+    return Position(
+        *(whole_number(record.get(key), f'"{key}"', range(1, 10**9)) for key in ("line", "column"))
+    )

@@ -1,0 +1,1 @@
+"""One stage in each file. `analysis.pipeline` lists them in order."""

@@ -1,0 +1,86 @@
+"""Finds the steps that contradict each other."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from cgli_allennlp.analysis.draft import Draft
+from cgli_allennlp.analysis.lasting_changes import suspicions
+from cgli_allennlp.analysis.names import index_of, merged
+from cgli_allennlp.analysis.sections import section_slices
+from cgli_allennlp.analysis.stage import Stage
+from cgli_allennlp.propara.types import Entity
+from cgli_allennlp.text.passage import SentenceError
+from cgli_allennlp.text.syntax import Parsed
+from cgli_allennlp.text.things import Thing, names_of, things_in
+from cgli_allennlp.trip.predictor import TripPredictor
+from cgli_allennlp.trip.types import Conflict, Contradiction, Story
+
+
+class FindConflicts(Stage):
+    """Finds at most one conflict for each pair of a section's sentences, and has its entity tracked."""
+
+    name = "conflicts"
+
+    def takes(self, draft: Draft) -> bool:
+        return super().takes(draft) and self.settings.find_conflicts
+
+    def run(self, draft: Draft) -> Draft:
+        # A conflict must rest on the writer's own words, and not on a guess at what was left out.
+        parses = draft.document.parses
+        found: dict[Conflict, tuple[str, Contradiction]] = {}
+        for section in section_slices(draft.sources):
+            for name, conflict in (
+                *self._named_by_verbs(parses, section),
+                *self._seen_alone(parses, section),
+            ):
+                found.setdefault(conflict.sentences, (name, conflict))
+        in_order = [found[pair] for pair in sorted(found, key=lambda pair: pair[::-1])]
+        names = merged([entity.name for entity in draft.entities], (name for name, _ in in_order))
+        conflicts = (
+            replace(conflict, reason=replace(conflict.reason, entity=index_of(name, names) or 0))
+            for name, conflict in in_order
+        )
+        entities = (*draft.entities, *map(Entity, names[len(draft.entities) :]))
+        return replace(draft, entities=entities, conflicts=tuple(conflicts))
+
+    def _named_by_verbs(
+        self, parses: Sequence[Parsed], section: slice
+    ) -> Iterator[tuple[str, Contradiction]]:
+        """Finds pairs at any distance. The model reads the two sentences alone."""
+        for name, suspected in suspicions(parses[section]):
+            first, second = (section.start + index for index in suspected.sentences)
+            confidence = 1 - (self._judged(parses, (first, second), [name]).plausibility or 0)
+            if confidence >= self.settings.conflict_with_verb:
+                yield name, Contradiction((first, second), suspected.reason, round(confidence, 4))
+
+    def _seen_alone(self, parses: Sequence[Parsed], section: slice) -> Iterator[tuple[str, Contradiction]]:
+        """Finds the pairs that the model is sure of with no verb to go by."""
+        settings, sentences = self.settings, range(section.start, section.stop)
+        size, stride = settings.story_window, settings.story_stride
+        for start in range(0, max(len(sentences) - size + stride, 1), stride):
+            window = sentences[start : start + size]
+            # A reason needs a thing that both of its sentences name.
+            names = names_of(filter(_recurs, things_in([parses[index] for index in window])))
+            story = self._judged(parses, window, names) if names else None
+            # That a thing exists, and a later step makes or lacks it, is seldom a fault in instructions.
+            if not story or not story.conflict or not story.reason or story.reason.effect == "existent":
+                continue
+            confidence = (1 - (story.plausibility or 0)) * (story.conflict_confidence or 0)
+            if (
+                confidence >= settings.conflict_alone
+                and (story.reason_confidence or 0) >= settings.reason_alone
+            ):
+                pair = window[story.conflict[0]], window[story.conflict[1]]
+                yield names[story.reason.entity], Contradiction(pair, story.reason, round(confidence, 4))
+
+    def _judged(self, parses: Sequence[Parsed], chosen: Sequence[int], names: Sequence[str]) -> Story:
+        try:
+            return self.models.typed("trip", TripPredictor).judge(
+                [parses[index].text for index in chosen], names
+            )
+        except SentenceError as error:
+            raise SentenceError(chosen[error.index], len(parses), error.complaint) from None
+
+
+def _recurs(thing: Thing) -> bool:
+    return len({index for index, _ in thing.mentions}) > 1

@@ -1,0 +1,30 @@
+"""Decides which entities are tracked."""
+
+from dataclasses import replace
+
+from cgli_allennlp.analysis.draft import Draft
+from cgli_allennlp.analysis.models import Models
+from cgli_allennlp.analysis.names import merged, supply_names
+from cgli_allennlp.analysis.settings import Settings
+from cgli_allennlp.analysis.stage import Stage
+from cgli_allennlp.propara.types import Entity
+from cgli_allennlp.text.entity_finder import EntityFinder
+
+
+class ChooseEntities(Stage):
+    """Takes the user's names, or else the supplies and what `finder` finds, and then the added names."""
+
+    name = "entities"
+
+    def __init__(self, models: Models, settings: Settings, finder: EntityFinder | None = None) -> None:
+        super().__init__(models, settings)
+        self._finder = finder or EntityFinder.by_name(EntityFinder.default_implementation)()
+
+    def run(self, draft: Draft) -> Draft:
+        names = self._found(draft) if draft.given_entities is None else draft.given_entities
+        return replace(draft, entities=tuple(map(Entity, merged(names, draft.added_entities))))
+
+    def _found(self, draft: Draft) -> list[str]:
+        return merged(
+            [], [*supply_names(draft.document), *self._finder.from_parses(draft.parses, draft.title)]
+        )

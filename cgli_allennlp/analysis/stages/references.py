@@ -1,0 +1,49 @@
+"""Finds what is left unsaid."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from math import exp
+
+from cgli_allennlp.analysis.draft import Draft
+from cgli_allennlp.analysis.sections import section_slices
+from cgli_allennlp.analysis.stage import Stage
+from cgli_allennlp.documents.rewriting import Rewritten
+from cgli_allennlp.implicit.predictor import ImplicitReferencePredictor
+from cgli_allennlp.implicit.types import FoundGap
+from cgli_allennlp.text.syntax import Parsed, parse
+
+
+class FindReferences(Stage):
+    """Finds each section's gaps, and fills in the confident ones for the stages after it."""
+
+    name = "references"
+
+    def takes(self, draft: Draft) -> bool:
+        return super().takes(draft) and self.settings.find_references
+
+    def run(self, draft: Draft) -> Draft:
+        steps, gaps = draft.document.steps, list(self._gaps(draft))
+        sure = list(filter(self._is_sure, gaps)) if self.settings.fill_references else []
+        own = (replace(gap, offset=steps[gap.sentence].plain.original_offset(gap.offset)) for gap in gaps)
+        return replace(draft, gaps=tuple(own), filled=_filled(draft, sure) if sure else ())
+
+    def _gaps(self, draft: Draft) -> Iterator[FoundGap]:
+        predictor = self.models.typed("implicit", ImplicitReferencePredictor)
+        for section in section_slices(draft.sources):
+            parses = draft.document.parses[section]
+            for gap in predictor.find_gaps(parses, draft.title, self.settings.candidates_per_gap):
+                yield replace(gap, sentence=section.start + gap.sentence)
+
+    def _is_sure(self, gap: FoundGap) -> bool:
+        return not gap.readings and exp(gap.candidates[0].score or 0) >= self.settings.fill_probability
+
+
+def _filled(draft: Draft, gaps: Sequence[FoundGap]) -> tuple[tuple[Rewritten, Parsed], ...]:
+    sentences = [step.plain for step in draft.document.steps]
+    # From the end, so that an insertion moves no offset that is still to be used.
+    for gap in reversed(gaps):
+        sentences[gap.sentence] = sentences[gap.sentence].with_insertion(gap.offset, gap.candidates[0].text)
+    return tuple(
+        (sentence, parsed if parsed.text == sentence.text else parse(sentence.text))
+        for sentence, parsed in zip(sentences, draft.document.parses, strict=True)
+    )

@@ -1,0 +1,134 @@
+"""The entry point for Python: reads documents, passes them through the stages, and runs the rules."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from threading import RLock
+
+import torch
+from more_itertools import chunked
+
+from cgli_allennlp.analysis.draft import Draft
+from cgli_allennlp.analysis.models import Models
+from cgli_allennlp.analysis.pipeline import build_stages, run_stages
+from cgli_allennlp.analysis.result import Analysis
+from cgli_allennlp.analysis.settings import Settings
+from cgli_allennlp.checks.rule import registered_rules, run_rules
+from cgli_allennlp.documents.document import Document, Failure
+from cgli_allennlp.documents.reading import from_record, from_text, read_documents
+from cgli_allennlp.io.errors import InputError
+from cgli_allennlp.io.json_lines import JsonObject, strings
+from cgli_allennlp.plugin.devices import default_device
+from cgli_allennlp.plugin.toolkit import load_plugins
+from cgli_allennlp.text.entity_finder import EntityFinder
+
+Input = str | Path | JsonObject | Document | Failure
+
+
+class Analyzer:
+    """Analyses documents, and loads a model when one first needs it. Threads may share it, and take turns.
+
+    # Parameters
+
+    propara_model, trip_model, implicit_model : Archives to use in place of the bundled ones.
+    find_references : Whether to look for what is left unsaid.
+    fill_references : Whether confident references are filled in before entities are tracked.
+    find_conflicts : Whether to look for steps that contradict each other.
+    entity_finder : Chooses the entities of a document that names none.
+    cuda_device : A GPU's number, or -1 for the CPU. By default it is `CGLI_DEVICE`, or any GPU that there is.
+    """
+
+    def __init__(
+        self,
+        *,
+        propara_model: Path | str | None = None,
+        trip_model: Path | str | None = None,
+        implicit_model: Path | str | None = None,
+        find_references: bool = True,
+        fill_references: bool = True,
+        find_conflicts: bool = True,
+        entity_finder: EntityFinder | None = None,
+        cuda_device: int | None = None,
+    ) -> None:
+        archives = {"propara": propara_model, "trip": trip_model, "implicit": implicit_model}
+        self.models = Models(archives, default_device() if cuda_device is None else cuda_device)
+        settings = Settings(
+            find_references=find_references, fill_references=fill_references, find_conflicts=find_conflicts
+        )
+        self.stages = build_stages(self.models, settings, entity_finder)
+        # Importing the plugins, this package among them, is what registers their rules and formats.
+        load_plugins()
+        self._rules = registered_rules()
+        self._lock = RLock()
+
+    def analyze(
+        self,
+        text: str | JsonObject,
+        *,
+        entities: Sequence[str] | None = None,
+        add_entities: Sequence[str] = (),
+    ) -> Analysis:
+        """Takes plain text, Markdown, or an object as in JSON Lines. Bad input raises `ValueError`."""
+        (result,) = self._analyze_batch([_document(text)], entities, add_entities)
+        if isinstance(result, Failure):
+            raise InputError(result.error)
+        return result
+
+    def analyze_many(
+        self,
+        texts: Iterable[Input],
+        *,
+        entities: Sequence[str] | None = None,
+        add_entities: Sequence[str] = (),
+        batch_size: int = 8,
+    ) -> Iterator[Analysis | Failure]:
+        """Yields in order, a batch at a time. A `Path` is a file or folder. Bad input gives a `Failure`."""
+        if isinstance(texts, str | dict):
+            raise InputError("analyze_many takes a list of texts. For one text, call analyze.")
+        if batch_size < 1:
+            raise InputError(f"batch_size is {batch_size}. Give 1 or more.")
+        for batch in chunked(_documents(texts), batch_size):
+            yield from self._analyze_batch(batch, entities, add_entities)
+
+    def _analyze_batch(
+        self, batch: list[Document | Failure], entities: Sequence[str] | None, added: Sequence[str]
+    ) -> list[Analysis | Failure]:
+        drafts = [one if isinstance(one, Failure) else _draft(one, entities, added) for one in batch]
+        with self._lock, torch.no_grad():
+            finished = run_stages(self.stages.values(), drafts)
+            return [one if isinstance(one, Failure) else self._checked(one.analysis()) for one in finished]
+
+    def _checked(self, analysis: Analysis) -> Analysis:
+        return replace(analysis, findings=run_rules(self._rules, analysis))
+
+
+def _draft(document: Document, entities: Sequence[str] | None, added: Sequence[str]) -> Draft | Failure:
+    try:
+        return Draft(document, document.entities if entities is None else _names(entities), _names(added))
+    except InputError as error:
+        return document.failure(error)
+
+
+def _names(names: Sequence[str]) -> tuple[str, ...]:
+    return strings(names if isinstance(names, str) else list(names), "the list of entities")
+
+
+def _document(text: object) -> Document:
+    if isinstance(text, dict):
+        return from_record(text)
+    if not isinstance(text, str):
+        raise InputError(f"this is a {type(text).__name__}, and not text. Give a string.")
+    return from_text(text.removeprefix("\ufeff"))
+
+
+def _documents(inputs: Iterable[Input]) -> Iterator[Document | Failure]:
+    for one in inputs:
+        if isinstance(one, Path):
+            yield from read_documents(one)
+        elif isinstance(one, Document | Failure):
+            yield one
+        else:
+            try:
+                yield _document(one)
+            except InputError as error:
+                yield Failure(one.get("id") if isinstance(one, dict) else None, str(error))

@@ -1,0 +1,30 @@
+"""Patches for what the toolkit imports by itself: plugins, and spaCy's model."""
+
+import pkgutil
+from collections.abc import Iterator
+from types import SimpleNamespace
+from typing import Any
+
+from cgli_allennlp.host.registry import patch
+from cgli_allennlp.host.setup.spacy_model import MODEL_NAME, find_spacy_model
+
+
+@patch("allennlp.common.util")
+def no_stray_imports(module: Any) -> Iterator[None]:
+    """To list a plugin's packages the toolkit imports each by its bare name, which would run a user's own
+    `setup.py` or `report.py`. It then imports them properly, so listing them is enough."""
+    yield
+    module.pkgutil = SimpleNamespace(walk_packages=pkgutil.iter_modules)
+
+
+@patch("allennlp.common.util")
+def installed_spacy_model(module: Any) -> Iterator[None]:
+    """Where `cgli setup` took spaCy's model from conda-forge, the toolkit would download it again."""
+    yield
+    get_spacy_model = module.get_spacy_model
+
+    def get_installed_model(spacy_model_name: str, *args: Any, **kwargs: Any) -> Any:
+        installed = find_spacy_model() if spacy_model_name == MODEL_NAME else None
+        return get_spacy_model(installed or spacy_model_name, *args, **kwargs)
+
+    module.get_spacy_model = get_installed_model

@@ -1,0 +1,43 @@
+"""Opens a model's archive for people who did not train it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from allennlp.common.checks import ConfigurationError
+from allennlp.models import Archive, load_archive
+from huggingface_hub.utils import are_progress_bars_disabled, enable_progress_bars
+from transformers.utils import logging as transformers_logging
+
+from cgli_allennlp.io.errors import InputError
+from cgli_allennlp.plugin.toolkit import load_plugins
+
+
+class ModelError(InputError):
+    """A model could not be loaded, which is no fault of the input at hand."""
+
+
+def open_archive(path: Path, cuda_device: int) -> Archive:
+    load_plugins()
+    try:
+        with _quiet_loading():
+            return load_archive(path, cuda_device=cuda_device)
+    except (ConfigurationError, InputError) as error:
+        raise ModelError(str(error)) from None
+
+
+@contextmanager
+def _quiet_loading() -> Iterator[None]:
+    """Downloads keep their progress bars. Reports on unused heads would only worry a reader."""
+    verbosity, had_bars = transformers_logging.get_verbosity(), transformers_logging.is_progress_bar_enabled()
+    had_download_bars = not are_progress_bars_disabled()
+    transformers_logging.set_verbosity_error()
+    transformers_logging.disable_progress_bar()
+    if had_download_bars:
+        enable_progress_bars()
+    try:
+        yield
+    finally:
+        transformers_logging.set_verbosity(verbosity)
+        if had_bars:
+            transformers_logging.enable_progress_bar()

@@ -1,0 +1,100 @@
+"""Reads what any predictor, or `cgli analyze`, has written, for a report."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from rich.console import RenderableType
+
+from cgli_allennlp.analysis.result import Analysis
+from cgli_allennlp.documents.document import Failure
+from cgli_allennlp.implicit.report import text_section
+from cgli_allennlp.io.errors import located
+from cgli_allennlp.io.json_lines import JsonObject, stream_objects
+from cgli_allennlp.io.records import id_key, optional_string
+from cgli_allennlp.io.text_files import first_line
+from cgli_allennlp.report.analysis import analysis_section, failure_section
+from cgli_allennlp.report.terminal import section_tables
+from cgli_allennlp.report.views import Section
+from cgli_allennlp.tasks import DEFAULT_TASK, TASKS, Task
+
+
+def sections(path: Path, gold: Path | None) -> Iterable[Section]:
+    """Returns a section for each input. With gold, those that failed come first, and then the worst."""
+    if gold:
+        return _compared(path, gold)
+    if task := _whole_file_task(path):
+        predicted = task.read(path)
+        with located(path):
+            return list(task.sections(predicted, None))
+    return (_record_section(path, number, record) for number, record in _records(path))
+
+
+def tables(path: Path, gold: Path | None) -> Iterable[RenderableType]:
+    """Returns the same for the terminal."""
+    if not gold and (task := _whole_file_task(path)) and task.file_tables:
+        return list(task.file_tables(path))
+    return (table for section in sections(path, gold) for table in section_tables(section))
+
+
+def _records(path: Path) -> Iterator[tuple[int, JsonObject]]:
+    # A pipe can be read only once, so it is left to the default task's reader, as tables are.
+    if path.is_file() and first_line(path).lstrip().startswith(("{", "[")):
+        yield from stream_objects(path)
+
+
+def _task_of(record: JsonObject) -> Task | None:
+    """Returns None for what has no gold: a failure, an analysis, or the gaps found in a text."""
+    if _has_failed(record) or "sources" in record:
+        return None
+    if task := TASKS.get(str(record.get("task"))):
+        return task
+    if "implicit_references" in record:
+        return None
+    return next((task for task in TASKS.values() if not record.keys().isdisjoint(task.keys)), DEFAULT_TASK)
+
+
+def _has_failed(record: JsonObject) -> bool:
+    return "error" in record and record.keys() <= {"format_version", "id", "error"}
+
+
+def _whole_file_task(path: Path) -> Task | None:
+    """Returns the task whose reader takes the whole file, or None if it must be read record by record."""
+    first = None
+    for _, record in _records(path):
+        if not (task := _task_of(record)):
+            return None
+        first = first or task
+    return first or DEFAULT_TASK
+
+
+def _record_section(path: Path, number: int, record: JsonObject) -> Section:
+    with located(path, number):
+        if task := _task_of(record):
+            section: Section = task.sections([task.from_json(record)], None)[0]
+            return section
+        if _has_failed(record):
+            return failure_section(Failure(record.get("id"), optional_string(record, "error")))
+        return analysis_section(Analysis.from_json(record)) if "sources" in record else text_section(record)
+
+
+def _compared(path: Path, gold: Path) -> list[Section]:
+    records = list(_records(path))
+    failed = [_record_section(path, number, record) for number, record in records if _has_failed(record)]
+    kept = [(number, record) for number, record in records if not _has_failed(record)]
+    if failed and not kept:
+        return failed
+    task = (kept and _task_of(kept[0][1])) or DEFAULT_TASK
+    predicted = [_item(task, path, *one) for one in kept] if failed else task.read(path)
+    answers = task.read(gold)
+    if failed:
+        # An input that was not even JSON has no id, so its answer is known only by having no prediction.
+        ids = {id_key(item.id) for item in predicted}
+        answers = [item for item in answers if id_key(item.id) in ids]
+    with located(f"{path} against {gold}"):
+        return failed + sorted(task.sections(predicted, answers), key=lambda section: section.score or 0)
+
+
+def _item(task: Task, path: Path, number: int, record: JsonObject) -> Any:
+    with located(path, number):
+        return task.from_json(record)

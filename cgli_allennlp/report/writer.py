@@ -1,0 +1,48 @@
+"""The base of the output formats, and their table."""
+
+from collections.abc import Callable, Iterable
+from importlib import import_module
+from pathlib import Path
+from pkgutil import iter_modules
+from typing import TextIO
+
+from cgli_allennlp.analysis.result import Analysis
+from cgli_allennlp.documents.document import Failure
+from cgli_allennlp.io.errors import InputError
+from cgli_allennlp.report import writers
+
+_DEFAULT = "table"
+# AllenNLP's `Registrable` would do, but reports must work without loading it.
+_WRITERS: dict[str, type["Writer"]] = {}
+
+
+class Writer:
+    """Writes analyses in one output format."""
+
+    # An output file with one of these suffixes gets this format, unless another is named.
+    suffixes: tuple[str, ...] = ()
+
+    @staticmethod
+    def register(name: str) -> Callable[[type["Writer"]], type["Writer"]]:
+        """Makes a subclass the one that `--format NAME` chooses."""
+
+        def add(writer: type["Writer"]) -> type["Writer"]:
+            _WRITERS[name] = writer
+            return writer
+
+        return add
+
+    def write(self, results: Iterable[Analysis | Failure], file: TextIO) -> None:
+        """Goes through the results once. They are made as they are asked for, and may not fit in memory."""
+        raise NotImplementedError
+
+
+def choose_writer(name: str | None, output: Path | None) -> Writer:
+    """Returns the writer with this name, or else the one for the output's suffix."""
+    for module in iter_modules(writers.__path__):
+        import_module(f"{writers.__name__}.{module.name}")
+    suffix = output.suffix.lower() if output else ""
+    name = name or next((name for name, writer in _WRITERS.items() if suffix in writer.suffixes), _DEFAULT)
+    if name not in _WRITERS:
+        raise InputError(f'there is no output format "{name}". Choose from: {", ".join(sorted(_WRITERS))}.')
+    return _WRITERS[name]()

@@ -1,0 +1,92 @@
+"""The table of tasks, which `cgli score`, `cgli model`, `cgli report` and `cgli serve` all read."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pkgutil import resolve_name
+from typing import Any
+
+from cgli_allennlp.io.json_lines import JsonObject
+
+
+@dataclass(frozen=True)
+class Function:
+    """Names a function as "module:name", and imports it when it is called, so that commands start quickly."""
+
+    path: str
+
+    def __call__(self, *arguments: Any, **options: Any) -> Any:
+        function: Callable[..., Any] = resolve_name(f"cgli_allennlp.{self.path}")
+        return function(*arguments, **options)
+
+
+@dataclass(frozen=True)
+class Task:
+    """Tells the commands what they need to know of one task. An item is one paragraph, example or gap."""
+
+    # Its predictor's registered name, which is also its route under /predict.
+    predictor: str
+    # An input that the server's documentation offers.
+    example: JsonObject
+    # Takes a path, and returns the items of a file of predictions or of gold.
+    read: Function
+    # Takes one object of the predictor's output, and returns its item.
+    from_json: Function
+    # For each name under `cgli score`, what takes the paths of predictions and gold, and returns the scores.
+    scorers: Mapping[str, Function]
+    # Takes the predicted items, and the gold's or None, and returns a report's sections.
+    sections: Function
+    # A stored object is this task's if its "task" says so, or else if it has one of these keys.
+    keys: tuple[str, ...] = ()
+    # The options of `cgli score` that its scorers take, as keywords.
+    score_options: tuple[str, ...] = ()
+    # These take the scores, or a file's path, and return tables that suit the terminal better than the usual.
+    score_tables: Function | None = None
+    file_tables: Function | None = None
+
+
+# The key of a row is also the name of the task's folder, here and in `pretrained`.
+TASKS = {
+    "propara": Task(
+        predictor="propara",
+        example={"id": "1", "sentences": ["Rain falls on the hill."], "entities": ["rain"]},
+        read=Function("propara.files:read_grids"),
+        from_json=Function("propara.files:grid_from_json"),
+        scorers={"propara": Function("propara.files:score")},
+        sections=Function("propara.report:paragraph_sections"),
+        score_options=("sentence_level",),
+        score_tables=Function("propara.report:score_tables"),
+        file_tables=Function("propara.report:grid_tables"),
+    ),
+    "trip": Task(
+        predictor="trip",
+        example={
+            "id": "2",
+            "stories": [
+                {
+                    "sentences": ["Ann unplugged the oven.", "Ann baked a pie in the oven."],
+                    "entities": ["oven"],
+                }
+            ],
+        },
+        read=Function("trip.formats:read_examples"),
+        from_json=Function("trip.formats.json_records:from_json"),
+        scorers={"trip": Function("trip.files:score")},
+        sections=Function("trip.report:story_sections"),
+        keys=("stories", "plausible"),
+        score_options=("single_story",),
+    ),
+    "implicit": Task(
+        predictor="implicit_references",
+        example={"id": "3", "context": "Put the dough in a bowl.", "sentence": "Cover ______ well."},
+        read=Function("implicit.formats:read_gaps"),
+        from_json=Function("implicit.formats.json_records:from_json"),
+        scorers={
+            "implicit": Function("implicit.files:score"),
+            "claire": Function("implicit.files:score_claire"),
+        },
+        sections=Function("implicit.report:gap_sections"),
+        keys=("candidates", "sentence"),
+    ),
+}
+# The task of a file that does not say, such as a table.
+DEFAULT_TASK = TASKS["propara"]
