@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TextIO
 import typer
 
 from cgli_allennlp.cli.analysis_options import ImplicitModel, ProParaModel, TripModel
-from cgli_allennlp.cli.output import writing
+from cgli_allennlp.cli.output import protect_documents, unless_all_fail, writing
 from cgli_allennlp.cli.training_options import Packages
 from cgli_allennlp.host.setup.installation import require_toolkit
 from cgli_allennlp.io.errors import InputError
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 def analyze(
     files: Annotated[
         list[Path] | None,
-        typer.Argument(help="Text, Markdown, .docx, JSON Lines or folders. - is standard input."),
+        typer.Argument(help="Text, Markdown, HTML, Word, PDF, JSON or folders. - is standard input."),
     ] = None,
     output_format: Annotated[
         str | None,
@@ -69,6 +69,7 @@ def analyze(
     # Conflicts need no grid, beyond the entities that they name.
     choices = {"entities": [] if check else entities, "add_entities": added or ()}
     failures: list[Failure] = []
+    protect_documents(output, paths)
     with writing(output, paths) as file:
         # Imported once the output is known to be writable, since this takes seconds.
         from cgli_allennlp.plugin.toolkit import toolkit
@@ -76,6 +77,7 @@ def analyze(
 
         with toolkit(packages or ()):
             results = _reported(_results(paths, settings, choices, ray, packages or []), failures)
+            results = unless_all_fail(results, output)
             found = check and _write_conflicts(results, file)
             if not check:
                 choose_writer(output_format, output).write(results, file)

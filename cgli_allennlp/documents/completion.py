@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
-from cgli_allennlp.documents.layout import Kind, arranged, text_blocks
+from cgli_allennlp.documents.document import Kind
+from cgli_allennlp.documents.formats.plain_text import text_page
+from cgli_allennlp.documents.parts import document_of
 from cgli_allennlp.io.json_lines import JsonObject, string_list
-from cgli_allennlp.io.limits import check_size
 from cgli_allennlp.io.records import optional_string
 from cgli_allennlp.text.passage import check_text
 
@@ -13,12 +14,10 @@ def with_sentences(record: JsonObject) -> JsonObject:
     """A title becomes the prompt. Headings and supplies are not steps."""
     if "text" not in record or record.keys() & {"sentences", "sentence_texts"}:
         return record
-    text = optional_string(record, "text")
-    check_size(len(text), "characters")
-    blocks = arranged(text, text_blocks(text))
-    titles = [text[block.start : block.end] for block in blocks if block.kind == Kind.TITLE]
-    steps = [text[block.start : block.end] for block in blocks if block.kind == Kind.STEP]
-    return dict.fromkeys(("prompt", "title"), "".join(titles[:1])) | record | {"sentences": steps}
+    document = document_of(text_page(optional_string(record, "text")))
+    return (
+        dict.fromkeys(("prompt", "title"), document.title) | record | {"sentences": document.texts(Kind.STEP)}
+    )
 
 
 def completed(record: JsonObject, find_entities: Callable[[Sequence[str], str], list[str]]) -> JsonObject:

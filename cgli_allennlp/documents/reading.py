@@ -1,114 +1,108 @@
-"""Users' documents, from files, folders, JSON Lines and standard input."""
+"""Reads users' documents from strings, JSON records, files, folders and standard input."""
 
+import io
+import json
 import logging
+import os
 import re
-from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+import sys
+from collections.abc import Iterator
 from dataclasses import replace
-from io import BufferedReader
-from itertools import chain
 from pathlib import Path
 
-from cgli_allennlp.documents.document import Anchor, Document, Failure, Kind, Part, Source
-from cgli_allennlp.documents.layout import Block, arranged, text_blocks
-from cgli_allennlp.documents.rewriting import Rewritten
+from cgli_allennlp.documents.document import Document, Failure, Kind
+from cgli_allennlp.documents.folders import RECORD_SUFFIXES, files_in, is_same_file, suffix_of
+from cgli_allennlp.documents.formats import DocumentFormat
+from cgli_allennlp.documents.formats.markdown import Markdown
+from cgli_allennlp.documents.formats.plain_text import PlainText, text_page
+from cgli_allennlp.documents.formats.schema_org import SchemaOrg, is_schema_org, schema_page
+from cgli_allennlp.documents.language import warn_of_language
+from cgli_allennlp.documents.parts import document_of, with_given
 from cgli_allennlp.io.errors import InputError, located
 from cgli_allennlp.io.json_lines import JsonObject, object_lines, parse_line, string_list, strings
 from cgli_allennlp.io.limits import FILE_BYTES, check_size
 from cgli_allennlp.io.records import Identifier, checked_id, optional_string
-from cgli_allennlp.io.text_files import LINE_END, STANDARD_INPUT, decoded, lines_of, opened, opening
-from cgli_allennlp.io.word_files import word_paragraphs
-from cgli_allennlp.text.list_markers import LIST_MARKER
+from cgli_allennlp.io.text_files import STANDARD_INPUT, lines_of, opened, opening, read_bytes
 from cgli_allennlp.text.passage import check_text
 
 logger = logging.getLogger(__name__)
 
-_RECORD_SUFFIXES = {".jsonl", ".ndjson", ".json"}
-_SUFFIXES = {".txt", ".text", ".md", ".markdown", ".docx", *_RECORD_SUFFIXES}
-_COMPRESSED = re.compile(r"\.(gz|bz2|xz|lzma)$")
 _RECORD_START = re.compile(r'\s*(\[\s*)?\{\s*"')
-_OTHER_FORMATS = {b"%PDF": "PDF", b"{\\rtf": "RTF", b"\xd0\xcf\x11\xe0": "old Word"}
-
-
-def _document(identifier: Identifier, text: str, blocks: Iterable[Block]) -> Document:
-    starts, parts = [0, *(end.end() for end in LINE_END.finditer(text))], []
-    for block in blocks:
-        line, written = bisect_right(starts, block.start), text[block.start : block.end]
-        source = Source(line, block.start, block.end, block.start - starts[line - 1] + 1)
-        anchors = (
-            Anchor(end.end(), number, 1) for number, end in enumerate(LINE_END.finditer(written), line + 1)
-        )
-        parts.append(Part(Kind(block.kind), written, Rewritten.plain(written), source, tuple(anchors)))
-    title = next((part.written for part in parts if part.kind == Kind.TITLE), "")
-    return Document(identifier, text, tuple(parts), title)
+_JSON_LD_START = re.compile(r'\s*(\[\s*)?\{\s*"@(?:context|graph|type)"')
+_OTHER_FORMATS = {b"{\\rtf": "RTF", b"\xd0\xcf\x11\xe0": "old Word"}
 
 
 def from_text(text: str, identifier: Identifier = None) -> Document:
-    check_size(len(text), "characters")
+    """Reads plain text or Markdown."""
     strings([text], "the text")
-    return _document(identifier, text, arranged(text, text_blocks(text)))
+    return _checked(replace(document_of(text_page(text)), id=identifier), "the text")
 
 
-def from_record(record: JsonObject) -> Document:
+def from_record(record: JsonObject, place: str = "the text") -> Document:
+    """Reads a JSON object, taking its `sentences` and `supplies` as they stand. Warnings name `place`."""
     identifier = checked_id(record)
     if key := next((key for key in ("sentences", "sentence_texts") if key in record), None):
-        sentences = string_list(record, key)
-        check_text(sentences, ())
-        supplies = string_list(record, "supplies") if record.get("supplies") else ()
-        blocks = list(_consecutive([*sentences, *supplies]))
-        blocks[len(sentences) :] = [replace(block, kind=Kind.SUPPLY) for block in blocks[len(sentences) :]]
-        document = _document(identifier, "\n".join([*sentences, *supplies]), blocks)
+        check_text(string_list(record, key), ())
+        document = with_given(Document(None, "", ()), Kind.STEP, string_list(record, key))
+    elif is_schema_org(record) and not (
+        "text" in record and record.keys().isdisjoint({"@context", "@graph"})
+    ):
+        document = document_of(schema_page(json.dumps(record, ensure_ascii=False)))
     elif "text" in record:
-        document = from_text(optional_string(record, "text"), identifier)
+        document = document_of(text_page(optional_string(record, "text"), place))
     else:
         raise InputError('this has neither "text" nor "sentences". Add one of them.')
+    if record.get("supplies") is not None:
+        document = with_given(document, Kind.SUPPLY, string_list(record, "supplies"))
     names = "participants" if "participants" in record else "entities"
+    title = optional_string(record, "title") or optional_string(record, "prompt") or document.title
+    check_size(len(title), "characters in one sentence")
     entities = None if record.get(names) is None else string_list(record, names)
-    return replace(
-        document,
-        title=optional_string(record, "title") or optional_string(record, "prompt") or document.title,
-        entities=entities,
-    )
+    return _checked(replace(document, id=identifier, title=title, entities=entities), place)
 
 
 def read_documents(path: Path) -> Iterator[Document | Failure]:
-    """A document that cannot be read is a `Failure`, and the rest go on."""
+    """Yields the documents of a file or a folder. A bad one is a `Failure`, and the rest go on."""
     name = "<stdin>" if path == STANDARD_INPUT else str(path)
     try:
-        if path.is_dir():
-            yield from chain.from_iterable(map(read_documents, _files_in(path)))
-            return
-        # It is opened once, since a pipe cannot be read twice.
-        with opened(path) as file:
-            if _suffix(path) in _RECORD_SUFFIXES or _RECORD_START.match(opening(file)):
-                yield from _records(file, name)
-            else:
-                yield replace(_whole_file(file, name), id=name, file=name)
+        if os.path.isdir(path):  # noqa: PTH112 Path.is_dir raises for a file that may not be examined.
+            for one in files_in(path):
+                yield from [one] if isinstance(one, Failure) else read_documents(one)
+        elif is_same_file(path, sys.stdout):
+            raise InputError(f"{name}: the output is going to this file. Send it to another.")
+        else:
+            # It is opened once, since a pipe cannot be read twice.
+            with opened(path) as file:
+                yield from _file_documents(file, name)
     except InputError as error:
         yield Failure(name, str(error))
 
 
-def _files_in(folder: Path) -> list[Path]:
-    files = [
-        file
-        for file in sorted(folder.rglob("*"))
-        # Word keeps a "~$" file beside each open document.
-        if file.is_file() and not any(part.startswith((".", "~$")) for part in file.relative_to(folder).parts)
-    ]
-    if others := [file for file in files if _suffix(file) not in _SUFFIXES]:
+def _file_documents(file: io.BufferedReader, name: str) -> Iterator[Document | Failure]:
+    suffix, start = suffix_of(Path(name)), opening(file)
+    named = DocumentFormat.by_suffix().get(suffix)
+    if _JSON_LD_START.match(start) and suffix not in (".jsonl", ".ndjson") and "schema.org" in start:
+        named = SchemaOrg
+    elif suffix in RECORD_SUFFIXES or (_RECORD_START.match(start) and named in (None, PlainText, Markdown)):
+        yield from _records(file, name)
+        return
+    data = read_bytes(file, name, FILE_BYTES)
+    if kind := next((kind for mark, kind in _OTHER_FORMATS.items() if data.startswith(mark)), None):
+        raise InputError(f"{name}: {kind} files are not read. Save it as .docx or plain text.")
+    chosen = DocumentFormat.by_signature(data) or named
+    if chosen is None and re.fullmatch(r"\.[a-z]\w*", suffix):
         logger.warning(
-            "%s: %d files of other kinds are left out, such as %s.", folder, len(others), others[0].name
+            "%s: no format reads %s files, so it is read as plain text, markup and all.", name, suffix
         )
-    if len(others) == len(files):
-        raise InputError(f"{folder}: this folder has no {', '.join(sorted(_SUFFIXES))} file. Name the files.")
-    return [file for file in files if _suffix(file) in _SUFFIXES]
+    try:
+        document = _checked(document_of((chosen or PlainText)().read(data, name)), name)
+    except InputError as error:
+        # An error of decoding has the file's name already.
+        raise InputError(str(error) if str(error).startswith(name) else f"{name}: {error}") from None
+    yield replace(document, id=name, file=name)
 
 
-def _suffix(path: Path) -> str:
-    return Path(_COMPRESSED.sub("", path.name.lower())).suffix
-
-
-def _records(file: BufferedReader, name: str) -> Iterator[Document | Failure]:
+def _records(file: io.BufferedReader, name: str) -> Iterator[Document | Failure]:
     number = 0
     for line in object_lines(name, lines_of(file, name)):
         number = line.number
@@ -117,7 +111,7 @@ def _records(file: BufferedReader, name: str) -> Iterator[Document | Failure]:
             with located(name, number):
                 record = parse_line(line)
                 identifier = identifier if checked_id(record) is None else checked_id(record)
-                document = from_record(record)
+                document = from_record(record, f"{name}, line {number}")
         except InputError as error:
             yield Failure(identifier, str(error))
         else:
@@ -126,36 +120,7 @@ def _records(file: BufferedReader, name: str) -> Iterator[Document | Failure]:
         raise InputError(f"{name}: the file is empty. Add a document, or check the path.")
 
 
-def _whole_file(file: BufferedReader, name: str) -> Document:
-    data = file.read(FILE_BYTES + 1)
-    if len(data) > FILE_BYTES:
-        raise InputError(f"{name}: this is over {FILE_BYTES // 10**6} MB. Split it into documents.")
-    if kind := next((kind for mark, kind in _OTHER_FORMATS.items() if data.startswith(mark)), None):
-        raise InputError(f"{name}: {kind} files are not read. Save it as .docx or plain text.")
-    is_word = _suffix(Path(name)) == ".docx" or data.startswith(b"PK\x03\x04")
-    text = "" if is_word else decoded(data, name)
-    with located(name):
-        return _word_document(data) if is_word else from_text(text)
-
-
-def _word_document(data: bytes) -> Document:
-    """Its text has a line for each paragraph."""
-    paragraphs = word_paragraphs(data)
-    text, blocks = "\n".join(paragraph.text for paragraph in paragraphs), []
-    check_size(len(text), "characters")
-    for paragraph, block in zip(paragraphs, _consecutive([one.text for one in paragraphs]), strict=True):
-        if paragraph.style.startswith(("title", "subtitle", "heading")):
-            blocks.append(replace(block, kind=Kind.HEADING))
-        else:
-            typed = LIST_MARKER.match(paragraph.text)
-            is_numbered = "number" in paragraph.style or (typed and any(map(str.isalnum, typed.group())))
-            marker = "number" if is_numbered else "bullet" if typed or paragraph.is_listed else ""
-            blocks.append(replace(block, start=block.start + (typed.end() if typed else 0), marker=marker))
-    return _document(None, text, arranged(text, blocks))
-
-
-def _consecutive(lines: Sequence[str]) -> Iterator[Block]:
-    start = 0
-    for line in lines:
-        yield Block(Kind.STEP, start, start + len(line))
-        start += len(line) + 1
+def _checked(document: Document, place: str) -> Document:
+    check_size(len(document.steps), "sentences")
+    warn_of_language(document, place)
+    return document

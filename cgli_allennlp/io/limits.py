@@ -5,8 +5,14 @@ from cgli_allennlp.io.errors import InputError
 LINE_CHARACTERS = 10_000_000
 JSON_DEPTH = 50
 FILE_BYTES = 100_000_000
+WORD_XML_BYTES = 30_000_000
+# A data set or a prediction file that is read whole.
+DATA_FILE_BYTES = 500_000_000
+# In one step of an analysis. Each is a word piece at least, and the encoders hold 512 of those.
+SENTENCE_WORDS = 500
 PER_DOCUMENT = {
     "characters": 500_000,
+    "characters of markup": 10_000_000,
     "sentences": 2_000,
     "entities": 500,
     "characters in one sentence": 20_000,

@@ -1,21 +1,20 @@
 """Text files as numbered lines."""
 
-import bz2
 import codecs
-import gzip
 import io
 import logging
-import lzma
 import re
 import sys
-import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import chardet
+from xopen import xopen
+
 from cgli_allennlp.io.errors import InputError, OnError, stop
-from cgli_allennlp.io.limits import LINE_CHARACTERS
+from cgli_allennlp.io.limits import DATA_FILE_BYTES, LINE_CHARACTERS
 
 logger = logging.getLogger(__name__)
 
@@ -23,12 +22,7 @@ STANDARD_INPUT = Path("-")
 
 # str.splitlines would also split at characters, such as U+2028, that JSON allows in a string.
 LINE_END = re.compile(r"\r\n|\r|\n")
-_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-_DECOMPRESSORS: dict[bytes, Callable[[Any], Any]] = {
-    rb"\x1f\x8b": gzip.open,
-    rb"BZh[1-9](1AY&SY|\x17rE8P)": bz2.open,
-    rb"\xfd7zXZ|\]\0\0": lzma.open,
-}
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
 _BINARY = "this is not a text file. Save it as UTF-8 text."
 _NOT_TEXT = "this is not UTF-8 text. Save the file as UTF-8."
 _WINDOWS_1252 = "%s is not UTF-8, so it is read as Windows-1252."
@@ -48,58 +42,70 @@ def numbered_lines(text: str) -> list[tuple[int, str]]:
 
 @contextmanager
 def opened(path: Path) -> Iterator[io.BufferedReader]:
-    """Its bytes, unpacked if it is compressed."""
+    """Yields a file's bytes, unpacked if it is compressed."""
     with ExitStack() as stack:
         try:
-            file: Any = sys.stdin.buffer if path == STANDARD_INPUT else stack.enter_context(path.open("rb"))
+            file: Any = sys.stdin.buffer
+            if path != STANDARD_INPUT:
+                # xopen trusts a name over the content, so it is given a file that has none.
+                named = stack.enter_context(path.open("rb"))
+                file = stack.enter_context(open(named.fileno(), "rb", closefd=False))
         except OSError as error:
             raise InputError(f"{path}: {error.strerror}. Check the path.") from None
-        unpack = next((way for mark, way in _DECOMPRESSORS.items() if re.match(mark, file.peek(10))), None)
-        if unpack is None:
+        # The old LZMA format has no mark by which xopen could know it.
+        unpacked: Any = xopen(file, "rb", threads=0, format="xz" if path.suffix == ".lzma" else None)
+        if unpacked is file:
             yield file
             return
         try:
-            yield stack.enter_context(unpack(file))
-        except (OSError, EOFError, zlib.error, lzma.LZMAError):
+            yield stack.enter_context(unpacked)
+        except InputError:
+            raise
+        except Exception:  # Each library that xopen may choose has errors of its own.
             raise InputError(f"{path}: this compressed file is damaged. Get a fresh copy.") from None
+
+
+def read_bytes(file: io.BufferedReader, source: Path | str, limit: int) -> bytes:
+    """Reads a whole file, but no further than the limit, since a small one may unpack to any size."""
+    data = file.read(limit + 1)
+    if len(data) > limit:
+        raise InputError(f"{source}: this is over {limit // 10**6} MB. Split it into smaller files.")
+    return data
 
 
 def read_text(path: Path) -> str:
     with opened(path) as file:
-        return decoded(file.read(), path)
+        data = read_bytes(file, path, DATA_FILE_BYTES)
+    return decoded(data, path)
+
+
+def encoding_of(data: bytes) -> str:
+    """Returns UTF-8, UTF-16 or Windows-1252, which is what Windows calls ANSI."""
+    return chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
 
 
 def decoded(data: bytes, source: Path | str) -> str:
-    """UTF-8, UTF-16 with its byte order mark, or else Windows-1252, which is what Windows calls ANSI."""
+    encoding = encoding_of(data)
     try:
-        text, is_windows = _decode(data)
+        text = data.decode(encoding)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise InputError(f"{source}, line {line}: {_NOT_TEXT}") from None
     if "\0" in text:
         raise InputError(f"{source}: {_BINARY}")
-    if is_windows:
+    if _is_windows(encoding, text):
         logger.warning(_WINDOWS_1252, source)
     return text
 
 
-def _decode(data: bytes) -> tuple[str, bool]:
-    """The text, and whether it is in Windows-1252."""
-    if data.startswith(_UTF16_MARKS):
-        return data.decode("utf-16"), False
-    try:
-        return data.decode("utf-8-sig"), False
-    except UnicodeDecodeError:
-        # Text that is partly UTF-8 is damaged, and no other encoding would read it right.
-        if not data.decode("utf-8", "ignore").isascii():
-            raise
-        return data.decode("cp1252"), True
+def _is_windows(encoding: str, text: str) -> bool:
+    return codecs.lookup(encoding).name == "cp1252" and not text.isascii()
 
 
 def opening(file: io.BufferedReader) -> str:
-    """Roughly how a file starts. It is left unread, since it may be a pipe."""
+    """Returns roughly how a file starts. It is left unread, since it may be a pipe."""
     start = file.peek(1024)
-    return start.decode("utf-16" if start.startswith(_UTF16_MARKS) else "utf-8-sig", "ignore")
+    return start.decode(encoding_of(start), "ignore")
 
 
 def stream_lines(path: Path, on_error: OnError = stop) -> Iterator[str]:
@@ -121,7 +127,7 @@ def scan_lines(path: Path) -> Iterator[Line]:
 
 
 def lines_of(file: io.BufferedReader, source: Path | str) -> Iterator[Line]:
-    is_utf16, has_warned, number = file.peek(2).startswith(_UTF16_MARKS), False, 0
+    is_utf16, has_warned, number = encoding_of(file.peek(4)[:4]).lower() == "utf-16", False, 0
     # Latin-1 passes bytes through, so that each line can be decoded as a whole file would be.
     stream = io.TextIOWrapper(file, "utf-16" if is_utf16 else "latin-1", "surrogatepass", newline="")
     try:
@@ -132,7 +138,10 @@ def lines_of(file: io.BufferedReader, source: Path | str) -> Iterator[Line]:
                 yield Line(number, "", f"this line has over {LINE_CHARACTERS:,} characters. Split it.")
                 continue
             try:
-                text, is_windows = _decode(raw.encode("utf-8" if is_utf16 else "latin-1"))
+                data = raw.encode("utf-8" if is_utf16 else "latin-1")
+                # Most lines are ASCII, and asking about each would slow a large file down.
+                encoding = "ascii" if data.isascii() else encoding_of(data)
+                text = data.decode(encoding)
             except UnicodeError:
                 text = None
             if number == 1 and "\0" in raw:
@@ -140,7 +149,7 @@ def lines_of(file: io.BufferedReader, source: Path | str) -> Iterator[Line]:
             if text is None or "\0" in text:
                 yield Line(number, "", _NOT_TEXT)
                 continue
-            if is_windows and not has_warned:
+            if not has_warned and _is_windows(encoding, text):
                 logger.warning(_WINDOWS_1252, f"{source}, line {number}")
                 has_warned = True
             yield Line(number, text)

@@ -1,48 +1,60 @@
-"""Splits running text into sentences, and keeps their offsets."""
+"""Splits running text into sentences, and keeps their offsets.
+
+General splitters cut instructions badly: they end a sentence at "1 Tbsp." and run on past "tube A.".
+"""
 
 import re
 from itertools import pairwise
 
-from cgli_allennlp.text.english import sentencizer
-from cgli_allennlp.text.spelling import standard_with_origins
+from cgli_allennlp.text.imperatives import is_imperative
+from cgli_allennlp.text.word_lists import word_set
 
-# Units and short forms that spaCy's tokenizer does not know.
-_ABBREVIATION = re.compile(
-    r"\b(?:approx|tbsp?|tsp|oz|lbs?|min|hrs?|sec|fig|no|pkg|qt|pt|etc|temp|in|ft|deg)\.$", re.I
+_STOP = re.compile(
+    r"(?<![.!?\u2026\u3002])([.!?\u2026\u3002]++)([\"')\]\u201d\u2019*_]*+)\s+|(?:<br ?/?>\s*)+"
 )
-# The tokenizer takes the full stop of "Heat to 350 F. Bake." for an initial's.
-_AFTER_UNIT = re.compile(r"(?:\d\s?°?\s?[CFKgLm]|degrees [CF]|°[CF])\.\s+(?=[A-Z])")
-_AFTER_BREAK = re.compile(r"(?:<br ?/?>\s*)+")
-_OPENING = "\"'([\u201c\u2018"
+_LAST_WORD = re.compile(r"[^\W\d_]+(?:\.[^\W\d_]+)*$")
+_FIRST_WORD = re.compile(r"\W*(\w*)")
+_TEMPERATURE = re.compile(r"(?:\d\d|[°º]|degrees)\s?[CFK]$")
+# How much of the text on each side of a stop is looked at.
+_REACH = 80
 
 
 def sentence_ranges(text: str) -> list[tuple[int, int]]:
-    """Start and end of each sentence. Only white space lies between them."""
-    spelt, origins = standard_with_origins(text)
-    return [(origins[start][0], origins[end - 1][1]) for start, end in _ranges(spelt)]
-
-
-def _ranges(text: str) -> list[tuple[int, int]]:
-    starts = {0, *(mark.end() for pattern in (_AFTER_UNIT, _AFTER_BREAK) for mark in pattern.finditer(text))}
-    if re.search(r"[.!?\u2026\u3002]\S*\s+\S", text):
-        for sentence in sentencizer()(text).sents:
-            start = sentence.start_char
-            # The rules leave an opening quotation mark with the sentence before.
-            while start and text[start - 1] in _OPENING:
-                start -= 1
-            start += len(text[start:]) - len(text[start:].lstrip())
-            goes_on = not text[start : start + 1].isupper() and _ABBREVIATION.search(
-                text[max(start - 12, 0) : start].rstrip()
-            )
-            if text[start - 1 : start].isspace() and not goes_on:
-                starts.add(start)
-    ranges = []
-    for start, end in pairwise([*sorted(starts), len(text)]):
-        piece = text[start:end]
-        if piece.strip():
-            ranges.append((end - len(piece.lstrip()), start + len(piece.rstrip())))
-    return ranges
+    """Returns the start and end of each sentence. Only white space lies between them."""
+    starts = [0]
+    for stop in _STOP.finditer(text):
+        if not stop[1] or _ends_sentence(text, stop, starts[-1]):
+            starts.append(stop.end())
+    pieces = ((start, text[start:end]) for start, end in pairwise([*starts, len(text)]))
+    return [
+        (start + len(piece) - len(piece.lstrip()), start + len(piece.rstrip()))
+        for start, piece in pieces
+        if piece.strip()
+    ]
 
 
 def split_sentences(text: str) -> list[str]:
     return [text[start:end] for start, end in sentence_ranges(text)]
+
+
+def _ends_sentence(text: str, stop: re.Match[str], start: int) -> bool:
+    before, after = (
+        text[max(start, stop.start() - _REACH) : stop.start()],
+        text[stop.end() : stop.end() + _REACH],
+    )
+    following = _FIRST_WORD.findall(after)[0]
+    is_opening = is_imperative(after) or following.lower() in word_set("sentences.openers")
+    writes_lower_case = text[start : start + _REACH].lstrip()[:1].islower()
+    last = _LAST_WORD.search(before) if stop[1] == "." and not stop[2] else None
+    word = last.group().lower() if last else ""
+    if word in word_set("sentences.leading_abbreviations"):
+        return False
+    is_unit = word in word_set("sentences.units") or _TEMPERATURE.search(before)
+    if is_unit or word in word_set("sentences.measures") or len(word) == 1:
+        if following[:1].isupper():
+            return is_opening or bool(is_unit and following[1:].islower())
+        # The next item of a list may run on in the same line: "Wait 5 min. 2. Bake."
+        return bool(re.match(r"\d+[.)]\s+[A-Z]", after)) or (writes_lower_case and is_imperative(after))
+    if following[:1].islower():
+        return stop[1] in (".", "!", "?") and not stop[2] and (is_opening or writes_lower_case)
+    return True

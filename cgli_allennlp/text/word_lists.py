@@ -11,6 +11,7 @@ def word_list(name: str) -> tuple[str, ...]:
     return tuple(_entry(name))
 
 
+@cache
 def word_set(*names: str) -> frozenset[str]:
     """Returns the words of all these lists."""
     return frozenset(word for name in names for word in _entry(name))

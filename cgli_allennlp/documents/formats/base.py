@@ -1,0 +1,43 @@
+"""The base class and the registry of input formats."""
+
+import re
+from collections.abc import Callable
+from typing import ClassVar, TypeVar
+
+from cgli_allennlp.documents.blocks import Page
+
+_Format = TypeVar("_Format", bound=type["DocumentFormat"])
+
+
+class DocumentFormat:
+    """Turns a file into a `Page`. AllenNLP's `Registrable` is not used here, since it would load torch."""
+
+    registry: ClassVar[dict[str, type["DocumentFormat"]]] = {}
+    # The endings of its files' names, in lower case and with the dot.
+    suffixes: ClassVar[tuple[str, ...]] = ()
+    # How its files start, which identifies them in a pipe or under another name.
+    signature: ClassVar[re.Pattern[bytes] | None] = None
+
+    @classmethod
+    def register(cls, name: str) -> Callable[[_Format], _Format]:
+        """Returns a decorator that adds a format. A later one takes a suffix over from an earlier one."""
+
+        def add(subclass: _Format) -> _Format:
+            cls.registry[name] = subclass
+            return subclass
+
+        return add
+
+    @classmethod
+    def by_suffix(cls) -> dict[str, type["DocumentFormat"]]:
+        return {suffix: one for one in cls.registry.values() for suffix in one.suffixes}
+
+    @classmethod
+    def by_signature(cls, data: bytes) -> type["DocumentFormat"] | None:
+        return next(
+            (one for one in cls.registry.values() if one.signature and one.signature.match(data)), None
+        )
+
+    def read(self, data: bytes, name: str) -> Page:
+        """Reads a whole file, or raises `InputError`. The file's name is for warnings."""
+        raise NotImplementedError

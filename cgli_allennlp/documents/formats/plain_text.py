@@ -1,0 +1,44 @@
+"""Plain text."""
+
+import re
+
+from cgli_allennlp.documents.blocks import Block, Page
+from cgli_allennlp.documents.document import Kind
+from cgli_allennlp.documents.formats.base import DocumentFormat
+from cgli_allennlp.documents.formats.markdown import markdown_page
+from cgli_allennlp.documents.lines import line_blocks
+from cgli_allennlp.documents.rewriting import Rewritten
+from cgli_allennlp.io.limits import check_size
+from cgli_allennlp.io.text_files import decoded
+
+# A heading, a fence, a quotation, a table, front matter, emphasis, code, a link or a tag.
+_MARKDOWN = re.compile(
+    r"(?:^|(?<=\r)) {0,3}(?:#{1,6} |```|~~~ ?[a-z]|> |\|? ?:?-{3,}+:? ?\|)|\A(?:---|\+\+\+)\s+\w+ ?[:=]"
+    r"|(?<![\w*])([*_`]|\*\*|__|~~)[^\W_][^*_`~\n]{0,200}\1(?!\w)|\]\(|</?(?:a|b|i|u|em|strong|code|span|br|sup|img)\b",
+    re.MULTILINE,
+)
+_COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
+
+
+@DocumentFormat.register("text")
+class PlainText(DocumentFormat):
+    suffixes = (".txt", ".text")
+
+    def read(self, data: bytes, name: str) -> Page:
+        return text_page(decoded(data, name), name)
+
+
+def text_page(text: str, name: str = "the text") -> Page:
+    """Reads text as Markdown if it has any, since Markdown's rules would misread other text."""
+    check_size(len(text), "characters")
+    if _MARKDOWN.search(text):
+        return markdown_page(text, name)
+    whole, pieces, comments, position = Rewritten.copied(text), [], [], 0
+    for comment in _COMMENT.finditer(text):
+        comments.append(Block(whole[comment.start() : comment.end()], Kind.COMMENT))
+        pieces.append(whole[position : comment.start()])
+        position = comment.end()
+    blocks = line_blocks(Rewritten.joined([*pieces, whole[position:]]))
+    return Page(
+        text, sorted([*blocks, *comments], key=lambda block: block.start) if comments else list(blocks)
+    )

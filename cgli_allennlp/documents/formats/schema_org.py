@@ -1,0 +1,158 @@
+"""schema.org's `Recipe` and `HowTo`, as JSON-LD."""
+
+import json
+import json.scanner
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import count
+from typing import Any
+
+from cgli_allennlp.documents.blocks import LINE_LEVEL, Block, Marker, Page
+from cgli_allennlp.documents.document import Kind
+from cgli_allennlp.documents.formats.base import DocumentFormat
+from cgli_allennlp.documents.html_blocks import html_blocks
+from cgli_allennlp.documents.rewriting import Rewritten
+from cgli_allennlp.io.errors import InputError
+from cgli_allennlp.io.limits import check_size
+from cgli_allennlp.io.text_files import decoded
+
+_PROCEDURES = {"Recipe", "HowTo"}
+_SUPPLY_KEYS = ("recipeIngredient", "ingredients", "supply", "tool")
+_STEP_KEYS = ("recipeInstructions", "step", "steps")
+_CHARACTER = re.compile(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.|.", re.DOTALL)
+_VALUE_START = re.compile(r"[\[{]")
+
+
+@DocumentFormat.register("schema.org")
+class SchemaOrg(DocumentFormat):
+    suffixes = (".jsonld",)
+
+    def read(self, data: bytes, name: str) -> Page:
+        return schema_page(decoded(data, name))
+
+
+def schema_page(text: str) -> Page:
+    check_size(len(text), "characters of markup")
+    blocks = schema_blocks(text, 0, len(text))
+    if not blocks:
+        raise InputError('this JSON-LD has no "Recipe" or "HowTo". Give one of those.')
+    return Page(text, blocks, is_legible=False)
+
+
+class _String(str):
+    """Holds a JSON string, with the offsets of what stands between its quotes."""
+
+    start: int
+    end: int
+
+
+def _string(text: str, start: int, strict: bool) -> tuple[_String, int]:
+    value, end = json.decoder.scanstring(text, start, strict)  # type: ignore[attr-defined]
+    string = _String(value)
+    string.start, string.end = start, end - 1
+    return string, end
+
+
+def schema_blocks(text: str, start: int, end: int) -> list[Block]:
+    """Returns the blocks of every procedure in the JSON within a range of the text."""
+    # Pages often have raw line ends in their strings. Only the scanner in Python can be told of positions.
+    decoder: Any = json.JSONDecoder(strict=False)
+    decoder.parse_string = _string
+    decoder.scan_once = json.scanner.py_make_scanner(decoder)  # type: ignore[attr-defined]
+    values = []
+    try:
+        while opening := _VALUE_START.search(text, start, end):
+            value, start = decoder.raw_decode(text, opening.start())
+            values.append(value)
+        return list(_Graph(text, values).blocks())
+    except json.JSONDecodeError as error:
+        raise InputError(f"line {error.lineno} is not JSON ({error.msg}). Mend it there.") from None
+    except InputError:
+        raise
+    except (RecursionError, ValueError):
+        raise InputError("this JSON is too deeply nested, or has a huge number. Simplify it.") from None
+
+
+class _Graph:
+    """Holds a file's nodes, which may refer to each other by "@id"."""
+
+    def __init__(self, text: str, values: list[Any]) -> None:
+        self._text, self._nodes = text, list(_nodes(values))
+        self._by_id = {str(node["@id"]): node for node in self._nodes if "@id" in node and len(node) > 1}
+
+    def blocks(self) -> Iterator[Block]:
+        for node in self._nodes:
+            if _types(node) & _PROCEDURES and any(key in node for key in (*_STEP_KEYS, *_SUPPLY_KEYS)):
+                yield from self._as(Kind.TITLE, node.get("name") or node.get("headline"))
+                yield from self._as(Kind.INTRODUCTION, node.get("description"))
+                for supply in self._members([node.get(key) for key in _SUPPLY_KEYS]):
+                    name = supply.get("name") or supply.get("text") if isinstance(supply, dict) else supply
+                    yield from self._as(Kind.SUPPLY, name)
+                yield from self._steps([node.get(key) for key in _STEP_KEYS], count(1))
+
+    def _members(self, value: Any) -> Iterator[Any]:
+        if isinstance(value, list):
+            for member in value:
+                yield from self._members(member)
+        elif isinstance(value, dict) and value.keys() == {"@id"}:
+            # A node is read once, so that references cannot go round in a circle.
+            yield from self._members(self._by_id.pop(str(value["@id"]), None))
+        elif value is not None:
+            yield value
+
+    def _steps(self, value: Any, numbers: Iterator[int], label: str | None = None) -> Iterator[Block]:
+        members = list(self._members(value))
+        if all(isinstance(one, dict) and str(one.get("position")).isdecimal() for one in members):
+            members.sort(key=lambda one: int(one["position"]))
+        for member in members:
+            node = member if isinstance(member, dict) else {"text": member}
+            inner = node.get("itemListElement") or node.get("item")
+            if "HowToTip" in _types(node):
+                yield from self._as(Kind.NOTE, node.get("text") or node.get("name"))
+            elif inner and "HowToStep" not in _types(node):
+                yield from self._as(Kind.HEADING, node.get("name"))
+                yield from self._steps(inner, numbers, label)
+            elif inner and not node.get("text"):
+                yield from self._steps(inner, numbers, str(next(numbers)))
+            else:
+                blocks = list(
+                    self._as(Kind.STEP, node.get("text") or node.get("description") or node.get("name"))
+                )
+                # One string with all the steps in it has only the numbers that are typed there.
+                is_counted = isinstance(member, dict) or len(members) > 1
+                if blocks and is_counted and not blocks[0].label:
+                    number = label or str(next(numbers))
+                    blocks = [replace(one, depth=one.depth + 1) for one in blocks]
+                    blocks[0] = replace(blocks[0], marker=Marker.NUMBER, label=number, depth=1)
+                yield from blocks
+
+    def _as(self, kind: Kind, value: Any) -> Iterator[Block]:
+        for member in self._members(value):
+            string = member.get("@value") if isinstance(member, dict) else member
+            if not isinstance(string, _String):
+                continue
+            if re.search("[\ud800-\udfff]", string):
+                raise InputError("a string has half of a surrogate pair. Restore or remove that character.")
+            check_size(len(string), "characters")
+            origins = tuple(one.span() for one in _CHARACTER.finditer(self._text, string.start, string.end))
+            for block in html_blocks(Rewritten(str(string), origins)):
+                level = block.level or LINE_LEVEL * (kind == Kind.HEADING)
+                yield replace(block, kind=block.kind or kind, level=level)
+
+
+def _nodes(value: Any) -> Iterator[dict[str, Any]]:
+    if isinstance(value, dict):
+        yield value
+    if isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _nodes(inner)
+
+
+def _types(node: dict[str, Any]) -> set[str]:
+    given = node.get("@type")
+    return {re.split("[/:]", str(name))[-1] for name in (given if isinstance(given, list) else [given])}
+
+
+def is_schema_org(record: Any) -> bool:
+    return any(_types(node) & _PROCEDURES for node in _nodes(record))

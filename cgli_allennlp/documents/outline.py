@@ -1,0 +1,164 @@
+"""Finds the structure that writers type and formats do not mark: headings, step numbers and the title."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from cgli_allennlp.documents.blocks import LINE_LEVEL, Block, Marker
+from cgli_allennlp.documents.document import Kind
+from cgli_allennlp.documents.headings import Topic, has_stop, heading_topic, is_remark, named_topic
+from cgli_allennlp.text.imperatives import is_imperative
+from cgli_allennlp.text.list_markers import STEP_NUMBER, list_marker
+from cgli_allennlp.text.sentences import sentence_ranges
+
+# Among lines that stand for headings, "Ingredients" outranks "2.1 Lysis", which outranks "For the sauce:".
+MINOR_LEVEL = 2 * LINE_LEVEL
+_HEADING_WORDS = 6
+_TITLE_WORDS = 14
+_LISTED = re.compile(r"(?:[^,;()]|\([^()]*\)|[()]|(?<=\d),(?=\d))+")
+
+
+def outlined(blocks: Sequence[Block]) -> list[Block]:
+    """Returns the blocks with every heading marked, and the title too if there is one."""
+    blocks = [one for block in blocks for one in _split_label(_numbered(block)) if one.words]
+    followers = _followers(blocks)
+    marked = [_as_heading(block, following) for block, following in zip(blocks, followers, strict=True)]
+    title = _title_index(marked)
+    if title is not None:
+        marked[title] = replace(marked[title], kind=Kind.TITLE)
+    return marked
+
+
+def is_flow(block: Block) -> bool:
+    """Says whether a block is part of the running text, which code, comments and images are not."""
+    return block.kind in (None, Kind.HEADING, Kind.SUPPLY, Kind.STEP)
+
+
+def is_name(text: str, most_words: int = _HEADING_WORDS) -> bool:
+    """Says whether a line is short, and no sentence."""
+    is_short = 0 < len(text.split(maxsplit=most_words)) <= most_words
+    return is_short and not re.search(r"[.!]\W{0,6}$|[a-z]{2}[.!?] [A-Z]", text) and not is_remark(text)
+
+
+def _followers(blocks: Sequence[Block]) -> list[Block | None]:
+    followers: list[Block | None] = [None] * len(blocks)
+    for index in reversed(range(len(blocks) - 1)):
+        followers[index] = blocks[index + 1] if is_flow(blocks[index + 1]) else followers[index + 1]
+    return followers
+
+
+def _numbered(block: Block) -> Block:
+    """Takes the number from a heading, or from an item such as "- Step 2: Mix"."""
+    if block.kind == Kind.HEADING and (marker := list_marker(block.words)) and marker.label:
+        is_step = STEP_NUMBER.match(block.words)
+        return replace(
+            block,
+            # A heading with nothing but its number keeps it.
+            text=block.text[marker.end :] if marker.end < len(block.words) else block.text,
+            label=marker.label,
+            marker=Marker.NUMBER if is_step else Marker.NONE,
+        )
+    if block.kind is None and (number := STEP_NUMBER.match(block.words)):
+        return replace(block, text=block.text[number.end() :], label=number[1], marker=Marker.NUMBER)
+    return block
+
+
+def _split_label(block: Block) -> Iterator[Block]:
+    """Divides "Ingredients: flour, salt" and "Method: Mix them." into a heading and what it heads."""
+    label, _, rest = block.words.partition(":")
+    topic = named_topic(label) if block.kind is None and not block.label and rest.strip() else None
+    if topic not in (Topic.SUPPLIES, Topic.STEPS) or block.depth > (block.marker == Marker.BULLET):
+        yield block
+        return
+    text = block.text[len(label) + 1 :].stripped()
+    # "Preparation: 10 minutes" gives a time, and "- Buffers: PBS, TE" is an item among others.
+    if topic == Topic.STEPS and not is_imperative(text.text):
+        yield replace(block, kind=Kind.NOTE) if is_name(text.text) else block
+    elif block.depth:
+        yield block
+    elif topic == Topic.STEPS:
+        yield Block(block.text[: len(label) + 1], Kind.HEADING, LINE_LEVEL)
+        yield Block(text)
+    else:
+        end = sentence_ranges(text.text)[0][1]
+        yield Block(block.text[: len(label) + 1], Kind.HEADING, LINE_LEVEL)
+        for item in _LISTED.finditer(text.text, 0, end):
+            yield Block(text[item.start() : item.end()].stripped(), Kind.SUPPLY)
+        yield Block(text[end:].stripped(), follows_gap=True)
+
+
+def _as_heading(block: Block, following: Block | None) -> Block:
+    text = block.words
+    if block.kind is not None or following is None or not is_name(text):
+        return block
+    heading = replace(block, kind=Kind.HEADING, marker=Marker.NONE, depth=0)
+    if block.label:
+        has_parts = (following.label or "").startswith(f"{block.label}.") and not is_imperative(text)
+        is_next_item = block.label.isdigit() and following.label == str(int(block.label) + 1)
+        if has_parts or (named_topic(text) and not is_next_item):
+            return replace(heading, level=LINE_LEVEL + block.label.count("."))
+    elif block.marker == Marker.NONE and _heads(block, following):
+        return replace(heading, level=LINE_LEVEL if heading_topic(text) else MINOR_LEVEL)
+    return block
+
+
+def _heads(line: Block, following: Block) -> bool:
+    """Says whether a short line stands for a heading."""
+    text, is_listed = line.words, following.marker != Marker.NONE
+    if named_topic(text) and ":" not in text[:-1]:
+        return True
+    # A line that follows an item without a gap may be inside it, or head the next list.
+    if line.depth and not (is_listed and following.depth <= line.depth and not line.follows_gap):
+        return False
+    if is_imperative(text):
+        # "Add the following:" is a step, and "Make the sauce:" heads some.
+        return text.endswith(":") and is_listed and is_imperative(following.words)
+    opens_list = is_listed and line.follows_gap and text[0].isupper() and not is_remark(following.words)
+    return opens_list or text.endswith(":") or text.startswith("For the ")
+
+
+def _title_index(blocks: Sequence[Block]) -> int | None:
+    if any(block.kind == Kind.TITLE for block in blocks):
+        return None
+    flow = [(index, block) for index, block in enumerate(blocks) if is_flow(block)]
+    # A page may have a banner or a byline above its title.
+    for index, block in flow:
+        if block.label or (is_imperative(block.words) and not block.kind) or named_topic(block.words):
+            break
+        if block.level == 1:
+            return index
+    if len(flow) < 2:
+        return None
+    (index, first), *later = flow
+    if first.kind not in (None, Kind.HEADING):
+        return None
+    if first.label or first.marker != Marker.NONE or named_topic(first.words):
+        return None
+    if first.kind == Kind.HEADING:
+        is_part = first.level >= LINE_LEVEL and first.words.lower().startswith("for ")
+        return None if is_part else index
+    return index if _is_title_line(first.words, [block for _, block in later]) else None
+
+
+def _is_title_line(text: str, later: Sequence[Block]) -> bool:
+    """Takes a first line with no full stop for the title, unless it is as much a step as the rest."""
+    if not is_name(text, _TITLE_WORDS) or text.endswith(":"):
+        return False
+    if text.lower().startswith("how ") or later[0].kind == Kind.HEADING:
+        return True
+    if text[0].isnumeric() and not later[0].follows_gap:
+        return False
+    # "Roast chicken" and "Change a tyre" are titles, if they stand apart.
+    if is_imperative(text) and (" the " in text or not (later[0].follows_gap or later[0].depth)):
+        return any(one.kind == Kind.HEADING and heading_topic(one.words) == Topic.SUPPLIES for one in later)
+    return any(one.marker != Marker.NONE or one.kind or has_stop(one.words) for one in later)
+
+
+def emphasized(block: Block) -> Block:
+    """Makes a heading of a short paragraph that is all in bold, unless it is an instruction or a warning."""
+    is_plain = block.kind is None and block.marker == Marker.NONE and not block.depth
+    if not is_plain or not is_name(block.words, _TITLE_WORDS) or is_imperative(block.words):
+        return block
+    return replace(
+        block, kind=Kind.HEADING, level=LINE_LEVEL if heading_topic(block.words) else MINOR_LEVEL - 1
+    )

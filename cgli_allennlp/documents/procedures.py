@@ -1,0 +1,84 @@
+"""Tells apart the procedures of a file that has several."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from cgli_allennlp.documents.blocks import LINE_LEVEL, Block, Marker
+from cgli_allennlp.documents.document import Kind
+from cgli_allennlp.documents.headings import Topic, heading_topic, is_remark
+from cgli_allennlp.documents.outline import MINOR_LEVEL, is_name
+from cgli_allennlp.text.imperatives import is_imperative
+from cgli_allennlp.text.word_lists import word_set
+
+
+def procedures(blocks: Sequence[Block]) -> Iterator[list[Block]]:
+    """Divides the blocks. Parts of a recipe that share one list of supplies stay together."""
+    for start, end in pairwise([0, *_starts(blocks), len(blocks)]):
+        procedure = list(blocks[start:end])
+        if start and procedure[0].kind is None:
+            procedure[0] = replace(procedure[0], kind=Kind.HEADING, level=MINOR_LEVEL)
+        yield procedure
+
+
+@dataclass
+class _Seen:
+    """Holds what the current procedure has had so far."""
+
+    supplies: bool = False
+    steps: bool = False
+    # Whether it has a section or a numbered step. Until then, a command may be the introduction's.
+    structure: bool = False
+
+
+def _starts(blocks: Sequence[Block]) -> Iterator[int]:
+    """Yields the index of each further title, alternative method, or name over a new list of supplies."""
+    seen, is_listing, has_title = _Seen(), False, False
+    # The lines since the last step that could name a new procedure: each one's level, and its index negated.
+    names: list[tuple[int, int]] = []
+    # The title's level, until a heading of that level comes before any step, and so shows it is not special.
+    title_level = None
+    for index, block in enumerate(blocks):
+        topic = heading_topic(block.words) if block.kind == Kind.HEADING else None
+        is_peer = block.kind == Kind.HEADING and block.level == title_level and not block.label
+        is_sequel = not seen.supplies and (_is_alternative(block) or (is_peer and not topic))
+        is_listing = topic == Topic.SUPPLIES if topic else is_listing
+        if seen.steps and (is_sequel or (has_title and block.kind == Kind.TITLE)):
+            yield index
+            seen, names = _Seen(), []
+            continue
+        title_level = None if is_peer else title_level
+        if block.kind == Kind.TITLE:
+            has_title, title_level = True, block.level if block.level < LINE_LEVEL else None
+        elif topic == Topic.SUPPLIES:
+            if names:
+                yield -min(names)[1]
+            seen, names = _Seen(supplies=True, steps=seen.steps and not names, structure=True), []
+        elif topic == Topic.STEPS:
+            seen.structure, names = True, []
+        elif block.kind == Kind.STEP or (block.kind is None and block.label and not is_listing):
+            seen.steps, seen.structure, names = True, True, []
+        elif _is_command(block, is_listing):
+            seen.steps = True
+        elif seen.steps and seen.structure and not topic and _could_name_procedure(block):
+            names.append((block.level or MINOR_LEVEL, -index))
+
+
+def _is_command(block: Block, is_listing: bool) -> bool:
+    if block.kind is not None or is_remark(block.words) or (is_listing and block.marker != Marker.NONE):
+        return False
+    # "Roast potatoes" may be the name of the next recipe.
+    return is_imperative(block.words) and not is_name(block.words, 3)
+
+
+def _is_alternative(block: Block) -> bool:
+    numbered = re.match(r"(\w+) (?:\d+|[A-Z])\b", block.words) if block.kind == Kind.HEADING else None
+    return numbered is not None and numbered[1].lower() in word_set("sections.alternative_labels")
+
+
+def _could_name_procedure(block: Block) -> bool:
+    if block.words.lower().startswith("for "):
+        return False
+    is_line = block.kind is None and block.follows_gap and not block.depth and is_name(block.words)
+    return is_line or (block.kind == Kind.HEADING and block.marker == Marker.NONE)
