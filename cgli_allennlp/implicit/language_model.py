@@ -34,7 +34,14 @@ class WordPieces(NamedTuple):
 
 
 class LanguageModel(PretrainedNetwork, FromParams):
-    """See docs/configuration.md for the parameters."""
+    """Scores texts from left to right.
+
+    # Parameters
+
+    name, revision, load_weights, tokenizer_name, bundled : These are as for `Transformer`.
+    context_pieces : How much of the title and the context it reads. By default that is 3/4 of its window.
+    share_context : Encodes the context once for all candidates, where the model has a key-value cache.
+    """
 
     def __init__(
         self,

@@ -12,7 +12,13 @@ from cgli_allennlp.modules.pretrained_network import PretrainedNetwork
 
 
 class MaskedModel(PretrainedNetwork, FromParams):
-    """See docs/configuration.md for the parameters."""
+    """Scores a reference's last word from the text on both sides of it.
+
+    # Parameters
+
+    name, revision, load_weights, tokenizer_name, bundled : These are as for `Transformer`.
+    pieces_before, pieces_after : How many word pieces it reads on each side of the gap.
+    """
 
     def __init__(
         self,

@@ -28,7 +28,17 @@ from cgli_allennlp.text.syntax import Parsed
 
 @Model.register("implicit_reference_lm")
 class ImplicitReferenceModel(TransformerModel):
-    """See docs/configuration.md for the parameters."""
+    """Proposes references for a gap, and ranks them.
+
+    # Parameters
+
+    transformer : A causal language model. The baselines need none.
+    masked_transformer : A masked language model, for the re-ranker `combination`.
+    generator : Proposes the references.
+    reranker : Scores them again, with the text after the gap too.
+    fine_tune : What the language model learns from: the "paragraph", the "sentence" from the gap on, or None.
+    reading_threshold : The least plausibility of each of two rival readings.
+    """
 
     default_predictor = "implicit_references"
     pretrained_keys = ("transformer", "masked_transformer")

@@ -32,7 +32,20 @@ _UNNAMED_CHANGE = -10.0
 
 @Model.register("cgli")
 class Cgli(TransformerModel):
-    """See docs/configuration.md for the parameters."""
+    """Predicts whether each entity of a paragraph exists, and where it is, after each sentence.
+
+    # Parameters
+
+    transformer : The pretrained encoder and its tokenizer.
+    encoder : The step encoder, which is the paper's by default.
+    use_crf : If false, each step's action is trained and chosen alone.
+    use_prior : Starts the transitions from counts, and forbids unseen ones. It needs `count_transitions`.
+    pretrained_span_head : Takes a question-answering checkpoint's span head, where its width fits.
+    all_occurrences : Sums a location's probability over its occurrences. If false, the nearest is the target.
+    locate_absent : Trains "no span" for the states in which an entity does not exist.
+    location_weight : Decodes actions and locations together, with this weight on the locations.
+    window_sentences : The most sentences that the encoder reads at once.
+    """
 
     default_predictor = "propara"
 

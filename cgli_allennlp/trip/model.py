@@ -35,7 +35,20 @@ class Reading(NamedTuple):
 
 @Model.register("cgli_story")
 class CgliStory(TransformerModel):
-    """See docs/configuration.md for the parameters."""
+    """Predicts a story's physical states, its plausibility, and the pair of sentences that conflict.
+
+    # Parameters
+
+    transformer : The pretrained encoder and its tokenizer.
+    encoder : The step encoder, which is the paper's by default.
+    judge : Scores the story, and each pair of its sentences.
+    decoder : Turns the scores into a conflict, its reason and the states.
+    use_crf : If false, each sentence's states are trained and chosen alone.
+    use_prior : Starts the transitions from counts, and forbids unseen ones. It needs `count_transitions`.
+    state_hidden_layer : Puts one tanh layer before the state heads.
+    state_weight : The weight of the states' loss.
+    window_sentences : The most sentences that the encoder reads at once.
+    """
 
     default_predictor = "trip"
     # The scale and bias that turn a story's implausibility into calibrated log-odds.

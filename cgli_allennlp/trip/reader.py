@@ -25,7 +25,14 @@ _SEED = 0
 
 @DatasetReader.register("trip")
 class TripReader(DatasetReader):
-    """Reads any TRIP format, labelled or not. See docs/configuration.md for the parameters and paths."""
+    """Reads any TRIP format, labelled or not. The path of an official file may end in a part, as `#train`.
+
+    # Parameters
+
+    entities_per_instance : Splits pairs into distinct stories, and those by entity, for training.
+    plausible_only : Keeps only the plausible stories, from which only states are learned.
+    augment : `reorder` moves a thing's use to after its destruction, and `recombine` mixes two stories.
+    """
 
     def __init__(
         self,

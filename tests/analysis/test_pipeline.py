@@ -1,12 +1,9 @@
 """The stages, on the tiny archives."""
 
-from dataclasses import replace
-
 import pytest
 import spacy
 
 from cgli_allennlp import Analysis, Analyzer
-from cgli_allennlp.documents.reading import from_record
 from tests.support import FIXTURES, TINY_MODELS, TINY_OPTIONS, call, write_jsonl
 
 STOCK = ["Boil the leek.", "Discard the stock.", "Pour the stock into a pot."]
@@ -15,15 +12,6 @@ STOCK = ["Boil the leek.", "Discard the stock.", "Pour the stock into a pot."]
 @pytest.fixture(scope="module")
 def analyzer():
     return Analyzer(**TINY_MODELS)
-
-
-def analyzed(analyzer, labels, sections=(0, 0, 0)):
-    document = from_record({"id": "stock", "sentences": STOCK})
-    steps = (
-        replace(step, source=step.source._replace(label=label, section=section))
-        for step, label, section in zip(document.steps, labels, sections, strict=True)
-    )
-    return next(analyzer.analyze_many([replace(document, parts=tuple(steps))]))
 
 
 def test_each_sentence_is_parsed_once(analyzer, monkeypatch):
@@ -44,25 +32,26 @@ def test_a_model_is_loaded_only_when_a_document_needs_it():
 
 
 def test_messages_and_reports_use_the_writers_numbers(analyzer, tmp_path):
-    analysis = analyzed(analyzer, ("7", "7", "8b"))
-    message = 'step 8b uses "stock", which is gone after step 7'
+    analysis = analyzer.analyze("7. Boil the leek. Discard the stock.\n8. Pour the stock into a pot.\n")
+    message = 'step 8 uses "stock", which is gone after step 7'
     assert list(map(analysis.explain, analysis.conflicts)) == [message]
     assert Analysis.from_json(analysis.to_json()) == analysis
-    assert analysis.to_rows()[-1].items() >= {"step": 3, "label": "8b", "conflict": message}.items()
+    assert analysis.to_rows()[-1].items() >= {"step": 3, "label": "8", "conflict": message}.items()
     shown = call("cgli", "report", write_jsonl(tmp_path / "a.jsonl", [analysis.to_json()])).stdout
-    assert "7. Discard" in shown and "8b. Pour" in shown and message in shown
+    assert "7. Discard" in shown and "8. Pour" in shown and message in shown
     page = analysis.to_html()
-    assert ">8b.</span>" in page and ">step 8b</a>" in page and "step 3" not in page.lower()
+    assert ">8.</span>" in page and ">step 8</a>" in page and "step 3" not in page.lower()
 
 
 def test_a_sentence_with_no_number_among_numbered_steps_is_named_by_its_line(analyzer):
-    analysis = analyzed(analyzer, ("2", "3", None))
-    assert analysis.findings[0].message == 'Line 3 uses "stock", which is gone after step 3.'
+    analysis = analyzer.analyze("2. Boil the leek.\n3. Discard the stock.\n\nPour the stock into a pot.\n")
+    assert analysis.findings[0].message == 'Line 4 uses "stock", which is gone after step 3.'
 
 
 def test_conflicts_stay_within_a_section_whose_steps_count_from_1(analyzer):
-    assert not analyzed(analyzer, (None,) * 3, sections=(0, 0, 1)).conflicts
-    analysis = analyzed(analyzer, (None,) * 3, sections=(0, 1, 1))
+    text = "# Soup\n\n{}\n\n# Sauce\n\n{}\n"
+    assert not analyzer.analyze(text.format(" ".join(STOCK[:2]), STOCK[2])).conflicts
+    analysis = analyzer.analyze(text.format(STOCK[0], " ".join(STOCK[1:])))
     assert [(one.sentences, analysis.explain(one)) for one in analysis.conflicts] == [
         ((1, 2), 'step 2 uses "stock", which is gone after step 1')
     ]
@@ -70,11 +59,11 @@ def test_conflicts_stay_within_a_section_whose_steps_count_from_1(analyzer):
 
 @pytest.mark.parametrize("options", [(), ("--no-conflicts",)], ids=["story model", "tracker"])
 def test_a_long_step_is_named_by_its_line_and_number(options, tmp_path):
-    steps = [*["Stir the soup."] * 12, "Stir the soup " + "well and " * 300 + "slowly."]
+    steps = [*["Stir the soup."] * 12, "Stir the soup " + "very quickly and " * 100 + "slowly."]
     path = tmp_path / "a.md"
     path.write_text("# Soup\n\n" + "".join(f"{number}. {step}\n" for number, step in enumerate(steps, 1)))
     result = call("cgli", "analyze", path, *TINY_OPTIONS, *options, status=2)
-    assert f"error: {path}, line 15: step 13 has " in result.stderr
+    assert f"error: {path}, line 15: step 13 has " in result.stderr and "word pieces" in result.stderr
 
 
 def test_a_batch_size_of_0_is_refused(analyzer):

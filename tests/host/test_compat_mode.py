@@ -7,19 +7,22 @@ from tests.support import TINY_MODELS, run
 PROGRAM = f"""
 import json
 from allennlp.commands import main, predict
-from allennlp.common.plugins import DEFAULT_PLUGINS
+from allennlp.common import plugins
 from allennlp.models import archival
 from allennlp.training import GradientDescentTrainer
 from allennlp.training.optimizers import HuggingfaceAdamWOptimizer
 
 parts = (main, predict._PredictManager.run, archival.load_archive, GradientDescentTrainer._train_epoch)
 patched = [part.__name__ for part in parts if "cgli_allennlp" in part.__code__.co_filename]
+is_loaded = "cgli_allennlp" in plugins.DEFAULT_PLUGINS
+# Importing allennlp-models would only make the test slower.
+plugins.DEFAULT_PLUGINS = ()
 from cgli_allennlp import Analyzer
 
 tracker = {str(TINY_MODELS["propara_model"])!r}
 analyzer = Analyzer(propara_model=tracker, find_references=False, find_conflicts=False)
 states = analyzer.analyze("Boil the leek.").entities[0].states
-print(json.dumps([patched, "cgli_allennlp" in DEFAULT_PLUGINS, len(states)]))
+print(json.dumps([patched, is_loaded, len(states)]))
 """
 
 

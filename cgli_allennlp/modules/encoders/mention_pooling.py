@@ -43,7 +43,17 @@ class RunningScale(nn.Module):
 
 @StepEncoder.register("mention_pooling")
 class MentionPooling(StepEncoder):
-    """See docs/configuration.md for the parameters."""
+    """Gives states that know nothing of places, which is enough for stories.
+
+    # Parameters
+
+    layers : How many of the transformer's layers to keep. By default all are kept.
+    frozen_layers : How many of the lowest layers get no adapter, and so run once for a text in training.
+    adapter_rank : The LoRA rank of the layers that are not frozen. With 0 they are trained in full.
+    size : The width of the new layers.
+    dropout : The dropout in the new layers.
+    state_gradient : Scales the gradient that the states send to the transformer.
+    """
 
     def __init__(
         self,

@@ -15,7 +15,17 @@ from cgli_allennlp.text.spans import PROMPT
 
 @StepEncoder.register("shared_pass")
 class SharedPass(StepEncoder):
-    """See docs/configuration.md for the parameters."""
+    """Reads a passage once, and follows each entity through it with small layers.
+
+    # Parameters
+
+    layers : How many of the transformer's layers to keep. By default all are kept.
+    frozen_layers : How many of the lowest layers get no adapter, and so run once for a text in training.
+    entity_layers : How many of the highest layers run once per entity, with its mentions marked.
+    adapter_rank : The LoRA rank of the layers that are not frozen. With 0 they are trained in full.
+    size : The width of the new layers, which is a multiple of 4.
+    dropout : The dropout in the new layers.
+    """
 
     reads_prompt = True
 
