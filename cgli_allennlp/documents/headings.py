@@ -45,7 +45,10 @@ def heading_topic(text: str) -> Topic | None:
         return topic
     if is_imperative(text) or _ACTIVITY.match(text.lower()):
         return None
-    return _first([_topic_of(one) or _topic_of(one.rpartition(" ")[2]) for one in _phrases(text)])
+    phrases = _phrases(text)
+    if phrases and phrases[0].partition(" ")[0] in word_set("sections.note_openers"):
+        return Topic.NOTES
+    return _first([_topic_of(one) or _topic_of(one.rpartition(" ")[2]) for one in phrases])
 
 
 def is_aside_label(text: str) -> bool:

@@ -65,6 +65,13 @@ _SIBLINGS = {
     "dd": {"dt", "dd"},
 }
 _CONTAINERS = {"ol", "ul", "dl", "table"}
+# schema.org's properties, where a page marks its own elements with them.
+_MICRODATA = {
+    "recipeIngredient": Kind.SUPPLY,
+    "supply": Kind.SUPPLY,
+    "tool": Kind.SUPPLY,
+    "recipeInstructions": Kind.STEP,
+}
 _REFERENCE = re.compile(r"&#?\w{1,32};?")
 _NESTING = 500
 
@@ -76,6 +83,10 @@ class _Element:
     # How many items a list has had.
     count: int = 0
     rows: list[list[list[Block]]] = field(default_factory=list)
+
+    @property
+    def kind(self) -> Kind | None:
+        return _MICRODATA.get(self.attributes.get("itemprop") or "")
 
 
 def html_blocks(source: Rewritten) -> list[Block]:
@@ -146,6 +157,8 @@ class HtmlReader(HTMLParser):
                 f"line {self.getpos()[0]} is nested over {_NESTING} elements deep. Close its tags."
             )
         element = _Element(tag, dict(attrs))
+        if element.kind:
+            self._end_block()
         if tag == "li":
             self._start_item(element)
         elif tag in ("tr", "td", "th") and (table := self._innermost("table")):
@@ -216,7 +229,7 @@ class HtmlReader(HTMLParser):
 
     def _close_from(self, index: int) -> None:
         while len(self._open) > index:
-            if self._open[-1].tag in _BLOCKS:
+            if self._open[-1].tag in _BLOCKS or self._open[-1].kind:
                 self._end_block()
             element = self._open.pop()
             self._inside.subtract(_names(element))
@@ -235,7 +248,8 @@ class HtmlReader(HTMLParser):
         self._pieces, self._is_bold = [], True
         if not text.text:
             return
-        place = replace(self._place, depth=self._inside["li"])
+        kind = next((element.kind for element in reversed(self._open) if element.kind), None)
+        place = replace(self._place, kind=kind, depth=self._inside["li"])
         heading = self._innermost(*_LEVELS)
         if self._inside["title"]:
             self.title = text

@@ -52,9 +52,12 @@ def line_blocks(text: Rewritten, *, is_wrapped: bool = False, is_item: bool = Fa
             follows_gap = True
             continue
         marker = None if is_item and not found else list_marker(line)
+        # Markdown lets an unfinished sentence of an item go on without indentation.
+        in_item = (is_item or bool(items)) and _is_indented(text, start)
+        in_item |= is_item and last is not None and not has_stop(last.last_line)
         if hashes := _HASHES.match(line):
             block, start, items = Block(text, Kind.HEADING, len(hashes[1])), start + hashes.end(), []
-        elif last and _goes_on(last, line, marker, is_wrapped, is_item or bool(indent and items)):
+        elif last and _goes_on(last, line, marker, is_wrapped, in_item):
             last.end, last.first_line, last.last_line = end, last.first_line or line, line
             continue
         elif marker:
@@ -68,6 +71,12 @@ def line_blocks(text: Rewritten, *, is_wrapped: bool = False, is_item: bool = Fa
         found.append(_OpenBlock(start, end, line, line, replace(block, follows_gap=follows_gap)))
         follows_gap = False
     return (replace(one.block, text=text[one.start : one.end].stripped()) for one in found)
+
+
+def _is_indented(text: Rewritten, start: int) -> bool:
+    """Says whether a line is indented in the file, even if its format has taken the spaces away."""
+    before, first = text.origins[start - 1], text.origins[start]
+    return text.text[start - 1] in " \t" or bool(before and first and first[0] > before[1])
 
 
 def _goes_on(last: _OpenBlock, line: str, marker: ListMarker | None, is_wrapped: bool, in_item: bool) -> bool:
@@ -84,7 +93,7 @@ def _goes_on(last: _OpenBlock, line: str, marker: ListMarker | None, is_wrapped:
     is_command = line[0].isupper() and is_imperative(line)
     if has_stop(previous):
         is_short_form = not line[0].isupper() and len(sentence_ranges(f"{previous[-40:]} {line[:40]}")) == 1
-        return is_short_form or (in_item and not is_command) or (is_wrapped and is_remark(last.first_line))
+        return is_short_form or in_item or (is_wrapped and is_remark(last.first_line))
     if is_command:
         return previous.endswith(",")
     return is_cut or in_item or _looks_wrapped(last.first_line, previous, line, is_wrapped)

@@ -15,7 +15,8 @@ from cgli_allennlp.text.sentences import sentence_ranges
 MINOR_LEVEL = 2 * LINE_LEVEL
 _HEADING_WORDS = 6
 _TITLE_WORDS = 14
-_LISTED = re.compile(r"(?:[^,;()]|\([^()]*\)|[()]|(?<=\d),(?=\d))+")
+# One thing in "a pan (wide, flat), 1,000 g flour and salt".
+_LISTED = re.compile(r" ?(?:and )?((?:(?! and )[^,;()]|\([^()]*\)|[()]|(?<=\d),(?=\d))+)")
 
 
 def outlined(blocks: Sequence[Block]) -> list[Block]:
@@ -82,8 +83,8 @@ def _split_label(block: Block) -> Iterator[Block]:
     else:
         end = sentence_ranges(text.text)[0][1]
         yield Block(block.text[: len(label) + 1], Kind.HEADING, LINE_LEVEL)
-        for item in _LISTED.finditer(text.text, 0, end):
-            yield Block(text[item.start() : item.end()].stripped(), Kind.SUPPLY)
+        for item in _LISTED.finditer(text.text[:end].rstrip(".")):
+            yield Block(text[item.start(1) : item.end(1)].stripped(), Kind.SUPPLY)
         yield Block(text[end:].stripped(), follows_gap=True)
 
 

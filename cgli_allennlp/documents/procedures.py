@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from cgli_allennlp.documents.blocks import LINE_LEVEL, Block, Marker
 from cgli_allennlp.documents.document import Kind
-from cgli_allennlp.documents.headings import Topic, heading_topic, is_remark
+from cgli_allennlp.documents.headings import Topic, has_stop, heading_topic, is_remark
 from cgli_allennlp.documents.outline import MINOR_LEVEL, is_name
 from cgli_allennlp.text.imperatives import is_imperative
 from cgli_allennlp.text.word_lists import word_set
@@ -33,43 +33,50 @@ class _Seen:
 
 
 def _starts(blocks: Sequence[Block]) -> Iterator[int]:
-    """Yields the index of each further title, alternative method, or name over a new list of supplies."""
-    seen, is_listing, has_title = _Seen(), False, False
+    """Yields the index of each further title, alternative method, or name over new supplies and steps."""
+    seen, has_title, last_topic = _Seen(), False, None
     # The lines since the last step that could name a new procedure: each one's level, and its index negated.
     names: list[tuple[int, int]] = []
     # The title's level, until a heading of that level comes before any step, and so shows it is not special.
     title_level = None
+    # Where the next procedure starts, if steps follow. A list of tools may also come last.
+    start = None
     for index, block in enumerate(blocks):
         topic = heading_topic(block.words) if block.kind == Kind.HEADING else None
+        last_topic = topic or last_topic
         is_peer = block.kind == Kind.HEADING and block.level == title_level and not block.label
         is_sequel = not seen.supplies and (_is_alternative(block) or (is_peer and not topic))
-        is_listing = topic == Topic.SUPPLIES if topic else is_listing
         if seen.steps and (is_sequel or (has_title and block.kind == Kind.TITLE)):
             yield index
-            seen, names = _Seen(), []
+            seen, names, last_topic = _Seen(), [], None
             continue
         title_level = None if is_peer else title_level
         if block.kind == Kind.TITLE:
             has_title, title_level = True, block.level if block.level < LINE_LEVEL else None
         elif topic == Topic.SUPPLIES:
-            if names:
-                yield -min(names)[1]
+            start = -min(names)[1] if names else start
             seen, names = _Seen(supplies=True, steps=seen.steps and not names, structure=True), []
         elif topic == Topic.STEPS:
             seen.structure, names = True, []
-        elif block.kind == Kind.STEP or (block.kind is None and block.label and not is_listing):
-            seen.steps, seen.structure, names = True, True, []
-        elif _is_command(block, is_listing):
+        elif _is_step(block, last_topic):
             seen.steps = True
+            if block.label or block.kind == Kind.STEP:
+                seen.structure, names = True, []
         elif seen.steps and seen.structure and not topic and _could_name_procedure(block):
             names.append((block.level or MINOR_LEVEL, -index))
+        if start and seen.steps:
+            yield start
+            start = None
 
 
-def _is_command(block: Block, is_listing: bool) -> bool:
-    if block.kind is not None or is_remark(block.words) or (is_listing and block.marker != Marker.NONE):
-        return False
+def _is_step(block: Block, topic: Topic | None) -> bool:
+    """Guesses whether a block is a step, from its own words and the last heading that named a topic."""
+    if block.kind is not None or topic == Topic.NOTES or is_remark(block.words):
+        return block.kind == Kind.STEP
+    if block.label:
+        return topic != Topic.SUPPLIES or has_stop(block.words) or is_imperative(block.words)
     # "Roast potatoes" may be the name of the next recipe.
-    return is_imperative(block.words) and not is_name(block.words, 3)
+    return is_imperative(block.words) and (has_stop(block.words) or not is_name(block.words, 3))
 
 
 def _is_alternative(block: Block) -> bool:

@@ -47,7 +47,7 @@ def from_record(record: JsonObject, place: str = "the text") -> Document:
     elif is_schema_org(record) and not (
         "text" in record and record.keys().isdisjoint({"@context", "@graph"})
     ):
-        document = document_of(schema_page(json.dumps(record, ensure_ascii=False)))
+        document = document_of(schema_page(json.dumps(record, ensure_ascii=False), place))
     elif "text" in record:
         document = document_of(text_page(optional_string(record, "text"), place))
     else:

@@ -7,8 +7,15 @@ from itertools import zip_longest
 
 from cgli_allennlp.documents.blocks import LINE_LEVEL, Block, Marker
 from cgli_allennlp.documents.document import Kind
-from cgli_allennlp.documents.headings import Topic, has_stop, heading_topic, is_aside_label, is_remark
-from cgli_allennlp.documents.outline import is_flow, outlined
+from cgli_allennlp.documents.headings import (
+    Topic,
+    has_stop,
+    heading_topic,
+    is_aside_label,
+    is_remark,
+    named_topic,
+)
+from cgli_allennlp.documents.outline import is_flow, is_name, outlined
 from cgli_allennlp.documents.procedures import procedures
 from cgli_allennlp.documents.steps import labelled_steps
 from cgli_allennlp.text.imperatives import is_imperative
@@ -26,7 +33,7 @@ class _Region:
     heading: Block | None
     # What this heading says that they are, or else what the one above it says.
     topic: Topic | None
-    is_inherited: bool = False
+    is_under_steps: bool = False
     blocks: list[Block] = field(default_factory=list)
 
     @property
@@ -88,8 +95,17 @@ def _regions(blocks: Sequence[Block]) -> list[_Region]:
         if is_aside_label(block.words) and block.level >= LINE_LEVEL:
             regions[-1].blocks.append(block)
             continue
-        regions.append(_Region(block, own or inherited, own is None))
+        regions.append(_Region(block, own or inherited, inherited == Topic.STEPS))
         above.append((block.level, own or inherited))
+    # "Legal requirements" only sounds like another section, if it heads numbered steps among others.
+    for region in regions:
+        if (
+            region.heading
+            and region.is_under_steps
+            and region.is_numbered
+            and not named_topic(region.heading.words)
+        ):
+            region.topic = Topic.STEPS
     return regions
 
 
@@ -162,7 +178,7 @@ class _Procedure:
         if region.topic == Topic.SUPPLIES:
             known = next((block for block in region.blocks if block.kind == Kind.SUPPLY), None)
             count = len(body) if is_before_steps else _supply_count(body, known)
-            if is_before_steps and region.is_inherited and region.is_numbered and region.instructs:
+            if is_before_steps and region.is_numbered and region.instructs:
                 count = 0
             return [*_supply_kinds(body[:count]), *_step_kinds(body[count:])]
         if region.topic == Topic.NOTES:
@@ -256,7 +272,8 @@ def _unheaded_supply_count(body: Sequence[Block]) -> int:
         len(body),
     )
     quantities = sum(block.words[0].isnumeric() for block in body[:count])
-    return count if quantities >= 2 and 2 * quantities >= count else 0
+    is_list = quantities >= 2 or (count >= 2 and body[0].marker == Marker.BULLET)
+    return count if is_list and 3 * quantities >= count else 0
 
 
 def _supply_kinds(blocks: Sequence[Block]) -> Iterator[Kind]:
@@ -274,7 +291,7 @@ def _supply_kinds(blocks: Sequence[Block]) -> Iterator[Kind]:
             )
             is_note = is_prose or text.endswith(":") or (has_list and not text[0].isnumeric())
             yield Kind.NOTE if is_note else Kind.SUPPLY
-        elif text.endswith(":") or (has_parts and not re.search(r"\d", text)):
+        elif text.endswith(":") or (has_parts and is_name(text) and not re.search(r"\d", text)):
             yield Kind.HEADING
         else:
             is_comment = block.depth > 1 and not text[0].isnumeric() and len(text.split()) > _PROSE_WORDS
@@ -284,12 +301,15 @@ def _supply_kinds(blocks: Sequence[Block]) -> Iterator[Kind]:
 def _step_kinds(blocks: Sequence[Block]) -> Iterator[Kind]:
     """Takes everything for a step, except what stands outside a numbered list and is no instruction."""
     numbered = [index for index, block in enumerate(blocks) if block.marker == Marker.NUMBER]
+    # A described process may go on in prose after its list.
+    is_described = not any(is_imperative(blocks[index].words) for index in numbered)
+    inside = range(min(numbered, default=0), len(blocks) if is_described else numbered[-1] + 1)
     for index, block in enumerate(blocks):
-        is_outside = bool(numbered) and not numbered[0] <= index <= numbered[-1] and not _is_in_item(block)
         if block.marker == Marker.CELL:
-            yield Kind.STEP if has_stop(block.words) and not numbered else Kind.NOTE
+            is_step = has_stop(block.words) and not numbered
         else:
-            yield Kind.NOTE if is_outside and not is_imperative(block.words) else Kind.STEP
+            is_step = index in inside or _is_in_item(block) or is_imperative(block.words)
+        yield Kind.STEP if is_step else Kind.NOTE
 
 
 def _is_in_item(block: Block) -> bool:

@@ -96,6 +96,23 @@ def test_a_page_whose_data_is_broken_is_read_by_its_text(tmp_path, caplog):
     assert "line 1 is not JSON" in caplog.text
 
 
+def test_a_page_with_microdata(tmp_path):
+    page = """<h1>Dal</h1><p>Try it.<span itemprop="recipeIngredient">lentils</span>
+    <b itemprop="recipeIngredient">salt</b>
+    <div itemprop="recipeInstructions"><p>Rinse them.<p>They then simmer.</div><p>Share this page."""
+    document = read(tmp_path, "a.html", page)
+    assert (words(document.supplies), steps(document)) == (
+        ["lentils", "salt"],
+        ["Rinse them.", "They then simmer."],
+    )
+
+
+def test_a_schema_org_step_with_no_text_keeps_its_number(tmp_path, caplog):
+    record = {"@type": "HowTo", "step": [{"image": "a.png"}, {"text": "Mix it."}]}
+    assert steps(read(tmp_path, "a.jsonld", json.dumps(record))) == ["2 Mix it."]
+    assert "a.jsonld: step 1 has no text" in caplog.text
+
+
 def test_word_counts_its_lists_across_other_paragraphs(tmp_path):
     file = docx.Document()
     levels = (

@@ -86,7 +86,18 @@ def test_sentences_end_where_people_end_them(sentences):
             ["2 eggs", "1.5 Cups milk", "salt"],
             ["Beat the eggs."],
         ),
-        ("Tools: pan (wide, flat), lid. Heat it.", ["pan (wide, flat)", "lid."], ["Heat it."]),
+        (
+            "Tools: pan (wide, flat), lid, and a cup. Heat it.",
+            ["pan (wide, flat)", "lid", "a cup"],
+            ["Heat it."],
+        ),
+        ("- 2 leeks\n- salt\n\n1. Chop them.", ["2 leeks", "salt"], ["1 Chop them."]),
+        ("1. The sea is heated.\n\nThe rain falls.", [], ["1 The sea is heated.", "The rain falls."]),
+        (
+            "## Steps\n### Legal requirements\n1. Gain a degree.\n## Related pages\n- Make tea",
+            [],
+            ["1 Gain a degree."],
+        ),
         (
             "Ingredients\n1. bread\n2. jam\nSteps\n1\nCut it.\n2\nEat it.",
             ["bread", "jam"],
@@ -128,6 +139,9 @@ def test_sentences_end_where_people_end_them(sentences):
     ids=[
         "unheaded",
         "inline",
+        "bullets",
+        "process",
+        "part names",
         "numbers",
         "nested",
         "wrapped",
@@ -163,12 +177,17 @@ def test_supplies_and_labels(text, supplies, expected):
             "## For the sauce\n### Ingredients\n- milk\n\n1. Boil it.",
             [0, 0, 0, 0],
         ),
+        ("# Pie\n1. Mix it.\n## Video\n## Tools\n- a bowl\n## Tips\nKeep it cool all day.", [0, 0]),
     ],
-    ids=["titles", "methods", "plain text", "book", "shared list", "part"],
+    ids=["titles", "methods", "plain text", "book", "shared list", "part", "tools last"],
 )
 def test_each_procedure_has_its_own_section(text, sections):
     parts = [part for part in from_text(text).parts if part.kind in (Kind.SUPPLY, Kind.STEP)]
     assert [part.source.section for part in parts] == sections
+
+
+def test_a_markdown_item_goes_on_without_indentation():
+    assert steps(from_text("# Pasta\n1. Add grated\nParmesan\n2. Eat")) == ["1 Add grated Parmesan", "2 Eat"]
 
 
 def test_given_sentences_and_supplies_stand_as_they_are():

@@ -2,6 +2,7 @@
 
 import logging
 import re
+from dataclasses import replace
 
 from cgli_allennlp.documents.blocks import Block, Page
 from cgli_allennlp.documents.document import Kind
@@ -29,7 +30,7 @@ class Html(DocumentFormat):
         marked: list[Block] = []
         for start, end in page.scripts:
             try:
-                marked += schema_blocks(text, start, end)
+                marked += schema_blocks(text, start, end, name)
             except InputError as error:
                 logger.warning("%s: %s That script is left out.", name, error)
         if any(block.kind == Kind.STEP for block in marked):
@@ -38,4 +39,7 @@ class Html(DocumentFormat):
             return Page(text, [*marked, *rest], is_legible=False)
         has_title = any(block.level == 1 for block in page.blocks)
         title = Block(page.title, Kind.NOTE if has_title else Kind.TITLE)
-        return Page(text, [title, *page.blocks], is_legible=False)
+        blocks = page.blocks
+        if {Kind.STEP, Kind.SUPPLY} <= {block.kind for block in blocks}:
+            blocks = [replace(block, kind=block.kind or Kind.NOTE) for block in blocks]
+        return Page(text, [title, *blocks], is_legible=False)

@@ -2,6 +2,7 @@
 
 import json
 import json.scanner
+import logging
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -17,6 +18,8 @@ from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.limits import check_size
 from cgli_allennlp.io.text_files import decoded
 
+logger = logging.getLogger(__name__)
+
 _PROCEDURES = {"Recipe", "HowTo"}
 _SUPPLY_KEYS = ("recipeIngredient", "ingredients", "supply", "tool")
 _STEP_KEYS = ("recipeInstructions", "step", "steps")
@@ -29,12 +32,12 @@ class SchemaOrg(DocumentFormat):
     suffixes = (".jsonld",)
 
     def read(self, data: bytes, name: str) -> Page:
-        return schema_page(decoded(data, name))
+        return schema_page(decoded(data, name), name)
 
 
-def schema_page(text: str) -> Page:
+def schema_page(text: str, name: str) -> Page:
     check_size(len(text), "characters of markup")
-    blocks = schema_blocks(text, 0, len(text))
+    blocks = schema_blocks(text, 0, len(text), name)
     if not blocks:
         raise InputError('this JSON-LD has no "Recipe" or "HowTo". Give one of those.')
     return Page(text, blocks, is_legible=False)
@@ -54,7 +57,7 @@ def _string(text: str, start: int, strict: bool) -> tuple[_String, int]:
     return string, end
 
 
-def schema_blocks(text: str, start: int, end: int) -> list[Block]:
+def schema_blocks(text: str, start: int, end: int, name: str) -> list[Block]:
     """Returns the blocks of every procedure in the JSON within a range of the text."""
     # Pages often have raw line ends in their strings. Only the scanner in Python can be told of positions.
     decoder: Any = json.JSONDecoder(strict=False)
@@ -65,7 +68,7 @@ def schema_blocks(text: str, start: int, end: int) -> list[Block]:
         while opening := _VALUE_START.search(text, start, end):
             value, start = decoder.raw_decode(text, opening.start())
             values.append(value)
-        return list(_Graph(text, values).blocks())
+        return list(_Graph(text, values, name).blocks())
     except json.JSONDecodeError as error:
         raise InputError(f"line {error.lineno} is not JSON ({error.msg}). Mend it there.") from None
     except InputError:
@@ -77,8 +80,8 @@ def schema_blocks(text: str, start: int, end: int) -> list[Block]:
 class _Graph:
     """Holds a file's nodes, which may refer to each other by "@id"."""
 
-    def __init__(self, text: str, values: list[Any]) -> None:
-        self._text, self._nodes = text, list(_nodes(values))
+    def __init__(self, text: str, values: list[Any], name: str) -> None:
+        self._text, self._nodes, self._name = text, list(_nodes(values)), name
         self._by_id = {str(node["@id"]): node for node in self._nodes if "@id" in node and len(node) > 1}
 
     def blocks(self) -> Iterator[Block]:
@@ -121,7 +124,9 @@ class _Graph:
                 )
                 # One string with all the steps in it has only the numbers that are typed there.
                 is_counted = isinstance(member, dict) or len(members) > 1
-                if blocks and is_counted and not blocks[0].label:
+                if not blocks:
+                    logger.warning("%s: step %d has no text.", self._name, next(numbers))
+                elif is_counted and not blocks[0].label:
                     number = label or str(next(numbers))
                     blocks = [replace(one, depth=one.depth + 1) for one in blocks]
                     blocks[0] = replace(blocks[0], marker=Marker.NUMBER, label=number, depth=1)
