@@ -190,6 +190,10 @@ def test_a_markdown_item_goes_on_without_indentation():
     assert steps(from_text("# Pasta\n1. Add grated\nParmesan\n2. Eat")) == ["1 Add grated Parmesan", "2 Eat"]
 
 
+def test_a_no_break_space_may_follow_a_marker():
+    assert steps(from_text("# Tea\n1. Boil it.\n2.\u00a0Pour it.")) == ["1 Boil it.", "2 Pour it."]
+
+
 def test_given_sentences_and_supplies_stand_as_they_are():
     sentences = ["Ingredients", "1. Mix. Bake", "and **cool**."]
     document = from_record({"sentences": sentences, "supplies": ["Mix the eggs."]})

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cgli_allennlp.analysis.stored import sections
 from cgli_allennlp.documents.reading import read_documents
 from cgli_allennlp.implicit.formats import read_gaps
 from cgli_allennlp.io.errors import InputError
+from cgli_allennlp.report.stored import sections
 from cgli_allennlp.trip.formats import read_examples
 from tests.support import ARCHIVES, FIXTURES, ROOT
 

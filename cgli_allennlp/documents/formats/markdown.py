@@ -51,7 +51,8 @@ class Markdown(DocumentFormat):
 
 def markdown_page(text: str, name: str) -> Page:
     check_size(len(text), "characters")
-    return Page(text, list(_Reader(text, name).blocks()))
+    # Pasted text may have a no-break space after a marker, where CommonMark allows none.
+    return Page(text, list(_Reader(text.replace("\u00a0", " "), name).blocks()))
 
 
 @cache
