@@ -1,6 +1,7 @@
 """A pretrained encoder with its tokenizer: the one place where a config names either."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import NamedTuple
 
 import torch
@@ -38,6 +39,7 @@ class Transformer(Pretrained, FromParams):
     load_weights : If false, the weights start at random.
     tokenizer_name : If the tokenizer is somewhere else.
     bundled : Set by `cgli bundle`, whose archives leave out the weights that equal the named model's.
+    bfloat16 : Multiplies in bfloat16 on a CPU that can, which is about twice as fast. The weights stay whole.
     """
 
     def __init__(
@@ -47,8 +49,10 @@ class Transformer(Pretrained, FromParams):
         load_weights: bool = True,
         tokenizer_name: str | None = None,
         bundled: bool = False,
+        bfloat16: bool = False,
     ) -> None:
         super().__init__()
+        self.bfloat16 = bfloat16
         checkpoint = load_checkpoint(name, revision, load_weights, bundled)
         self.network = checkpoint.network
         # Nothing reads the pooler, and distributed training refuses unused weights.
@@ -76,6 +80,12 @@ class Transformer(Pretrained, FromParams):
         padding_index = getattr(getattr(self.network, "embeddings", None), "padding_idx", None)
         usable = positions if padding_index is None else positions - padding_index - 1
         return int(usable - self._tokenizer.num_special_tokens_for_pair())
+
+    def precision(self) -> AbstractContextManager:
+        """Returns the context in which to run the network's layers."""
+        if self.bfloat16 and self.device.type == "cpu" and _cpu_has_bfloat16():
+            return torch.autocast("cpu", torch.bfloat16)
+        return nullcontext()
 
     def piece_ids(self, text: str) -> list[int]:
         return list(self._tokenize([standard(text)])["input_ids"][0])
@@ -123,6 +133,11 @@ class Transformer(Pretrained, FromParams):
                 verbose=False,
             )
         )
+
+
+def _cpu_has_bfloat16() -> bool:
+    """Other CPUs emulate it, which is slower than full precision."""
+    return bool(torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported())
 
 
 def _own_range(start: int, end: int, origins: list[tuple[int, int]]) -> tuple[int, int]:

@@ -66,10 +66,11 @@ class LayerStack:
 
     def run(self, hidden: Tensor, start: int, stop: int) -> Tensor:
         encoder = self._transformer.network.encoder
-        if self._is_deberta:
-            return _run_deberta(encoder, hidden, encoder.layer[start:stop])
-        for layer in encoder.layer[start:stop]:
-            hidden = layer(hidden)
+        with self._transformer.precision():
+            if self._is_deberta:
+                return _run_deberta(encoder, hidden, encoder.layer[start:stop])
+            for layer in encoder.layer[start:stop]:
+                hidden = layer(hidden)
         return hidden
 
 
@@ -79,7 +80,7 @@ def _run_deberta(encoder: Any, hidden: Tensor, layers: Iterable[Any]) -> Tensor:
     # Each layer projects the embeddings of all 512 distances, which costs more than a short text does.
     # It gives the same result with only those that occur.
     middle = len(table) // 2
-    reach = min(hidden.size(1), middle)
+    reach = min(int(distances.max()) + 1, middle)
     for layer in layers:
         attention = layer.attention.self
         attention.pos_ebd_size = reach
