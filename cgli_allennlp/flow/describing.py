@@ -1,0 +1,30 @@
+"""Puts a flow graph's results into words."""
+
+from cgli_allennlp.flow import names
+from cgli_allennlp.flow.replay import Replay, Result
+from cgli_allennlp.flow.types import MentionKind
+
+_MOST_SUPPLIES = 3
+
+
+def result_name(replay: Replay, result: Result) -> str:
+    """Returns the writer's latest name for a result, or else says what is in it: "the flour and salt"."""
+    for action in sorted(result.history, reverse=True):
+        for mention in reversed(replay.mentions_of(action)):
+            text = replay.instructions.text(mention.span)
+            if mention.kind in (MentionKind.RESULT, MentionKind.PRODUCT) and text.lower() not in names.PRONOUNS:
+                if replay.effects[action].result.contents == result.contents:
+                    return f"the {text}"
+    contents = [short_name(replay, thing) for thing in sorted(result.contents)]
+    if not contents:
+        return f"the {replay.instructions.text(result.place)}" if result.place else "the result"
+    if len(contents) > _MOST_SUPPLIES:
+        return f"the {contents[0]} and {contents[1]} mixture"
+    return "the " + " and ".join(filter(None, (", ".join(contents[:-1]), contents[-1])))
+
+
+def short_name(replay: Replay, thing: int) -> str:
+    """Returns the steps' own words for a thing where they name it alone, and else the list's."""
+    own = (one for one in replay.things[thing].mentions if len(one.supplies) <= 1)
+    texts = (replay.instructions.text(mention.span) for mention in own)
+    return next((text for text in texts if text.lower() not in names.PRONOUNS), replay.things[thing].name)

@@ -1,0 +1,98 @@
+"""The flow model: a transformer with adapters, and heads that build the graph action by action."""
+
+from dataclasses import replace
+from typing import Any
+
+import torch
+from allennlp.common.checks import ConfigurationError
+from allennlp.data import Vocabulary
+from allennlp.models import Model
+from torch import Tensor
+
+from cgli_allennlp.flow.calibration import Calibration
+from cgli_allennlp.flow.formats.json_records import to_json
+from cgli_allennlp.flow.metrics import FlowScore
+from cgli_allennlp.flow.network.decoding import Decoder, Thresholds
+from cgli_allennlp.flow.network.encoder import WordEncoder
+from cgli_allennlp.flow.network.heads import Heads
+from cgli_allennlp.flow.network.loss import losses
+from cgli_allennlp.flow.types import Flow
+from cgli_allennlp.modules.transformer import Transformer
+from cgli_allennlp.plugin.transformer_model import TransformerModel
+
+# A typical procedure has this many actions. Dividing by a constant gives each decision the same weight.
+_ACTIONS = 15
+
+
+@Model.register("flow")
+class FlowModel(TransformerModel):
+    """Finds what each action of a set of instructions takes, and where its result is.
+
+    # Parameters
+
+    transformer : The pretrained encoder.
+    layers : How many of its layers to keep. By default it keeps all.
+    frozen_layers : How many of the lowest layers do not learn. Training computes them once for each text.
+    adapter_rank : The rank of the LoRA adapters in the other layers. With 0, their own weights learn.
+    window : The most word pieces that the transformer reads at once. Links reach across windows.
+    size : The width of the layers above the transformer.
+    dropout : The dropout in those layers.
+    thresholds : Any of `gap`, `take`, `rival` and `vague_weight`, as `Thresholds` explains them.
+    """
+
+    default_predictor = "flow"
+
+    def __init__(
+        self,
+        vocab: Vocabulary,
+        transformer: Transformer,
+        layers: int | None = None,
+        frozen_layers: int = 0,
+        adapter_rank: int = 16,
+        window: int = 384,
+        size: int = 192,
+        dropout: float = 0.2,
+        thresholds: dict[str, float] | None = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(vocab, transformer, **kwargs)
+        self.encoder = WordEncoder(transformer, layers, frozen_layers, adapter_rank, window, size, dropout)
+        self.heads = Heads(size, dropout)
+        self.calibration = Calibration()
+        try:
+            self.thresholds = Thresholds(**thresholds or {})
+        except TypeError:
+            raise ConfigurationError(f"model.thresholds takes only {', '.join(vars(Thresholds()))}.") from None
+        self._score = FlowScore()
+
+    def forward(self, flow: list[Flow]) -> dict[str, Any]:
+        """Each text is encoded alone, so that nothing depends on the rest of its batch."""
+        total, predictions, labelled = self._zero(), [], [one for one in flow if one.actions is not None]
+        if self.training and len(labelled) < len(flow):
+            label = next(one.label for one in flow if one.actions is None)
+            raise ConfigurationError(f'Training needs labels, but {label} has no "actions". Add them.')
+        for one in flow:
+            encoding = self.encoder(one.instructions)
+            # The heads are small, and mix tensors that mixed precision would give different types.
+            with torch.autocast(encoding.vectors.device.type, enabled=False):
+                encoding = replace(encoding, vectors=encoding.vectors.float(), meanings=encoding.meanings.float())
+                if one.actions is not None:
+                    total = total + sum(losses(self.heads, encoding, one).values()) / _ACTIONS
+                if not self.training:
+                    uncalibrated = Decoder(self.heads, encoding, self.thresholds).decode(one)
+                    predictions.append(self.calibration.applied(uncalibrated))
+                    if one.actions is not None or one.key:
+                        self._score([(uncalibrated, predictions[-1])], [one])
+        output: dict[str, Any] = {"loss": total / len(labelled)} if labelled else {}
+        return output if self.training else output | {"prediction": predictions}
+
+    def make_output_human_readable(self, output_dict: dict[str, Any]) -> dict[str, Any]:
+        return {"prediction": list(map(to_json, output_dict["prediction"]))}
+
+    def get_metrics(self, reset: bool = False) -> dict[str, float]:
+        return {} if self.training else self._score.get_metric(reset)
+
+    def _zero(self) -> Tensor:
+        """Distributed training needs a gradient for every weight, also from a batch that has no gap or list."""
+        weights = [weight.flatten()[0] for weight in self.heads.parameters()]
+        return 0 * torch.stack(weights).sum()

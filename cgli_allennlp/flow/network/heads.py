@@ -1,0 +1,56 @@
+"""Holds the layers above the encoder, and runs those that need no link between actions."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+
+from cgli_allennlp.flow.network.encoder import Encoding
+from cgli_allennlp.flow.network.features import Choices, Features
+from cgli_allennlp.flow.network.fillers import FillerChooser, best_fillers, options_for
+from cgli_allennlp.flow.network.layers import Context, binary_loss, choice_loss, classifier, means
+from cgli_allennlp.flow.network.linker import Linker, LinkScores, Vectors
+from cgli_allennlp.flow.network.naming import Namer
+from cgli_allennlp.flow.network.spans import SpanFinder
+from cgli_allennlp.flow.types import Action, ActionKind, Flow, Mention, MentionKind, Omission
+
+
+@dataclass(frozen=True)
+class Nodes:
+    """Holds what the heads have read of a text's verbs and mentions, before any action is linked."""
+
+    vectors: Vectors
+    # Logits. Shapes: (mentions, supplies), (mentions, kinds), (actions,) and (actions, kinds)
+    naming: Tensor
+    mention_kinds: Tensor
+    omitted: Tensor
+    action_kinds: Tensor
+
+
+class Heads(nn.Module):
+    def __init__(self, size: int, dropout: float) -> None:
+        super().__init__()
+        self.spans, self.namer = SpanFinder(size, dropout), Namer(size, dropout)
+        self.arguments = nn.Linear(size, size)
+        self.context = Context(size, dropout)
+        self.action_labels = classifier(size, 1 + len(ActionKind), dropout)
+        self.linker, self.fillers = Linker(size, dropout), FillerChooser(size, dropout)
+
+    def nodes(self, encoding: Encoding, mentions: list[range], owners: list[int], verb_vectors: Tensor, mention_vectors: Tensor) -> Nodes:
+        """`owners` has each mention's action."""
+        owned: list[list[int]] = [[] for _ in verb_vectors]
+        for mention, action in enumerate(owners):
+            owned[action].append(mention)
+        actions = self.context(verb_vectors + self.arguments(means(mention_vectors, owned)))
+        labels = self.action_labels(actions)
+        omitted, kinds = labels[:, 0], labels[:, 1:]
+        beliefs = torch.cat([omitted.sigmoid().unsqueeze(1), kinds.softmax(-1)], dim=-1).detach()
+        supplies = self.namer.supply_vectors(encoding)
+        naming, mention_kinds = self.namer(encoding, mentions, mention_vectors, supplies)
+        return Nodes(Vectors(actions, mention_vectors, supplies, beliefs), naming, mention_kinds, omitted, kinds)
+
+
+def features_of(encoding: Encoding, nodes: Nodes, verbs: list[range], mentions: list[Mention]) -> Features:
+    heads = encoding.meanings[1, [encoding.words.within(one.span)[-1] for one in mentions]]
+    arrays = (one.detach().float().cpu().numpy() for one in (nodes.naming.sigmoid(), heads @ heads.T))
+    return Features(encoding.words, list(map(encoding.words.span, verbs)), mentions, *arrays)

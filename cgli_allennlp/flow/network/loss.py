@@ -1,0 +1,93 @@
+"""The heads' loss on a labelled graph. Each action sees the gold links of those before it."""
+
+import torch
+from torch import Tensor
+
+from cgli_allennlp.flow.network.encoder import Encoding
+from cgli_allennlp.flow.network.features import Choices, Features, Places
+from cgli_allennlp.flow.network.fillers import options_for
+from cgli_allennlp.flow.network.heads import Heads, Nodes, features_of
+from cgli_allennlp.flow.network.layers import binary_loss, choice_loss
+from cgli_allennlp.flow.types import Action, ActionKind, Flow, Mention, MentionKind
+
+
+def losses(heads: Heads, encoding: Encoding, gold: Flow) -> dict[str, Tensor]:
+    """Returns each head's loss, summed over its decisions."""
+    actions, mentions = list(gold.actions or ()), _mentions(gold)
+    verbs, ranges = ([encoding.words.within(one.span) for one in some] for some in (actions, mentions))
+    found = {"tags": heads.spans.tagging_loss(encoding, gold, verbs, ranges)}
+    if not actions:
+        return found
+    vectors = heads.spans.vectors(encoding, verbs, ranges)
+    owners = [mention.action for mention in mentions]
+    logits, options = heads.spans.attachments(encoding.words, verbs, ranges, *vectors)
+    nodes = heads.nodes(encoding, ranges, owners, *vectors)
+    omissions = {action: one.fillers for one in gold.omissions if (action := gold.action_of(one)) is not None}
+    found |= {
+        "attachments": choice_loss(logits, options == options.new_tensor(owners).unsqueeze(1)),
+        "naming": binary_loss(nodes.naming, _marks(nodes.naming, [one.supplies for one in mentions])),
+        "mention kinds": choice_loss(nodes.mention_kinds, _kinds(nodes.mention_kinds, MentionKind, mentions)),
+        "action kinds": choice_loss(nodes.action_kinds, _kinds(nodes.action_kinds, ActionKind, actions)),
+        "gaps": binary_loss(nodes.omitted, torch.tensor([index in omissions for index in range(len(actions))])),
+    }
+    features = features_of(encoding, nodes, verbs, mentions)
+    found |= _link_losses(heads, nodes, features, actions)
+    if omissions:
+        offered = [options_for(features, action) for action in omissions]
+        logits = heads.fillers(encoding, nodes.vectors.actions, offered)
+        found["fillers"] = heads.fillers.loss(logits, offered, list(omissions.values()))
+    return found
+
+
+def _mentions(gold: Flow) -> list[Mention]:
+    """Labels without mentions still name the containers that are their actions' places."""
+    if gold.mentions is not None:
+        return list(gold.mentions)
+    places = {one.place: index for index, one in reversed(list(enumerate(gold.actions or ()))) if one.place}
+    return [Mention(place, MentionKind.EQUIPMENT, places[place]) for place in sorted(places)]
+
+
+def _link_losses(heads: Heads, nodes: Nodes, features: Features, actions: list[Action]) -> dict[str, Tensor]:
+    choices: list[Choices] = []
+    places: list[Places] = []
+    for action in actions:
+        choices.append(features.choices())
+        places.append(features.places(action.takes, bool(action.supplies)))
+        features.replay.apply(action)
+    scores = heads.linker.links(nodes.vectors, choices)
+    taken, divided = (
+        [[rank for rank, result in enumerate(one.results) if result.action in getattr(action, key)] for one, action in zip(choices, actions, strict=True)]
+        for key in ("takes", "divides")
+    )
+    # Labels that give no kind do not reliably say what is left behind.
+    knows_rest = _marks(scores.takes, [ranks if one.kind or one.divides else [] for ranks, one in zip(taken, actions, strict=True)])
+    referents = [_referents(features.mentions[mention], one, ranks) for one, ranks in zip(choices, taken, strict=True) for mention in one.references]
+    place_logits = heads.linker.place_scores(nodes.vectors, places)
+    right_places = [
+        [rank for rank, thing in enumerate(one.things) if thing == features.replay.things.at(action.place)]
+        for one, action in zip(places, actions, strict=True)
+    ]
+    return {
+        "supplies": binary_loss(scores.supplies, _marks(scores.supplies, [one.supplies for one in actions])),
+        "takes": binary_loss(scores.takes, _marks(scores.takes, taken), scores.mask),
+        "divides": binary_loss(scores.divides, _marks(scores.takes, divided), knows_rest),
+        "references": choice_loss(scores.references, _marks(scores.references, referents)),
+        "places": choice_loss(place_logits, _marks(place_logits, right_places)),
+    }
+
+
+def _referents(mention: Mention, choices: Choices, taken: list[int]) -> list[int]:
+    """Unless the labels say which, a mention may name any result that its action takes."""
+    if mention.unmade:
+        return [0]
+    return [1 + rank for rank in taken if mention.result in (None, choices.results[rank].action)]
+
+
+def _marks(like: Tensor, columns: list[list[int]] | list[tuple[int, ...]]) -> Tensor:
+    marks = torch.zeros(like.shape, dtype=torch.bool)
+    marks[[row for row, some in enumerate(columns) for _ in some], [one for some in columns for one in some]] = True
+    return marks.to(like.device)
+
+
+def _kinds(like: Tensor, kinds: type[ActionKind] | type[MentionKind], nodes: list[Action] | list[Mention]) -> Tensor:
+    return _marks(like, [[index for index, kind in enumerate(kinds) if kind == node.kind] for node in nodes])

@@ -1,0 +1,42 @@
+"""One set of instructions in, one flow graph out."""
+
+from collections.abc import Sequence
+
+import torch
+from allennlp.data import Instance
+from allennlp.predictors import Predictor
+
+from cgli_allennlp.documents.completion import with_sentences
+from cgli_allennlp.flow.formats.json_records import instructions_from_json
+from cgli_allennlp.flow.types import Flow, Instructions
+from cgli_allennlp.io.json_lines import JsonObject
+from cgli_allennlp.io.records import checked_id
+from cgli_allennlp.plugin.input_field import InputField
+from cgli_allennlp.plugin.predictor import RecordPredictor
+
+
+@Predictor.register("flow")
+class FlowPredictor(RecordPredictor):
+    """Says what each action of a set of instructions takes, where its result is, and what is left unsaid."""
+
+    kind = "procedure"
+
+    def predict(self, sentences: list[str], supplies: list[str] | None = None, title: str = "") -> JsonObject:
+        """Returns the JSON output for these steps, the lines of their list of supplies, and their title."""
+        return dict(self.predict_json({"sentences": sentences, "supplies": supplies, "title": title}))
+
+    def graphs(self, texts: Sequence[Instructions]) -> list[Flow]:
+        """Returns the graph of each text."""
+        with torch.no_grad():
+            return list(self._model([Flow(None, text) for text in texts])["prediction"])
+
+    def parse(self, record: JsonObject) -> Instance:
+        return _instance(Flow(checked_id(record), instructions_from_json(with_sentences(record))))
+
+    def without_labels(self, instance: Instance) -> Instance:
+        flow = instance["flow"].metadata
+        return _instance(Flow(flow.id, flow.instructions))
+
+
+def _instance(flow: Flow) -> Instance:
+    return Instance({"flow": InputField(flow)})

@@ -1,0 +1,56 @@
+"""Turns labelled or unlabelled instructions into instances."""
+
+from collections.abc import Iterator
+from random import Random
+from typing import Any
+
+from allennlp.common.checks import ConfigurationError
+from allennlp.data import DatasetReader, Instance
+
+from cgli_allennlp.flow.formats import read_flows
+from cgli_allennlp.flow.types import Flow
+from cgli_allennlp.flow.variations import varied
+from cgli_allennlp.plugin.data_paths import local_path
+from cgli_allennlp.plugin.input_field import InputField
+
+
+@DatasetReader.register("flow")
+class FlowReader(DatasetReader):
+    """Reads JSON Lines in the predictor's layout, or a part of the data sets, such as `data/flow#recipes.train`.
+
+    The data path is one of those, or a list of them. In a list, `{"path": …, "share": 0.5}` takes a random
+    share of a file's procedures.
+
+    # Parameters
+
+    varied_share : The share of procedures that are read with a variation, such as a line missing from the list.
+        To draw anew in every epoch, give the data loader a `max_instances_in_memory`.
+    """
+
+    def __init__(self, varied_share: float = 0.0, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        if not 0 <= varied_share <= 1:
+            raise ConfigurationError("varied_share must be from 0 to 1.")
+        self._varied_share = varied_share
+        self._read_before: dict[str, list[Flow]] = {}
+        self._passes = 0
+
+    def text_to_instance(self, flow: Flow) -> Instance:
+        return Instance({"flow": InputField(flow)})
+
+    def flows(self, file_path: str) -> list[Flow]:
+        """Returns the procedures in one file. Override this to read another format."""
+        return read_flows(local_path(file_path, "flow"))
+
+    def _read(self, file_path: Any) -> Iterator[Instance]:
+        # Every worker must draw the same procedures, since each then takes its own share of them.
+        random, flows = Random(self._passes), []
+        self._passes += 1
+        for source in file_path if isinstance(file_path, list) else [file_path]:
+            path, share = (source["path"], source.get("share", 1)) if isinstance(source, dict) else (str(source), 1)
+            if path not in self._read_before:
+                self._read_before[path] = self.flows(path)
+            read = self._read_before[path]
+            flows += read if share == 1 else random.sample(read, round(share * len(read)))
+        for flow in flows:
+            yield self.text_to_instance(varied(flow, flows, random) if random.random() < self._varied_share else flow)

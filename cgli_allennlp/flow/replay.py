@@ -1,0 +1,125 @@
+"""Carries out a flow graph's actions in order, and keeps track of what is where."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from cgli_allennlp.flow import names
+from cgli_allennlp.flow.things import ThingKind, Things
+from cgli_allennlp.flow.types import Action, ActionKind, Flow, Instructions, Mention, MentionKind
+from cgli_allennlp.text.spans import Span
+
+_TAKING_OUT = (ActionKind.SEPARATE, ActionKind.DISCARD)
+
+
+@dataclass(frozen=True)
+class Result:
+    """Describes what an action has left."""
+
+    action: int
+    # The listed and unlisted supplies that are in it, by their index among the things.
+    contents: frozenset[int]
+    place: Span | None
+    # The actions that have led to it, with its own.
+    history: frozenset[int]
+    # The last action that handled it, which is a later one if that took a part and left this.
+    touched: int
+
+    @property
+    def is_rest(self) -> bool:
+        return self.touched != self.action
+
+
+@dataclass(frozen=True)
+class Effect:
+    """Describes what one action did, in indices of things."""
+
+    taken: tuple[Result, ...]
+    result: Result
+    # Everything that it acted on, alone or in a mixture.
+    handled: frozenset[int]
+    # The things that its own words take from earlier results, or throw away.
+    named: frozenset[int]
+    # What is now at the result's place.
+    moved: frozenset[int]
+    # What it threw away, of which nothing is left.
+    discarded: frozenset[int]
+
+
+class Replay:
+    """Holds the results that are at hand after the actions that it has been given so far."""
+
+    def __init__(self, instructions: Instructions, mentions: Sequence[Mention]) -> None:
+        self.instructions, self.things = instructions, Things(instructions, mentions)
+        self.actions: list[Action] = []
+        self.effects: list[Effect] = []
+        self.at_hand: dict[int, Result] = {}
+        self.used: set[int] = set()
+        self._mentions: dict[int, list[Mention]] = {}
+        for mention in mentions:
+            self._mentions.setdefault(mention.action, []).append(mention)
+
+    @classmethod
+    def of(cls, flow: Flow) -> "Replay":
+        """Returns the replay of a whole graph."""
+        replay = cls(flow.instructions, flow.mentions or ())
+        for action in flow.actions or ():
+            replay.apply(action)
+        return replay
+
+    def mentions_of(self, action: int) -> list[Mention]:
+        return self._mentions.get(action, [])
+
+    def apply(self, action: Action) -> Effect:
+        """Carries out the next action."""
+        index = len(self.actions)
+        mentions = self.mentions_of(index)
+        # Labels may take a result again without saying that it was divided.
+        taken = tuple(self.at_hand.pop(one, self.effects[one].result) for one in action.takes)
+        brought = frozenset(action.supplies) | self._unlisted(mentions)
+        named = self._named(action, mentions)
+        handled = brought.union(*(one.contents for one in taken))
+        contents, left_behind = set(brought), set()
+        for one in taken:
+            part = one.contents & named
+            if one.action in action.divides:
+                is_taken_out = action.kind in _TAKING_OUT and not self._is_portion(mentions)
+                rest = (one.contents - part if is_taken_out else None) or one.contents
+                self.at_hand[one.action] = replace(one, contents=rest, touched=index)
+                left_behind |= rest if action.kind == ActionKind.DISCARD or (is_taken_out and part) else set()
+            contents |= one.contents
+        history = frozenset({index}).union(*(one.history for one in taken))
+        result = Result(index, frozenset(contents), action.place, history, index)
+        moved, discarded = frozenset(contents - left_behind), frozenset[int]()
+        if action.kind == ActionKind.DISCARD:
+            elsewhere = frozenset().union(*(one.contents for one in self.at_hand.values()))
+            kept = brought | named if self._is_portion(mentions) else frozenset()
+            moved, discarded = frozenset(), (moved | named) - elsewhere - kept
+        else:
+            self.at_hand[index] = result
+        self.used |= brought
+        self.actions.append(action)
+        self.effects.append(Effect(taken, result, handled, named, moved, discarded))
+        return self.effects[-1]
+
+    def _named(self, action: Action, mentions: list[Mention]) -> frozenset[int]:
+        materials = [one for one in mentions if one.kind not in (MentionKind.EQUIPMENT, MentionKind.PRODUCT)]
+        if action.kind == ActionKind.DISCARD and not materials and not action.divides:
+            # "Discard the filter" names only equipment. In "Discard into the sink", that is the place.
+            materials = [one for one in mentions if one.span != action.place or not action.takes]
+        return frozenset(index for one in self._objects(materials) for index in self.things.named_by(one.span))
+
+    def _objects(self, mentions: list[Mention]) -> list[Mention]:
+        """Leaves out the source, such as the soup in "Remove the bones from the soup"."""
+        for count, mention in enumerate(mentions[1:], 1):
+            previous = mentions[count - 1].span
+            if "from" in self.instructions.text(Span(previous.sentence, previous.end, mention.span.start)).split():
+                return mentions[:count]
+        return mentions
+
+    def _unlisted(self, mentions: list[Mention]) -> frozenset[int]:
+        new = (one for one in mentions if one.kind == MentionKind.NEW)
+        named = (index for one in new for index in self.things.named_by(one.span))
+        return frozenset(index for index in named if self.things[index].kind != ThingKind.LISTED)
+
+    def _is_portion(self, mentions: list[Mention]) -> bool:
+        return any(names.is_portion(self.instructions, mention.span) for mention in mentions[:1])

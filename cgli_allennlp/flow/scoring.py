@@ -1,0 +1,136 @@
+"""Scores flow graphs against answer keys. docs/flow.md explains the metrics."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from cgli_allennlp.flow.tracks import supply_tracks
+from cgli_allennlp.flow.types import UNKNOWN, AnswerKey, Flow
+from cgli_allennlp.io.errors import InputError
+from cgli_allennlp.io.records import paired_by_id
+from cgli_allennlp.text.spans import Span
+from cgli_allennlp.text.word_lists import word_set
+
+# A cell of a key's places that is not scored, because the labels leave it open.
+OPEN = "*"
+APPLIANCES = word_set("flow_scoring.appliances")
+
+_VESSELS = word_set("flow_scoring.vessels")
+_EMPTY_FILLERS = word_set("flow_scoring.empty_fillers")
+_PLURAL_ENDING = re.compile(r"(?<=s[hs])es$|(?<!s)s$")
+
+
+def score_flows(predictions: Iterable[Flow], gold: Iterable[Flow]) -> dict[str, float]:
+    """Returns each metric for which the gold has answers, as a share from 0 to 1."""
+    return score_pairs(pair_up(predictions, gold))
+
+
+def pair_up(predictions: Iterable[Flow], gold: Iterable[Flow]) -> list[tuple[Flow, Flow]]:
+    """Pairs by id, or by order where the predictions have no ids."""
+    predictions, gold = list(predictions), list(gold)
+    if gold and len(predictions) == len(gold) and all(flow.id is None for flow in predictions):
+        return list(zip(predictions, gold, strict=True))
+    return paired_by_id(predictions, gold, "procedure")
+
+
+def score_pairs(pairs: Iterable[tuple[Flow, Flow]]) -> dict[str, float]:
+    counts: Counter[str] = Counter()
+    for predicted, gold in pairs:
+        counts += tally(predicted, gold)
+    ratios = {
+        "steps_exact": (counts["exact steps"], counts["steps"]),
+        "place_accuracy": (counts["right places"], counts["places"]),
+        "gap_precision": (counts["right gaps"], counts["predicted gaps"]),
+        "gap_recall": (counts["right gaps"], counts["gaps"]),
+        "gap_f1": (2 * counts["right gaps"], counts["gaps"] + counts["predicted gaps"]),
+        "filler_accuracy": (counts["right fillers"], counts["fillers"]),
+    }
+    return {name: round(right / total, 4) for name, (right, total) in ratios.items() if total}
+
+
+def tally(predicted: Flow, gold: Flow) -> Counter[str]:
+    """Counts one procedure's answers, and the right ones among them."""
+    key = answer_key(gold)
+    return _tally_gaps(predicted, key) + _tally_supplies(predicted, gold, key)
+
+
+def answer_key(gold: Flow) -> AnswerKey:
+    """Returns a data set's own key, or the one that a labelled graph implies."""
+    if gold.key:
+        return gold.key
+    if gold.actions is None:
+        raise InputError(f'{gold.label} of the gold has no "actions" and no "verbs". Name a labelled file.')
+    verbs = tuple(action.span for action in gold.actions)
+    omitted = {
+        verbs[action]: tuple(filler.text for filler in omission.fillers)
+        for omission in gold.omissions
+        if (action := gold.action_of(omission)) is not None
+    }
+    if not gold.instructions.supplies:
+        return AnswerKey(verbs, omitted)
+    tracks, steps = supply_tracks(gold), range(len(gold.instructions.sentences))
+    handled = tuple(tuple(step in track.steps for step in steps) for track in tracks)
+    places = tuple(tuple(container_kind(place) or UNKNOWN for place in track.places) for track in tracks)
+    return AnswerKey(verbs, omitted, handled, places)
+
+
+def container_kind(text: str) -> str | None:
+    """Returns "dish" for "a 2-quart casserole dish". A vessel counts before an appliance."""
+    words = _singulars(text)
+    if "dutch" in words:
+        return "pot"
+    for kinds in (_VESSELS, APPLIANCES):
+        if found := [word for word in words if word in kinds]:
+            return found[-1]
+    return None
+
+
+def filler_heads(fillers: Iterable[str]) -> set[str]:
+    """Returns the last word of each filler, unless it says nothing, as "mixture" does."""
+    return {word for filler in fillers for word in _singulars(filler)[-1:]} - _EMPTY_FILLERS
+
+
+def first_fillers(predicted: Flow, verbs: Sequence[Span]) -> dict[Span | int, str]:
+    """Gives each gap to the last verb that starts at or before it, or else to its sentence."""
+    fillers: dict[Span | int, str] = {}
+    for gap in predicted.omissions:
+        earlier = [verb for verb in verbs if verb.sentence == gap.sentence and verb.start <= gap.offset]
+        fillers.setdefault(max(earlier) if earlier else gap.sentence, gap.fillers[0].text)
+    return fillers
+
+
+def _singulars(text: str) -> list[str]:
+    return [_PLURAL_ENDING.sub("", word) for word in re.findall("[a-z]+", text.lower())]
+
+
+def _tally_gaps(predicted: Flow, key: AnswerKey) -> Counter[str]:
+    given = first_fillers(predicted, key.verbs)
+    counts = Counter({"gaps": len(key.omitted), "predicted gaps": len(given)})
+    for verb, accepted in key.omitted.items():
+        counts["right gaps"] += verb in given
+        if heads := filler_heads(accepted):
+            counts["fillers"] += 1
+            counts["right fillers"] += bool(heads & filler_heads([given.get(verb, "")]))
+    return counts
+
+
+def _tally_supplies(predicted: Flow, gold: Flow, key: AnswerKey) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    if not key.handled or not key.places:
+        return counts
+    tracks, steps = supply_tracks(predicted), len(key.handled[0])
+    if len(tracks) != len(key.handled) or any(len(track.places) != steps for track in tracks):
+        raise InputError(
+            f"{gold.label} has {len(key.handled)} supplies and {steps} sentences in the gold, and its "
+            'prediction does not. Predict from the gold file\'s own "supplies" and "sentences".'
+        )
+    for step in range(steps):
+        scored = [(row[step], track) for row, track in zip(key.handled, tracks, strict=True) if row[step] is not None]
+        counts["steps"] += bool(scored)
+        counts["exact steps"] += bool(scored) and all(cell == (step in track.steps) for cell, track in scored)
+    for places, track in zip(key.places, tracks, strict=True):
+        for answer, place in zip(places, track.places, strict=True):
+            if answer not in (UNKNOWN, OPEN):
+                counts["places"] += 1
+                counts["right places"] += answer == container_kind(place)
+    return counts

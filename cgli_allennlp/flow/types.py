@@ -1,0 +1,163 @@
+"""Instructions and their flow graphs. Gold and predictions are the same type."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+from cgli_allennlp.io.records import Identifier, Input, label_for
+from cgli_allennlp.text.spans import Span
+
+UNKNOWN = "?"
+DISCARDED = "-"
+
+
+class ActionKind(StrEnum):
+    """Says what an action does to the things that it takes."""
+
+    CHANGE = "change"
+    MOVE = "move"
+    COMBINE = "combine"
+    SEPARATE = "separate"
+    DISCARD = "discard"
+
+
+class MentionKind(StrEnum):
+    """Says how the thing that a mention names comes to its action."""
+
+    # A material or part that the action brings in.
+    NEW = "new"
+    # A material or part that an earlier action has handled.
+    KNOWN = "known"
+    # Other words for what earlier actions have made, such as "the batter".
+    RESULT = "result"
+    # What the action itself makes.
+    PRODUCT = "product"
+    # A tool or a container.
+    EQUIPMENT = "equipment"
+
+
+@dataclass(frozen=True)
+class Instructions:
+    """Holds the text that a model may see, which has no id and no label."""
+
+    sentences: tuple[str, ...]
+    supplies: tuple[str, ...] = ()
+    title: str = ""
+
+    def text(self, span: Span) -> str:
+        return self.sentences[span.sentence][span.start : span.end]
+
+
+@dataclass(frozen=True)
+class Action:
+    """Describes one verb of the steps. Each action leaves one result, which later actions name by its index."""
+
+    span: Span
+    # The lines of the list of supplies that it brings in.
+    supplies: tuple[int, ...] = ()
+    # The earlier actions whose results it works on.
+    takes: tuple[int, ...] = ()
+    # Those of `takes` of which it leaves a part behind, for a later action to take.
+    divides: tuple[int, ...] = ()
+    # None in labels that do not say.
+    kind: ActionKind | None = None
+    # The words for what holds its result, or None if the text does not say.
+    place: Span | None = None
+    # Predictions alone have these: the probabilities that the result's supplies, and its place, are right.
+    confidence: float | None = None
+    place_confidence: float | None = None
+
+
+@dataclass(frozen=True)
+class Mention:
+    """Describes the words for a thing that an action works on or with, without articles and amounts."""
+
+    span: Span
+    kind: MentionKind
+    action: int
+    # The lines of the list of supplies that it names.
+    supplies: tuple[int, ...] = ()
+    # The earlier action whose result it names, where that is known.
+    result: int | None = None
+    # The probability that it names a result which no earlier action has left.
+    unmade: float = 0.0
+    confidence: float | None = None
+
+
+class Filler(NamedTuple):
+    """Gives words for what is left unsaid, with their probability if a model chose them."""
+
+    text: str
+    probability: float | None = None
+
+
+@dataclass(frozen=True)
+class Omission:
+    """Describes an implicit reference: an argument that a verb leaves unsaid."""
+
+    sentence: int
+    # It follows the verb.
+    offset: int
+    fillers: tuple[Filler, ...]
+    # The names of two different results that a reader could take to be meant.
+    readings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class AnswerKey:
+    """Holds what a prediction is scored against. docs/flow.md explains each member."""
+
+    verbs: tuple[Span, ...]
+    omitted: dict[Span, tuple[str, ...]]
+    # A row for each supply and a cell for each sentence, or None if the labels do not follow supplies.
+    handled: tuple[tuple[bool | None, ...], ...] | None = None
+    places: tuple[tuple[str, ...], ...] | None = None
+
+
+class Track(NamedTuple):
+    """Follows one thing: the sentences that act on it, and what holds it after each sentence."""
+
+    text: str
+    steps: tuple[int, ...]
+    places: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Flow(Input):
+    """Holds a set of instructions, with its graph if it has been labelled or predicted."""
+
+    id: Identifier
+    instructions: Instructions
+    actions: tuple[Action, ...] | None = None
+    # None in labels that mark only the actions.
+    mentions: tuple[Mention, ...] | None = None
+    omissions: tuple[Omission, ...] = ()
+    # Only data sets have one. Otherwise the graph itself is the key.
+    key: AnswerKey | None = None
+    # The supplies as a file gave them, which another system may have written without a graph.
+    stated_tracks: tuple[Track, ...] | None = None
+
+    @property
+    def label(self) -> str:
+        return label_for("procedure", self.id)
+
+    @property
+    def characters(self) -> int:
+        return sum(map(len, (*self.instructions.supplies, *self.instructions.sentences)))
+
+    def mentions_of(self, action: int) -> list[Mention]:
+        return [mention for mention in self.mentions or () if mention.action == action]
+
+    def action_of(self, omission: Omission) -> int | None:
+        """Returns the last action that starts before the omission in its sentence."""
+        return max(
+            (
+                index
+                for index, action in enumerate(self.actions or ())
+                if action.span.sentence == omission.sentence and action.span.start < omission.offset
+            ),
+            default=None,
+        )
+
+    def to_json(self) -> dict[str, object]:
+        return {"id": self.id, "sentences": self.instructions.sentences}
