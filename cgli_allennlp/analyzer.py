@@ -11,7 +11,7 @@ from more_itertools import chunked
 from cgli_allennlp.analysis.draft import Draft
 from cgli_allennlp.analysis.models import Models
 from cgli_allennlp.analysis.pipeline import build_stages, run_stages
-from cgli_allennlp.analysis.result import Analysis
+from cgli_allennlp.analysis.result import Analysis, DocumentKind
 from cgli_allennlp.analysis.settings import Settings
 from cgli_allennlp.checks.rule import registered_rules, run_rules
 from cgli_allennlp.documents.document import Document, Failure
@@ -30,7 +30,8 @@ class Analyzer:
 
     # Parameters
 
-    propara_model, trip_model, implicit_model : Archives to use in place of the bundled ones.
+    kind : "instructions", "process" or "story", or "auto" to tell from each document.
+    propara_model, trip_model, implicit_model, flow_model : Archives to use in place of the bundled ones.
     find_references : Whether to look for what is left unsaid.
     fill_references : Whether confident references are filled in before entities are tracked.
     find_conflicts : Whether to look for steps that contradict each other.
@@ -41,24 +42,36 @@ class Analyzer:
     def __init__(
         self,
         *,
+        kind: str = "auto",
         propara_model: Path | str | None = None,
         trip_model: Path | str | None = None,
         implicit_model: Path | str | None = None,
+        flow_model: Path | str | None = None,
         find_references: bool = True,
         fill_references: bool = True,
         find_conflicts: bool = True,
         entity_finder: EntityFinder | None = None,
         cuda_device: int | None = None,
     ) -> None:
-        archives = {"propara": propara_model, "trip": trip_model, "implicit": implicit_model}
+        if kind not in ("auto", *DocumentKind):
+            raise InputError(f'kind is "{kind}". Choose from: auto, {", ".join(DocumentKind)}.')
+        archives = {
+            "propara": propara_model,
+            "trip": trip_model,
+            "implicit": implicit_model,
+            "flow": flow_model,
+        }
         self.models = Models(archives, default_device() if cuda_device is None else cuda_device)
         settings = Settings(
-            find_references=find_references, fill_references=fill_references, find_conflicts=find_conflicts
+            kind=None if kind == "auto" else DocumentKind(kind),
+            find_references=find_references,
+            fill_references=fill_references,
+            find_conflicts=find_conflicts,
         )
         self.stages = build_stages(self.models, settings, entity_finder)
         # Importing the plugins, this package among them, is what registers their rules and formats.
         load_plugins()
-        self._rules = registered_rules()
+        self._rules = [rule for rule in registered_rules() if rule.is_default]
         self._lock = RLock()
 
     def analyze(

@@ -87,6 +87,18 @@ TASKS = {
         sections=Function("implicit.report:gap_sections"),
         keys=("candidates", "sentence"),
     ),
+    "flow": Task(
+        predictor="flow",
+        example={
+            "id": "4",
+            "supplies": ["2 eggs", "1 cup flour"],
+            "sentences": ["Beat the eggs in a bowl.", "Stir in the flour.", "Pour into a pan."],
+        },
+        read=Function("flow.formats:read_flows"),
+        from_json=Function("flow.formats.json_records:from_json"),
+        scorers={"flow": Function("flow.files:score")},
+        sections=Function("flow.report:flow_sections"),
+    ),
 }
 # The task of a file that does not say, such as a table.
 DEFAULT_TASK = TASKS["propara"]

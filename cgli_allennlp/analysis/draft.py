@@ -1,21 +1,16 @@
 """A document on its way through the stages."""
 
 from dataclasses import dataclass
-from enum import StrEnum
 from functools import cached_property
 
-from cgli_allennlp.analysis.result import Analysis, Note
+from cgli_allennlp.analysis.result import Analysis, DocumentKind, Note
 from cgli_allennlp.documents.document import Document, Source
 from cgli_allennlp.documents.rewriting import Rewritten
+from cgli_allennlp.flow.types import Flow
 from cgli_allennlp.implicit.types import FoundGap
 from cgli_allennlp.propara.types import Entity, Paragraph
 from cgli_allennlp.text.syntax import Parsed
 from cgli_allennlp.trip.types import Contradiction
-
-
-class DocumentKind(StrEnum):
-    INSTRUCTIONS = "instructions"
-    PROCESS = "process"
 
 
 @dataclass(frozen=True)
@@ -28,6 +23,7 @@ class Draft:
     added_entities: tuple[str, ...] = ()
 
     kind: DocumentKind = DocumentKind.PROCESS
+    flow: Flow | None = None
     gaps: tuple[FoundGap, ...] = ()
     # The steps with confident references filled in, and their parses, if any was filled.
     filled: tuple[tuple[Rewritten, Parsed], ...] = ()
@@ -63,6 +59,9 @@ class Draft:
             self.gaps,
             self.conflicts,
             tuple(Note(part.kind.value, part.written, part.source) for part in document.notes),
+            kind=self.kind,
+            flow=self.flow,
+            parts=document.steps,
             file=document.file,
             line=document.line,
         )

@@ -25,6 +25,10 @@ class Models:
         self._device = cuda_device
         self._predictors: dict[str, RecordPredictor] = {}
 
+    def is_given(self, task: str) -> bool:
+        """Says whether the user has named an archive for this task."""
+        return task in self._archives
+
     def predictor(self, task: str) -> RecordPredictor:
         if task not in self._predictors:
             path = self._archives.get(task) or model_path(task)

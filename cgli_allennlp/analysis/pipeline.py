@@ -9,7 +9,8 @@ from cgli_allennlp.analysis.settings import Settings
 from cgli_allennlp.analysis.stage import Stage
 from cgli_allennlp.analysis.stages.conflicts import FindConflicts
 from cgli_allennlp.analysis.stages.entities import ChooseEntities
-from cgli_allennlp.analysis.stages.grid import TrackEntities
+from cgli_allennlp.analysis.stages.flow import ReadFlow
+from cgli_allennlp.analysis.stages.grid import ReadGridOffFlow, TrackEntities
 from cgli_allennlp.analysis.stages.kind import ChooseKind
 from cgli_allennlp.analysis.stages.limits import CheckLimits
 from cgli_allennlp.analysis.stages.references import FindReferences
@@ -25,10 +26,12 @@ def build_stages(models: Models, settings: Settings, finder: EntityFinder | None
     stages = [
         CheckLimits(models, settings),
         ChooseKind(models, settings),
+        ReadFlow(models, settings),
         FindReferences(models, settings),
         ChooseEntities(models, settings, finder),
         FindConflicts(models, settings),
         TrackEntities(models, settings),
+        ReadGridOffFlow(models, settings),
     ]
     return {stage.name: stage for stage in stages}
 

@@ -1,13 +1,18 @@
 """What the analysis of one document found."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
+from enum import StrEnum
 from functools import cached_property
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
 from cgli_allennlp.analysis.finding import Finding
 from cgli_allennlp.analysis.sections import writers_numbering
-from cgli_allennlp.documents.document import Source
+from cgli_allennlp.documents.document import Kind, Part, Source
+from cgli_allennlp.flow.formats import json_records as flow_records
+from cgli_allennlp.flow.replay import Replay
+from cgli_allennlp.flow.tracks import supply_tracks
+from cgli_allennlp.flow.types import Flow
 from cgli_allennlp.implicit.formats.json_records import found_gap_from_json, found_gap_json
 from cgli_allennlp.implicit.types import FoundGap
 from cgli_allennlp.io.errors import InputError
@@ -21,6 +26,24 @@ from cgli_allennlp.trip.formats.checks import checked_conflict
 from cgli_allennlp.trip.formats.json_records import reason_from_json
 from cgli_allennlp.trip.types import Contradiction
 from cgli_allennlp.trip.wording import explanation
+
+
+class DocumentKind(StrEnum):
+    """Says what a document is, and so which models read it."""
+
+    INSTRUCTIONS = "instructions"
+    PROCESS = "process"
+    STORY = "story"
+
+
+class Supply(NamedTuple):
+    """Follows one supply: the sentences that act on it, and what holds it after each sentence."""
+
+    text: str
+    steps: tuple[int, ...]
+    places: tuple[str, ...]
+    # Its line in the list or, where there is no list, the first sentence that acts on it.
+    source: Source
 
 
 class Note(NamedTuple):
@@ -41,6 +64,12 @@ class Analysis:
     conflicts: tuple[Contradiction, ...] = ()
     notes: tuple[Note, ...] = ()
     findings: tuple[Finding, ...] = ()
+    # None for an analysis that an older release stored.
+    kind: DocumentKind | None = None
+    # The graph of instructions, with offsets in `sentences`.
+    flow: Flow | None = field(default=None, compare=False)
+    # The steps as they were read, which know where each of their characters stands in the file.
+    parts: tuple[Part, ...] = field(default=(), compare=False, repr=False)
     # Its file, and its line there if it is one of many.
     file: str = field(default="", compare=False)
     line: int | None = field(default=None, compare=False)
@@ -70,26 +99,53 @@ class Analysis:
         """Returns what to call each sentence, by the writer's own step numbers."""
         return writers_numbering(self.sources)
 
+    @cached_property
+    def supplies(self) -> tuple[Supply, ...]:
+        """Returns each listed supply or, where there is no list, each that the steps bring in."""
+        tracks = supply_tracks(self.flow) if self.flow else ()
+        sources = [note.source for note in self.notes if note.kind == Kind.SUPPLY]
+        sources = sources or [self.sources[min(track.steps, default=0)] for track in tracks]
+        return tuple(Supply(*track, source) for track, source in zip(tracks, sources, strict=False))
+
+    @cached_property
+    def replay(self) -> Replay | None:
+        """Returns the graph's things, and what each of its actions did to them."""
+        return self.flow and Replay.of(self.flow)
+
+    def source_at(self, sentence: int, offset: int) -> Source:
+        """Returns a sentence's source, with the line and the column of one of its characters."""
+        line, column = self.parts[sentence].position(offset) if self.parts else (0, 0)
+        return self.sources[sentence]._replace(line=line, column=column) if line else self.sources[sentence]
+
     def explain(self, conflict: Contradiction) -> str:
         name = self.entities[conflict.reason.entity].name
         return explanation(name, conflict.sentences, conflict.reason, self.numbering)
 
     def to_json(self) -> JsonObject:
-        return json_records.to_json(self.paragraph) | {
-            "sources": [source._asdict() for source in self.sources],
-            "implicit_references": list(map(found_gap_json, self.implicit_references)),
-            "conflicts": [
-                {
-                    "sentences": list(conflict.sentences),
-                    **asdict(conflict.reason),
-                    "confidence": conflict.confidence,
-                    "message": self.explain(conflict),
-                }
-                for conflict in self.conflicts
-            ],
-            "notes": [{"kind": note.kind, "text": note.text, **note.source._asdict()} for note in self.notes],
-            "findings": [finding.to_json() for finding in self.findings],
-        }
+        graph = flow_records.to_json(self.flow) if self.flow else {}
+        graph = {key: graph[key] for key in ("task", "supplies", "actions", "mentions") if key in graph}
+        return (
+            json_records.to_json(self.paragraph)
+            | graph
+            | {
+                **({"kind": self.kind.value} if self.kind else {}),
+                "sources": [source._asdict() for source in self.sources],
+                "implicit_references": list(map(found_gap_json, self.implicit_references)),
+                "conflicts": [
+                    {
+                        "sentences": list(conflict.sentences),
+                        **asdict(conflict.reason),
+                        "confidence": conflict.confidence,
+                        "message": self.explain(conflict),
+                    }
+                    for conflict in self.conflicts
+                ],
+                "notes": [
+                    {"kind": note.kind, "text": note.text, **note.source._asdict()} for note in self.notes
+                ],
+                "findings": [finding.to_json() for finding in self.findings],
+            }
+        )
 
     @classmethod
     def from_json(cls, record: JsonObject) -> "Analysis":
@@ -114,7 +170,11 @@ class Analysis:
             for note in (object_list(record, "notes") if "notes" in record else ())
         )
         findings = map(Finding.from_json, object_list(record, "findings") if "findings" in record else ())
-        return cls(paragraph, sources, tuple(gaps), tuple(conflicts), tuple(notes), tuple(findings))
+        kind = next((kind for kind in DocumentKind if kind == record.get("kind")), None)
+        flow = _flow(record, sources) if record.get("task") == flow_records.TASK else None
+        return cls(
+            paragraph, sources, tuple(gaps), tuple(conflicts), tuple(notes), tuple(findings), kind, flow
+        )
 
     def to_rows(self) -> list[dict[str, Any]]:
         """One for each step and entity, for `pandas.DataFrame`. A text with no entity has one per step."""
@@ -155,6 +215,12 @@ class Analysis:
 def _rendered(renderer: str, analysis: Analysis) -> str:
     # The report imports this module, so it is looked up only when a page is asked for.
     return str(resolve_name(f"cgli_allennlp.report.analysis:{renderer}")(analysis))
+
+
+def _flow(record: JsonObject, sources: tuple[Source, ...]) -> Flow:
+    flow = flow_records.from_json(record)
+    sections = tuple(source.section for source in sources)
+    return replace(flow, instructions=replace(flow.instructions, sections=sections))
 
 
 def _source(record: JsonObject) -> Source:

@@ -1,7 +1,8 @@
 """The base of the stages."""
 
-from cgli_allennlp.analysis.draft import DocumentKind, Draft
+from cgli_allennlp.analysis.draft import Draft
 from cgli_allennlp.analysis.models import Models
+from cgli_allennlp.analysis.result import DocumentKind
 from cgli_allennlp.analysis.settings import Settings
 
 

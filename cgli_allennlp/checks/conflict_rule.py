@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from cgli_allennlp.analysis.finding import Finding, Severity
 from cgli_allennlp.analysis.result import Analysis
 from cgli_allennlp.checks.rule import Rule
+from cgli_allennlp.documents.document import Source
+from cgli_allennlp.flow.names import head
 from cgli_allennlp.text.spelling import upper_first
 from cgli_allennlp.trip.types import Reason
 
@@ -20,6 +22,20 @@ class ConflictRule(Rule):
     def check(self, analysis: Analysis) -> Iterator[Finding]:
         for conflict in analysis.conflicts:
             if self.covers(conflict.reason):
-                cause, use = (analysis.sources[index] for index in conflict.sentences)
+                name = analysis.entities[conflict.reason.entity].name
+                cause, use = (_where_named(analysis, name, index) for index in conflict.sentences)
                 message = f"{upper_first(analysis.explain(conflict))}."
                 yield self.finding(use, message, conflict.confidence, [cause])
+
+
+def _where_named(analysis: Analysis, name: str, sentence: int) -> Source:
+    """Returns the place of the thing's name in a sentence, or else the sentence's start."""
+    spans = (
+        one.span for one in (analysis.flow and analysis.flow.mentions) or () if one.span.sentence == sentence
+    )
+    named = (
+        span.start
+        for span in spans
+        if head(analysis.sentences[sentence][span.start : span.end]) == head(name)
+    )
+    return analysis.source_at(sentence, next(named, 0))

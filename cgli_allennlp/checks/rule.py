@@ -14,6 +14,8 @@ class Rule(Registrable):
     """Looks for one kind of mistake. Every registered rule checks every analysis."""
 
     severity = Severity.WARNING
+    # A rule that is wrong too often runs only where a user selects it.
+    is_default = True
 
     @property
     def name(self) -> str:

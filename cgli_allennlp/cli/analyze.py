@@ -7,7 +7,14 @@ from typing import TYPE_CHECKING, Annotated, Any, TextIO
 
 import typer
 
-from cgli_allennlp.cli.analysis_options import ImplicitModel, ProParaModel, TripModel
+from cgli_allennlp.cli.analysis_options import (
+    FlowModel,
+    ImplicitModel,
+    Kind,
+    KindChoice,
+    ProParaModel,
+    TripModel,
+)
 from cgli_allennlp.cli.output import protect_documents, unless_all_fail, writing
 from cgli_allennlp.cli.training_options import Packages
 from cgli_allennlp.host.setup.installation import require_toolkit
@@ -41,6 +48,8 @@ def analyze(
     references: Annotated[bool, typer.Option(help="Look for what is left unsaid.")] = True,
     fill: Annotated[bool, typer.Option(help="Fill in confident references before tracking.")] = True,
     conflicts: Annotated[bool, typer.Option(help="Look for contradictions.")] = True,
+    kind: Kind = KindChoice.AUTO,
+    flow_model: FlowModel = None,
     propara_model: ProParaModel = None,
     trip_model: TripModel = None,
     implicit_model: ImplicitModel = None,
@@ -59,6 +68,8 @@ def analyze(
         raise InputError(f"{paths[0]}: there is no such file. Check the path.")
     require_toolkit()
     settings = {
+        "kind": kind.value,
+        "flow_model": flow_model,
         "propara_model": propara_model,
         "trip_model": trip_model,
         "implicit_model": implicit_model,

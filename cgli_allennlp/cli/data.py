@@ -8,7 +8,7 @@ from cgli_allennlp.io.errors import InputError
 
 
 def data(
-    name: Annotated[str, typer.Argument(help="propara, trip, implicit_references, claire or wikihow.")],
+    name: Annotated[str, typer.Argument(help="propara, trip, flow, implicit_references, claire or wikihow.")],
     copy: Annotated[Path | None, typer.Option("--from", help="Import a copy from this folder.")] = None,
     folder: Annotated[Path, typer.Option("--to", envvar="CGLI_DATA", help="The data folder.")] = Path("data"),
     mirror: Annotated[

@@ -3,7 +3,14 @@ from typing import Annotated
 
 import typer
 
-from cgli_allennlp.cli.analysis_options import ImplicitModel, ProParaModel, TripModel
+from cgli_allennlp.cli.analysis_options import (
+    FlowModel,
+    ImplicitModel,
+    Kind,
+    KindChoice,
+    ProParaModel,
+    TripModel,
+)
 from cgli_allennlp.cli.training_options import Packages
 from cgli_allennlp.host.setup.installation import SetupError, require_toolkit
 
@@ -15,6 +22,8 @@ def serve(
     port: Annotated[int, typer.Option(min=0, max=65535)] = 8000,
     max_bytes: Annotated[int, typer.Option(min=1, help="Refuse a larger request.")] = 200_000,
     queue: Annotated[int, typer.Option(min=1, help="Refuse a request while so many are waiting.")] = 64,
+    kind: Kind = KindChoice.AUTO,
+    flow_model: FlowModel = None,
     propara_model: ProParaModel = None,
     trip_model: TripModel = None,
     implicit_model: ImplicitModel = None,
@@ -42,7 +51,13 @@ def serve(
             f"{host}:{port} cannot be used ({error.strerror}). Choose another --host or --port."
         ) from None
     with listener, toolkit(packages or ()):
-        analyzer = Analyzer(propara_model=propara_model, trip_model=trip_model, implicit_model=implicit_model)
+        analyzer = Analyzer(
+            kind=kind.value,
+            flow_model=flow_model,
+            propara_model=propara_model,
+            trip_model=trip_model,
+            implicit_model=implicit_model,
+        )
         app = create_app(analyzer, host, max_bytes, queue)
         print(
             f"Serving on http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}",

@@ -34,7 +34,9 @@ class Calibration(torch.nn.Module):
         fits = dict(zip(CONFIDENCES, self.fit.tolist(), strict=True))
 
         def calibrated(action: Action) -> Action:
-            values: dict[str, Any] = {name: round(scaled(getattr(action, name), *fit), 4) for name, fit in fits.items()}
+            values: dict[str, Any] = {
+                name: round(scaled(getattr(action, name), *fit), 4) for name, fit in fits.items()
+            }
             return replace(action, **values)
 
         return replace(flow, actions=tuple(map(calibrated, flow.actions or ())))

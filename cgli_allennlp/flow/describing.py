@@ -12,9 +12,12 @@ def result_name(replay: Replay, result: Result) -> str:
     for action in sorted(result.history, reverse=True):
         for mention in reversed(replay.mentions_of(action)):
             text = replay.instructions.text(mention.span)
-            if mention.kind in (MentionKind.RESULT, MentionKind.PRODUCT) and text.lower() not in names.PRONOUNS:
-                if replay.effects[action].result.contents == result.contents:
-                    return f"the {text}"
+            is_name = (
+                mention.kind in (MentionKind.RESULT, MentionKind.PRODUCT)
+                and text.lower() not in names.PRONOUNS
+            )
+            if is_name and replay.effects[action].result.contents == result.contents:
+                return f"the {text}"
     contents = [short_name(replay, thing) for thing in sorted(result.contents)]
     if not contents:
         return f"the {replay.instructions.text(result.place)}" if result.place else "the result"

@@ -18,10 +18,14 @@ class FlowScore(PassMetric):
         scores = dict.fromkeys(_NAMES, 0.0) | score_pairs(listed or unlisted)
         if listed:
             scores |= {f"no_list_{name}": value for name, value in score_pairs(unlisted).items()}
-        before, after = ([one for flows, gold in items for one in outcomes(flows[side], gold)] for side in (0, 1))
+        before, after = (
+            [one for flows, gold in items for one in outcomes(flows[side], gold)] for side in (0, 1)
+        )
         for name in CONFIDENCES:
             if is_right := [right for kind, _, right in before if kind == name]:
-                raw, calibrated = ([value for kind, value, _ in some if kind == name] for some in (before, after))
+                raw, calibrated = (
+                    [value for kind, value, _ in some if kind == name] for some in (before, after)
+                )
                 scores[f"{name}_scale"], scores[f"{name}_bias"] = fitted(raw, is_right)
                 scores[f"{name}_error"] = calibration_error(calibrated, is_right)
         return scores

@@ -62,7 +62,9 @@ class FlowModel(TransformerModel):
         try:
             self.thresholds = Thresholds(**thresholds or {})
         except TypeError:
-            raise ConfigurationError(f"model.thresholds takes only {', '.join(vars(Thresholds()))}.") from None
+            raise ConfigurationError(
+                f"model.thresholds takes only {', '.join(vars(Thresholds()))}."
+            ) from None
         self._score = FlowScore()
 
     def forward(self, flow: list[Flow]) -> dict[str, Any]:
@@ -75,7 +77,9 @@ class FlowModel(TransformerModel):
             encoding = self.encoder(one.instructions)
             # The heads are small, and mix tensors that mixed precision would give different types.
             with torch.autocast(encoding.vectors.device.type, enabled=False):
-                encoding = replace(encoding, vectors=encoding.vectors.float(), meanings=encoding.meanings.float())
+                encoding = replace(
+                    encoding, vectors=encoding.vectors.float(), meanings=encoding.meanings.float()
+                )
                 if one.actions is not None:
                     total = total + sum(losses(self.heads, encoding, one).values()) / _ACTIONS
                 if not self.training:
@@ -93,6 +97,6 @@ class FlowModel(TransformerModel):
         return {} if self.training else self._score.get_metric(reset)
 
     def _zero(self) -> Tensor:
-        """Distributed training needs a gradient for every weight, also from a batch that has no gap or list."""
+        """Distributed training needs every weight's gradient, also from a batch with no gap or list."""
         weights = [weight.flatten()[0] for weight in self.heads.parameters()]
         return 0 * torch.stack(weights).sum()

@@ -54,7 +54,7 @@ def supply_name(line: str) -> str:
 def amount_words(instructions: Instructions, span: Span) -> list[str]:
     """Returns the articles and amounts before a mention, in lower case: "half", "of" and "the"."""
     before = instructions.sentences[span.sentence][max(span.start - _AMOUNT_CHARACTERS, 0) : span.start]
-    words = re.findall(r"[^\s,;:]+|[,;:]", before.lower())
+    words = re.findall(r"[^\s,;:*_`\[\]]+|[,;:]", before.lower())
     nearest_first = takewhile(lambda word: word not in {",", ";", ":", "in"} and is_amount(word), words[::-1])
     return list(nearest_first)[::-1]
 

@@ -16,14 +16,14 @@ from cgli_allennlp.plugin.input_field import InputField
 
 @DatasetReader.register("flow")
 class FlowReader(DatasetReader):
-    """Reads JSON Lines in the predictor's layout, or a part of the data sets, such as `data/flow#recipes.train`.
+    """Reads JSON Lines in the predictor's layout, or a part of the data sets: `data/flow#recipes.train`.
 
     The data path is one of those, or a list of them. In a list, `{"path": …, "share": 0.5}` takes a random
     share of a file's procedures.
 
     # Parameters
 
-    varied_share : The share of procedures that are read with a variation, such as a line missing from the list.
+    varied_share : The share of procedures that are varied, as by dropping a line from the list.
         To draw anew in every epoch, give the data loader a `max_instances_in_memory`.
     """
 
@@ -47,10 +47,14 @@ class FlowReader(DatasetReader):
         random, flows = Random(self._passes), []
         self._passes += 1
         for source in file_path if isinstance(file_path, list) else [file_path]:
-            path, share = (source["path"], source.get("share", 1)) if isinstance(source, dict) else (str(source), 1)
+            path, share = (
+                (source["path"], source.get("share", 1)) if isinstance(source, dict) else (str(source), 1)
+            )
             if path not in self._read_before:
                 self._read_before[path] = self.flows(path)
             read = self._read_before[path]
             flows += read if share == 1 else random.sample(read, round(share * len(read)))
         for flow in flows:
-            yield self.text_to_instance(varied(flow, flows, random) if random.random() < self._varied_share else flow)
+            yield self.text_to_instance(
+                varied(flow, flows, random) if random.random() < self._varied_share else flow
+            )

@@ -7,7 +7,9 @@ from cgli_allennlp.flow import names
 from cgli_allennlp.flow.things import ThingKind, Things
 from cgli_allennlp.flow.types import Action, ActionKind, Flow, Instructions, Mention, MentionKind
 from cgli_allennlp.text.spans import Span
+from cgli_allennlp.text.word_lists import word_set
 
+_PLACING_WORDS = word_set("grammar.places")
 _TAKING_OUT = (ActionKind.SEPARATE, ActionKind.DISCARD)
 
 
@@ -76,7 +78,9 @@ class Replay:
         # Labels may take a result again without saying that it was divided.
         taken = tuple(self.at_hand.pop(one, self.effects[one].result) for one in action.takes)
         brought = frozenset(action.supplies) | self._unlisted(mentions)
-        named = self._named(action, mentions)
+        named = frozenset(
+            thing for one in self._objects(action, mentions) for thing in self.things.named_by(one.span)
+        )
         handled = brought.union(*(one.contents for one in taken))
         contents, left_behind = set(brought), set()
         for one in taken:
@@ -101,20 +105,24 @@ class Replay:
         self.effects.append(Effect(taken, result, handled, named, moved, discarded))
         return self.effects[-1]
 
-    def _named(self, action: Action, mentions: list[Mention]) -> frozenset[int]:
-        materials = [one for one in mentions if one.kind not in (MentionKind.EQUIPMENT, MentionKind.PRODUCT)]
-        if action.kind == ActionKind.DISCARD and not materials and not action.divides:
-            # "Discard the filter" names only equipment. In "Discard into the sink", that is the place.
-            materials = [one for one in mentions if one.span != action.place or not action.takes]
-        return frozenset(index for one in self._objects(materials) for index in self.things.named_by(one.span))
+    def objects_of(self, action: int) -> list[Mention]:
+        """Returns the mentions of what an action is done to, without its source and its tools."""
+        return self._objects(self.actions[action], self.mentions_of(action))
 
-    def _objects(self, mentions: list[Mention]) -> list[Mention]:
-        """Leaves out the source, such as the soup in "Remove the bones from the soup"."""
-        for count, mention in enumerate(mentions[1:], 1):
-            previous = mentions[count - 1].span
-            if "from" in self.instructions.text(Span(previous.sentence, previous.end, mention.span.start)).split():
-                return mentions[:count]
-        return mentions
+    def _objects(self, action: Action, mentions: list[Mention]) -> list[Mention]:
+        materials = [one for one in mentions if one.kind not in (MentionKind.EQUIPMENT, MentionKind.PRODUCT)]
+        if action.kind == ActionKind.DISCARD and not materials:
+            # "Discard the filter" names only equipment.
+            materials = mentions
+        objects, start = [], action.span.end
+        for mention in materials:
+            between = self.instructions.sentences[mention.span.sentence][start : mention.span.start]
+            # The soup in "Remove the bones from the soup" is no object.
+            if _PLACING_WORDS.intersection(between.lower().split()):
+                break
+            objects.append(mention)
+            start = mention.span.end
+        return objects
 
     def _unlisted(self, mentions: list[Mention]) -> frozenset[int]:
         new = (one for one in mentions if one.kind == MentionKind.NEW)

@@ -125,7 +125,11 @@ def _tally_supplies(predicted: Flow, gold: Flow, key: AnswerKey) -> Counter[str]
             'prediction does not. Predict from the gold file\'s own "supplies" and "sentences".'
         )
     for step in range(steps):
-        scored = [(row[step], track) for row, track in zip(key.handled, tracks, strict=True) if row[step] is not None]
+        scored = [
+            (row[step], track)
+            for row, track in zip(key.handled, tracks, strict=True)
+            if row[step] is not None
+        ]
         counts["steps"] += bool(scored)
         counts["exact steps"] += bool(scored) and all(cell == (step in track.steps) for cell, track in scored)
     for places, track in zip(key.places, tracks, strict=True):

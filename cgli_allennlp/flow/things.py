@@ -31,7 +31,7 @@ class Things(list[Thing]):
         super().__init__(Thing(names.supply_name(line), ThingKind.LISTED) for line in instructions.supplies)
         self._instructions = instructions
         self._named: dict[Span, tuple[int, ...]] = {}
-        self._by_head: dict[str, list[int]] = {}
+        self._by_head: dict[tuple[int, str], list[int]] = {}
         for mention in mentions:
             self._named[mention.span] = self._resolve(mention)
             for index in self._named[mention.span]:
@@ -51,7 +51,7 @@ class Things(list[Thing]):
             return mention.supplies
         if text.lower() in names.PRONOUNS:
             return ()
-        same_head = self._by_head.setdefault(names.head(text), [])
+        same_head = self._by_head.setdefault((self._instructions.section(mention.span), names.head(text)), [])
         index = self._earlier(mention, text, same_head[::-1])
         if index is None:
             index = len(self)

@@ -58,7 +58,10 @@ def supply_tracks(flow: Flow) -> tuple[Track, ...]:
     """Follows each listed supply or, where there is no list, each supply that the steps bring in."""
     if flow.stated_tracks is not None:
         return flow.stated_tracks
-    lines, kind = flow.instructions.supplies, ThingKind.LISTED if flow.instructions.supplies else ThingKind.UNLISTED
+    lines, kind = (
+        flow.instructions.supplies,
+        ThingKind.LISTED if flow.instructions.supplies else ThingKind.UNLISTED,
+    )
     return tuple(
         Track(
             lines[index] if lines else trail.thing.name,
@@ -94,7 +97,9 @@ def _results_carried(replay: Replay) -> list[set[int]]:
     carried: list[set[int]] = []
     for index, (action, effect) in enumerate(zip(replay.actions, replay.effects, strict=True)):
         # Of a divided result, only what the action names goes with it: the supernatant, and not the pellet.
-        passed = (carried[one] & effect.named if one in action.divides else carried[one] for one in action.takes)
+        passed = (
+            carried[one] & effect.named if one in action.divides else carried[one] for one in action.takes
+        )
         carried.append(made[index].union(*passed))
     return carried
 

@@ -43,6 +43,11 @@ class Instructions:
     sentences: tuple[str, ...]
     supplies: tuple[str, ...] = ()
     title: str = ""
+    # Where a file holds several procedures, the number of each sentence's. No link joins two of them.
+    sections: tuple[int, ...] = ()
+
+    def section(self, span: Span) -> int:
+        return self.sections[span.sentence] if self.sections else 0
 
     def text(self, span: Span) -> str:
         return self.sentences[span.sentence][span.start : span.end]
@@ -50,7 +55,7 @@ class Instructions:
 
 @dataclass(frozen=True)
 class Action:
-    """Describes one verb of the steps. Each action leaves one result, which later actions name by its index."""
+    """Describes one verb of the steps. It leaves one result, which later actions name by its index."""
 
     span: Span
     # The lines of the list of supplies that it brings in.

@@ -12,7 +12,7 @@ from cgli_allennlp.text.spans import Span
 
 
 def varied(flow: Flow, others: Sequence[Flow], random: Random) -> Flow:
-    """Returns the procedure with some of: a line dropped, a line added, no list, no title, a step too early."""
+    """May move a step too early, drop a line of the list, add one, or drop the list or the title."""
     if not flow.instructions.supplies or not flow.actions or flow.mentions is None:
         return flow
     if random.random() < 0.45 and (moves := early_moves(flow)):
@@ -29,7 +29,9 @@ def varied(flow: Flow, others: Sequence[Flow], random: Random) -> Flow:
 def foreign_supplies(flow: Flow, other: Flow) -> list[str]:
     """Returns another procedure's supplies whose names share no word with this one."""
     own = set(names.stems(" ".join((*flow.instructions.supplies, *flow.instructions.sentences))))
-    return [line for line in other.instructions.supplies if own.isdisjoint(names.stems(names.supply_name(line)))]
+    return [
+        line for line in other.instructions.supplies if own.isdisjoint(names.stems(names.supply_name(line)))
+    ]
 
 
 def with_list(flow: Flow, lines: Sequence[int | str]) -> Flow:
@@ -54,9 +56,16 @@ def early_moves(flow: Flow) -> list[tuple[int, int]]:
     replay, moves = Replay.of(flow), set()
     for mention in filter(lambda one: _names_mixture(flow, one), flow.mentions or ()):
         history = {step for result in replay.effects[mention.action].taken for step in result.history}
-        mixed = [replay.actions[step].span.sentence for step in history if len(replay.effects[step].result.contents) > 1]
+        mixed = [
+            replay.actions[step].span.sentence
+            for step in history
+            if len(replay.effects[step].result.contents) > 1
+        ]
         if mixed and min(mixed) < mention.span.sentence:
-            moves |= {(mention.span.sentence, position) for position in range(max(min(mixed) - 1, 0), min(mixed) + 1)}
+            moves |= {
+                (mention.span.sentence, position)
+                for position in range(max(min(mixed) - 1, 0), min(mixed) + 1)
+            }
     return sorted(moves)
 
 
@@ -71,7 +80,9 @@ def with_step_moved(flow: Flow, sentence: int, position: int) -> Flow:
 
     ranked = sorted(range(len(old_actions)), key=lambda index: moved(old_actions[index].span))
     own = [index for index in ranked if old_actions[index].span.sentence == sentence]
-    lost = {one for index in own for one in old_actions[index].takes if ranked.index(one) > ranked.index(index)}
+    lost = {
+        one for index in own for one in old_actions[index].takes if ranked.index(one) > ranked.index(index)
+    }
 
     def takes(index: int) -> tuple[int, ...]:
         given = set(old_actions[index].takes)
@@ -79,10 +90,28 @@ def with_step_moved(flow: Flow, sentence: int, position: int) -> Flow:
         return tuple(sorted(map(ranked.index, given)))
 
     def relinked(mention: Mention) -> Mention:
-        is_unmade = mention.action in own and _names_mixture(flow, mention) and lost.intersection(old_actions[mention.action].takes)
-        return replace(mention, span=moved(mention.span), action=ranked.index(mention.action), result=None, unmade=float(bool(is_unmade)))
+        is_unmade = (
+            mention.action in own
+            and _names_mixture(flow, mention)
+            and lost.intersection(old_actions[mention.action].takes)
+        )
+        return replace(
+            mention,
+            span=moved(mention.span),
+            action=ranked.index(mention.action),
+            result=None,
+            unmade=float(bool(is_unmade)),
+        )
 
-    actions = [replace(old_actions[one], span=moved(old_actions[one].span), takes=takes(one), place=(place := old_actions[one].place) and moved(place)) for one in ranked]
+    actions = [
+        replace(
+            old_actions[one],
+            span=moved(old_actions[one].span),
+            takes=takes(one),
+            place=(place := old_actions[one].place) and moved(place),
+        )
+        for one in ranked
+    ]
     return Flow(
         flow.id,
         replace(flow.instructions, sentences=tuple(flow.instructions.sentences[one] for one in order)),
@@ -93,4 +122,7 @@ def with_step_moved(flow: Flow, sentence: int, position: int) -> Flow:
 
 
 def _names_mixture(flow: Flow, mention: Mention) -> bool:
-    return mention.kind == MentionKind.RESULT and flow.instructions.text(mention.span).lower() not in names.PRONOUNS
+    return (
+        mention.kind == MentionKind.RESULT
+        and flow.instructions.text(mention.span).lower() not in names.PRONOUNS
+    )

@@ -1,7 +1,5 @@
 """One JSON object in, one grid out."""
 
-from collections.abc import Callable
-
 import torch
 from allennlp.data import Instance
 from allennlp.predictors import Predictor
@@ -12,7 +10,6 @@ from cgli_allennlp.plugin.predictor import RecordPredictor
 from cgli_allennlp.propara.formats.json_records import from_json
 from cgli_allennlp.propara.model import Cgli
 from cgli_allennlp.propara.reader import unlabelled_instance
-from cgli_allennlp.propara.reading import Reading
 from cgli_allennlp.propara.types import Paragraph
 
 
@@ -27,15 +24,9 @@ class ProParaPredictor(RecordPredictor):
         return dict(self.predict_json({"sentences": sentences, "entities": entities, "prompt": prompt}))
 
     @torch.no_grad()
-    def track(
-        self, paragraphs: list[Paragraph], adjust: Callable[[int, Reading], None] | None = None
-    ) -> list[Paragraph]:
-        """Fills in the grids. `adjust` gets each paragraph's index and scores before they are decoded."""
-        readings = [self._model.read(paragraph.passage) for paragraph in paragraphs]
-        if adjust:
-            for index, reading in enumerate(readings):
-                adjust(index, reading)
-        return self._model.decode(paragraphs, readings)
+    def track(self, paragraphs: list[Paragraph]) -> list[Paragraph]:
+        """Returns the paragraphs with their grids filled in."""
+        return self._model.decode(paragraphs, [self._model.read(one.passage) for one in paragraphs])
 
     def parse(self, record: JsonObject) -> Instance:
         return unlabelled_instance(from_json(completed(record, self.find_entities)))

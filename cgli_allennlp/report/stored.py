@@ -84,7 +84,8 @@ def _compared(path: Path, gold: Path) -> list[Section]:
     kept = [(number, record) for number, record in records if not _has_failed(record)]
     if failed and not kept:
         return failed
-    task = (kept and _task_of(kept[0][1])) or DEFAULT_TASK
+    # An analysis of instructions names its task too.
+    task = (kept and (_task_of(kept[0][1]) or TASKS.get(str(kept[0][1].get("task"))))) or DEFAULT_TASK
     predicted = [_item(task, path, *one) for one in kept] if failed else task.read(path)
     answers = task.read(gold)
     if failed:

@@ -8,7 +8,6 @@ from math import exp, log1p
 from pathlib import Path
 from typing import Any
 
-from cgli_allennlp.text.commands import handlings
 from cgli_allennlp.text.syntax import Parsed
 from cgli_allennlp.text.things import Thing, things_in
 from cgli_allennlp.text.words import WORD, root
@@ -24,11 +23,7 @@ def participants(sentences: Sequence[Parsed], prompt: str = "") -> list[Thing]:
         for features in thing_features(things, len(sentences), prompt)
     ]
     least = min(fitted["threshold"], max(chances, default=0))
-    # Science texts say little about instructions, in which whatever is put somewhere takes part.
-    moved = {one.thing.head for sentence in sentences for one in handlings(sentence) if one.kind != "keep"}
-    return [
-        thing for thing, chance in zip(things, chances, strict=True) if chance >= least or thing.head in moved
-    ]
+    return [thing for thing, chance in zip(things, chances, strict=True) if chance >= least]
 
 
 @cache

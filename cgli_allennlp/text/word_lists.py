@@ -22,6 +22,11 @@ def word_map(name: str) -> dict[str, str]:
     return dict(_entry(name))
 
 
+def word_tables(name: str) -> dict[str, dict[str, list[str]]]:
+    """Returns a table whose entries each hold several lists, such as "states"."""
+    return dict(_tables()[name])
+
+
 def _entry(name: str) -> Any:
     table, key = name.split(".")
     return _tables()[table][key]

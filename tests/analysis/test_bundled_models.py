@@ -3,8 +3,8 @@
 from copy import deepcopy
 
 import pytest
-
 from cgli_allennlp.analysis.lasting_changes import suspicions
+
 from cgli_allennlp.experiments.entity_fitting import head_word_scores
 from cgli_allennlp.pretrained import model_path
 from cgli_allennlp.propara.formats import read_paragraphs

@@ -4,6 +4,7 @@ import json
 from contextlib import suppress
 
 import pytest
+from cgli_allennlp.analysis.stored import sections
 from hypothesis import given
 from hypothesis import strategies as st
 

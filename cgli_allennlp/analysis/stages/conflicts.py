@@ -3,11 +3,15 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from cgli_allennlp.analysis.clashes.gone import uses_after_gone
+from cgli_allennlp.analysis.clashes.states import uses_in_wrong_state
 from cgli_allennlp.analysis.draft import Draft
-from cgli_allennlp.analysis.lasting_changes import suspicions
 from cgli_allennlp.analysis.names import index_of, merged
+from cgli_allennlp.analysis.result import DocumentKind
 from cgli_allennlp.analysis.sections import section_slices
 from cgli_allennlp.analysis.stage import Stage
+from cgli_allennlp.flow.replay import Replay
+from cgli_allennlp.flow.types import Flow
 from cgli_allennlp.propara.types import Entity
 from cgli_allennlp.text.passage import SentenceError
 from cgli_allennlp.text.syntax import Parsed
@@ -22,18 +26,13 @@ class FindConflicts(Stage):
     name = "conflicts"
 
     def takes(self, draft: Draft) -> bool:
-        return super().takes(draft) and self.settings.find_conflicts
+        is_asked = draft.kind != DocumentKind.PROCESS or self.models.is_given("trip")
+        return self.settings.find_conflicts and is_asked
 
     def run(self, draft: Draft) -> Draft:
-        # A conflict must rest on the writer's own words, and not on a guess at what was left out.
-        parses = draft.document.parses
         found: dict[Conflict, tuple[str, Contradiction]] = {}
-        for section in section_slices(draft.sources):
-            for name, conflict in (
-                *self._named_by_verbs(parses, section),
-                *self._seen_alone(parses, section),
-            ):
-                found.setdefault(conflict.sentences, (name, conflict))
+        for name, conflict in self._in_flow(draft.flow) if draft.flow else self._in_windows(draft):
+            found.setdefault(conflict.sentences, (name, conflict))
         in_order = [found[pair] for pair in sorted(found, key=lambda pair: pair[::-1])]
         names = merged([entity.name for entity in draft.entities], (name for name, _ in in_order))
         conflicts = (
@@ -43,18 +42,24 @@ class FindConflicts(Stage):
         entities = (*draft.entities, *map(Entity, names[len(draft.entities) :]))
         return replace(draft, entities=entities, conflicts=tuple(conflicts))
 
-    def _named_by_verbs(
-        self, parses: Sequence[Parsed], section: slice
-    ) -> Iterator[tuple[str, Contradiction]]:
-        """Finds pairs at any distance. The model reads the two sentences alone."""
-        for name, suspected in suspicions(parses[section]):
-            first, second = (section.start + index for index in suspected.sentences)
-            confidence = 1 - (self._judged(parses, (first, second), [name]).plausibility or 0)
-            if confidence >= self.settings.conflict_with_verb:
-                yield name, Contradiction((first, second), suspected.reason, round(confidence, 4))
+    def _in_flow(self, flow: Flow) -> Iterator[tuple[str, Contradiction]]:
+        """Finds pairs at any distance. The story model reads a suspected state's two steps alone."""
+        replay = Replay.of(flow)
+        for clash in uses_after_gone(replay):
+            yield clash.name, clash.contradiction(clash.confidence)
+        for clash in uses_in_wrong_state(replay):
+            story = self.models.typed("trip", TripPredictor).judge(clash.story, [clash.name])
+            if (confidence := 1 - (story.plausibility or 0)) >= self.settings.conflict_probability:
+                yield clash.name, clash.contradiction(confidence)
 
-    def _seen_alone(self, parses: Sequence[Parsed], section: slice) -> Iterator[tuple[str, Contradiction]]:
-        """Finds the pairs that the model is sure of with no verb to go by."""
+    def _in_windows(self, draft: Draft) -> Iterator[tuple[str, Contradiction]]:
+        # A conflict must rest on the writer's own words, and not on a guess at what was left out.
+        for section in section_slices(draft.sources):
+            yield from self._in_section(draft.document.parses, section, draft.kind == DocumentKind.STORY)
+
+    def _in_section(
+        self, parses: Sequence[Parsed], section: slice, is_story: bool
+    ) -> Iterator[tuple[str, Contradiction]]:
         settings, sentences = self.settings, range(section.start, section.stop)
         size, stride = settings.story_window, settings.story_stride
         for start in range(0, max(len(sentences) - size + stride, 1), stride):
@@ -66,10 +71,11 @@ class FindConflicts(Stage):
             if not story or not story.conflict or not story.reason or story.reason.effect == "existent":
                 continue
             confidence = (1 - (story.plausibility or 0)) * (story.conflict_confidence or 0)
-            if (
+            is_sure = (
                 confidence >= settings.conflict_alone
                 and (story.reason_confidence or 0) >= settings.reason_alone
-            ):
+            )
+            if is_sure or (is_story and confidence >= settings.conflict_probability):
                 pair = window[story.conflict[0]], window[story.conflict[1]]
                 yield names[story.reason.entity], Contradiction(pair, story.reason, round(confidence, 4))
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from cgli_allennlp.analysis.draft import Draft
+from cgli_allennlp.analysis.flow_grid import entity_names
 from cgli_allennlp.analysis.models import Models
 from cgli_allennlp.analysis.names import merged, supply_names
 from cgli_allennlp.analysis.settings import Settings
@@ -18,6 +19,7 @@ class ChooseEntities(Stage):
 
     def __init__(self, models: Models, settings: Settings, finder: EntityFinder | None = None) -> None:
         super().__init__(models, settings)
+        self._has_own_finder = finder is not None
         self._finder = finder or EntityFinder.by_name(EntityFinder.default_implementation)()
 
     def run(self, draft: Draft) -> Draft:
@@ -25,6 +27,8 @@ class ChooseEntities(Stage):
         return replace(draft, entities=tuple(map(Entity, merged(names, draft.added_entities))))
 
     def _found(self, draft: Draft) -> list[str]:
+        if draft.flow and not self._has_own_finder:
+            return entity_names(draft.flow)
         return merged(
             [], [*supply_names(draft.document), *self._finder.from_parses(draft.parses, draft.title)]
         )

@@ -2,12 +2,10 @@
 
 from dataclasses import replace
 
-from cgli_allennlp.analysis.draft import DocumentKind, Draft
-from cgli_allennlp.analysis.instructions import nudge
-from cgli_allennlp.analysis.names import index_of, supply_names
+from cgli_allennlp.analysis.draft import Draft
+from cgli_allennlp.analysis.flow_grid import grid_entities
 from cgli_allennlp.analysis.stage import Stage
 from cgli_allennlp.propara.predictor import ProParaPredictor
-from cgli_allennlp.propara.reading import Reading
 from cgli_allennlp.propara.types import Paragraph
 from cgli_allennlp.text.passage import check_text
 from cgli_allennlp.text.spans import Span
@@ -19,29 +17,30 @@ class TrackEntities(Stage):
     name = "grid"
 
     def takes(self, draft: Draft) -> bool:
-        return super().takes(draft) and bool(draft.entities)
+        return bool(draft.entities) and (not draft.flow or self.models.is_given("propara"))
 
     def __call__(self, drafts: list[Draft]) -> list[Draft]:
-        paragraphs = list(map(_paragraph, drafts))
-
-        def follow_commands(index: int, reading: Reading) -> None:
-            draft = drafts[index]
-            if draft.kind == DocumentKind.INSTRUCTIONS:
-                nudge(reading, paragraphs[index].passage, draft.parses, _supplies(draft))
-
-        grids = self.models.typed("propara", ProParaPredictor).track(paragraphs, follow_commands)
+        grids = self.models.typed("propara", ProParaPredictor).track(list(map(_paragraph, drafts)))
         return list(map(_with_grid, drafts, grids))
+
+
+class ReadGridOffFlow(Stage):
+    """Fills in the same for instructions, from their graph."""
+
+    name = "flow_grid"
+
+    def takes(self, draft: Draft) -> bool:
+        return bool(draft.flow) and not self.models.is_given("propara")
+
+    def run(self, draft: Draft) -> Draft:
+        assert draft.flow
+        return replace(draft, entities=grid_entities(draft.flow, [entity.name for entity in draft.entities]))
 
 
 def _paragraph(draft: Draft) -> Paragraph:
     sentences = tuple(sentence.text for sentence in draft.sentences)
     check_text(sentences, tuple(entity.name for entity in draft.entities))
     return Paragraph(draft.document.id, sentences, draft.entities, draft.title)
-
-
-def _supplies(draft: Draft) -> list[int]:
-    names = supply_names(draft.document)
-    return [index for index, entity in enumerate(draft.entities) if index_of(entity.name, names) is not None]
 
 
 def _with_grid(draft: Draft, grid: Paragraph) -> Draft:

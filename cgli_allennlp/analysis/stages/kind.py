@@ -2,17 +2,27 @@
 
 from dataclasses import replace
 
-from cgli_allennlp.analysis.draft import DocumentKind, Draft
+from cgli_allennlp.analysis.draft import Draft
+from cgli_allennlp.analysis.result import DocumentKind
 from cgli_allennlp.analysis.stage import Stage
-from cgli_allennlp.text.commands import is_command
+from cgli_allennlp.documents.document import Document
+from cgli_allennlp.text.commands import is_command, is_narration
 
 
 class ChooseKind(Stage):
-    """Takes a document for instructions if enough of its sentences are commands."""
+    """Tells instructions by a list of supplies or by commands, and a story by its past tense."""
 
     name = "kind"
 
     def run(self, draft: Draft) -> Draft:
-        parses = draft.document.parses
-        has_commands = sum(map(is_command, parses)) >= self.settings.command_share * len(parses)
-        return replace(draft, kind=DocumentKind.INSTRUCTIONS if has_commands else DocumentKind.PROCESS)
+        return replace(draft, kind=self.settings.kind or self._kind_of(draft.document))
+
+    def _kind_of(self, document: Document) -> DocumentKind:
+        # This comes first, since it needs no parse.
+        if document.supplies:
+            return DocumentKind.INSTRUCTIONS
+        parses = document.parses
+        if sum(map(is_command, parses)) >= self.settings.command_share * len(parses):
+            return DocumentKind.INSTRUCTIONS
+        is_story = sum(map(is_narration, parses)) >= self.settings.narration_share * len(parses)
+        return DocumentKind.STORY if is_story else DocumentKind.PROCESS

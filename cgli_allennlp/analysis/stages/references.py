@@ -19,7 +19,8 @@ class FindReferences(Stage):
     name = "references"
 
     def takes(self, draft: Draft) -> bool:
-        return super().takes(draft) and self.settings.find_references
+        is_answered = draft.flow and not self.models.is_given("implicit")
+        return self.settings.find_references and not is_answered
 
     def run(self, draft: Draft) -> Draft:
         steps, gaps = draft.document.steps, list(self._gaps(draft))

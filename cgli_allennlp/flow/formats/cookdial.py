@@ -14,7 +14,7 @@ _LINK = re.compile(r'\b(ing-\d+)\s+"([^"]+)"')
 
 
 def read(path: Path) -> dict[str, list[tuple[str, str]]]:
-    """Maps each step to its mentions' words, each with the line that it names. Steps and lines are `letters`."""
+    """Maps each step to its mentions, each with the line that it names. Steps and lines are `letters`."""
     with located(path):
         parts = parse_object(read_text(path))["content"]
     lines = {part["id"]: letters(part["text"]) for part in parts if part["type"] == "ingredient"}

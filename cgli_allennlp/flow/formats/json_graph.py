@@ -8,7 +8,16 @@ from typing import TypeVar
 from cgli_allennlp.flow.formats.links import with_divisions
 from cgli_allennlp.flow.replay import Replay
 from cgli_allennlp.flow.things import ThingKind
-from cgli_allennlp.flow.types import DISCARDED, UNKNOWN, Action, ActionKind, Flow, Instructions, Mention, MentionKind
+from cgli_allennlp.flow.types import (
+    DISCARDED,
+    UNKNOWN,
+    Action,
+    ActionKind,
+    Flow,
+    Instructions,
+    Mention,
+    MentionKind,
+)
 from cgli_allennlp.io.errors import InputError, located
 from cgli_allennlp.io.json_lines import JsonObject
 from cgli_allennlp.io.records import object_list, optional_number, whole_number
@@ -27,9 +36,13 @@ def with_graph(flow: Flow, record: JsonObject) -> Flow:
     mentions = None
     if "mentions" in record:
         listed = object_list(record, "mentions")
-        mentions = tuple(sorted((_mention(one, flow.instructions, actions) for one in listed), key=lambda one: one.span))
+        mentions = tuple(
+            sorted((_mention(one, flow.instructions, actions) for one in listed), key=lambda one: one.span)
+        )
     says_divisions = any("divides" in action for action in records)
-    flow = replace(flow, actions=tuple(actions) if says_divisions else with_divisions(actions), mentions=mentions)
+    flow = replace(
+        flow, actions=tuple(actions) if says_divisions else with_divisions(actions), mentions=mentions
+    )
     return flow if any("place" in action for action in records) else _with_stated_places(flow)
 
 
@@ -46,7 +59,9 @@ def to_json(flow: Flow) -> JsonObject:
     actions = [
         action.span._asdict()
         | {
-            "supplies": supplies(action.supplies, [one for one in replay.mentions_of(index) if one.kind == MentionKind.NEW]),
+            "supplies": supplies(
+                action.supplies, [one for one in replay.mentions_of(index) if one.kind == MentionKind.NEW]
+            ),
             "takes": list(action.takes),
             "divides": list(action.divides),
             "kind": action.kind and action.kind.value,
@@ -123,7 +138,9 @@ def _mention(record: JsonObject, instructions: Instructions, actions: list[Actio
             _kind(MentionKind, record.get("kind")),
             action,
             _listed(record, instructions),
-            None if record.get("result") is None else whole_number(record["result"], '"result"', range(action)),
+            None
+            if record.get("result") is None
+            else whole_number(record["result"], '"result"', range(action)),
             optional_number(record, "unmade") or 0.0,
             optional_number(record, "confidence"),
         )
@@ -141,7 +158,9 @@ def _with_stated_places(flow: Flow) -> Flow:
         return flow
     replay, actions = Replay.of(flow), []
     for action, effect in zip(replay.actions, replay.effects, strict=True):
-        tracks = (flow.stated_tracks[one] for one in sorted(effect.result.contents) if one < len(flow.stated_tracks))
+        tracks = (
+            flow.stated_tracks[one] for one in sorted(effect.result.contents) if one < len(flow.stated_tracks)
+        )
         stated = [track.places[action.span.sentence] for track in tracks]
         spans = (_latest(text, flow.instructions, action.span.sentence) for text in stated)
         actions.append(replace(action, place=next(filter(None, spans), None)))

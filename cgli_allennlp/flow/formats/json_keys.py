@@ -23,12 +23,16 @@ def from_json(record: JsonObject, instructions: Instructions) -> AnswerKey:
     return AnswerKey(verbs, omitted, handled, _grid(record, "places", str, instructions))
 
 
-def _grid(record: JsonObject, key: str, cell_type: Any, instructions: Instructions) -> tuple[tuple[Any, ...], ...]:
+def _grid(
+    record: JsonObject, key: str, cell_type: Any, instructions: Instructions
+) -> tuple[tuple[Any, ...], ...]:
     rows, shape = record.get(key), [len(instructions.sentences)] * len(instructions.supplies)
     if (
         not isinstance(rows, list)
         or [len(row) if isinstance(row, list) else None for row in rows] != shape
         or not all(isinstance(cell, cell_type) for row in rows for cell in row)
     ):
-        raise InputError(f'"{key}" does not fit. Give it a row for each supply, with a cell for each sentence.')
+        raise InputError(
+            f'"{key}" does not fit. Give it a row for each supply, with a cell for each sentence.'
+        )
     return tuple(map(tuple, rows))

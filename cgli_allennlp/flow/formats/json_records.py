@@ -39,7 +39,9 @@ def instructions_from_json(record: JsonObject) -> Instructions:
     supplies = tuple(supply["text"] for supply in _supplies(record) if supply.get("listed", True))
     check_size(len(supplies), "entities")
     check_size(sum(map(len, (*sentences, *supplies))), "characters")
-    return Instructions(sentences, supplies, optional_string(record, "title") or optional_string(record, "prompt"))
+    return Instructions(
+        sentences, supplies, optional_string(record, "title") or optional_string(record, "prompt")
+    )
 
 
 def from_json(record: JsonObject) -> Flow:
@@ -50,7 +52,9 @@ def from_json(record: JsonObject) -> Flow:
     gaps = object_list(record, "implicit_references") if "implicit_references" in record else []
     flow = replace(flow, omissions=tuple(_omission(gap, instructions) for gap in gaps))
     if any("places" in supply for supply in _supplies(record)):
-        flow = replace(flow, stated_tracks=tuple(_track(supply, instructions) for supply in _supplies(record)))
+        flow = replace(
+            flow, stated_tracks=tuple(_track(supply, instructions) for supply in _supplies(record))
+        )
     return json_graph.with_graph(flow, record) if "actions" in record else flow
 
 
@@ -63,7 +67,12 @@ def to_json(flow: Flow) -> JsonObject:
         **({"title": instructions.title} if instructions.title else {}),
         "sentences": list(instructions.sentences),
         "supplies": [
-            {"text": text, "steps": list(steps), "places": list(places), "listed": bool(instructions.supplies)}
+            {
+                "text": text,
+                "steps": list(steps),
+                "places": list(places),
+                "listed": bool(instructions.supplies),
+            }
             for text, steps, places in supply_tracks(flow)
         ],
         **json_graph.to_json(flow),
@@ -79,7 +88,9 @@ def _supplies(record: JsonObject) -> list[JsonObject]:
     supplies = [supply if isinstance(supply, dict) else {"text": supply} for supply in given]
     for number, supply in enumerate(supplies, 1):
         if not isinstance(supply.get("text"), str) or not optional_string(supply, "text").strip():
-            raise InputError(f"supply {number} of {len(supplies)} has no text. Write it in quotes, or remove it.")
+            raise InputError(
+                f"supply {number} of {len(supplies)} has no text. Write it in quotes, or remove it."
+            )
     return supplies
 
 
@@ -99,7 +110,9 @@ def _omission(record: JsonObject, instructions: Instructions) -> Omission:
     fillers = tuple(map(_filler, object_list(record, "candidates")))
     if not fillers:
         raise InputError("an implicit reference has no candidates. Add one, or remove it.")
-    return Omission(sentence, offset, fillers, string_list(record, "readings") if record.get("readings") else ())
+    return Omission(
+        sentence, offset, fillers, string_list(record, "readings") if record.get("readings") else ()
+    )
 
 
 def _filler(record: JsonObject) -> Filler:
@@ -117,7 +130,8 @@ def _omission_json(omission: Omission) -> JsonObject:
         "sentence": omission.sentence,
         "offset": omission.offset,
         "candidates": [
-            {"text": filler.text, "score": filler_score(filler), "plausibility": None} for filler in omission.fillers
+            {"text": filler.text, "score": filler_score(filler), "plausibility": None}
+            for filler in omission.fillers
         ],
         "ambiguous": bool(omission.readings),
         "readings": list(omission.readings),

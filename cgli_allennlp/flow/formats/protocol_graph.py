@@ -36,7 +36,9 @@ class ProtocolGraph:
     def __init__(self, instructions: Instructions, nodes: dict[str, Node]) -> None:
         self._instructions, self._nodes = instructions, nodes
         self._spans = {name: node.span for name, node in nodes.items() if node.span}
-        self._operations = sorted((name for name in self._spans if nodes[name].family == "op"), key=self._spans.__getitem__)
+        self._operations = sorted(
+            (name for name in self._spans if nodes[name].family == "op"), key=self._spans.__getitem__
+        )
         # Each thing, with every node that stands for the same one.
         self._same = {name: frozenset([name]) for name, node in nodes.items() if node.family == "obj"}
         for node in nodes.values():
@@ -73,23 +75,31 @@ class ProtocolGraph:
 
     def _add(self, name: str) -> None:
         operation, index = self._nodes[name], len(self._actions)
-        inputs = {slot: one for slot, one in operation.inputs.items() if one in self._same and one in self._spans}
+        inputs = {
+            slot: one for slot, one in operation.inputs.items() if one in self._same and one in self._spans
+        }
         products = [inputs.pop(slot) for slot in "bc" if slot in inputs and operation.type == "spin_op"]
         things = {
             slot: self._same[one]
             for slot, one in inputs.items()
-            if self._nodes[one].type == REAGENT or slot == "a" or (slot in _SLOTS and self._nodes[one].type == CONTAINER)
+            if self._nodes[one].type == REAGENT
+            or slot == "a"
+            or (slot in _SLOTS and self._nodes[one].type == CONTAINER)
         }
         taken = {slot: self._holder[thing] for slot, thing in things.items() if thing in self._holder}
         self._mentions += self._own_mentions(name, inputs, products, index)
         kind = _KINDS.get(operation.type, ActionKind.CHANGE)
-        materials = {things[slot] for slot in things if slot in taken or self._nodes[inputs[slot]].type == REAGENT}
+        materials = {
+            things[slot] for slot in things if slot in taken or self._nodes[inputs[slot]].type == REAGENT
+        }
         if kind == ActionKind.CHANGE and len(materials) > 1:
             kind = ActionKind.COMBINE
         elif operation.type == "transfer_op":
             kind = ActionKind.MOVE
         takes = tuple(sorted(set(taken.values())))
-        self._actions.append(Action(self._whole(name), (), takes, (), kind, self._place(operation, inputs, taken)))
+        self._actions.append(
+            Action(self._whole(name), (), takes, (), kind, self._place(operation, inputs, taken))
+        )
         if operation.type == "remove_op" and "b" in things and things["b"] != things.get("a"):
             self._parts.add(things["b"])
         self._move(things, taken, kind, index)
@@ -97,7 +107,9 @@ class ProtocolGraph:
             self._holder[self._same[product]] = index
             self._parts.add(self._same[product])
 
-    def _move(self, things: dict[str, frozenset[str]], taken: dict[str, int], kind: ActionKind, index: int) -> None:
+    def _move(
+        self, things: dict[str, frozenset[str]], taken: dict[str, int], kind: ActionKind, index: int
+    ) -> None:
         """A whole result goes on to this action. A part that leaves, such as a supernatant, goes alone."""
         leaves = kind == ActionKind.DISCARD or (kind != ActionKind.CHANGE and things.get("a") in self._parts)
         whole = {earlier for slot, earlier in taken.items() if slot != "a" or not leaves}
@@ -117,11 +129,17 @@ class ProtocolGraph:
         own = [self._in_steps(inputs[slot]) for slot in ("a", "site") if types.get(slot) == CONTAINER]
         return next(filter(None, (*inherited, *own)), None)
 
-    def _own_mentions(self, name: str, inputs: dict[str, str], products: list[str], index: int) -> Iterator[Mention]:
+    def _own_mentions(
+        self, name: str, inputs: dict[str, str], products: list[str], index: int
+    ) -> Iterator[Mention]:
         is_creation = self._nodes[name].type == "create_op"
         for slot, one in (*inputs.items(), *(("", product) for product in products)):
             span = self._in_steps(one)
-            if not span or span.sentence != self._spans[name].sentence or self._is_used_later(one, name, slot):
+            if (
+                not span
+                or span.sentence != self._spans[name].sentence
+                or self._is_used_later(one, name, slot)
+            ):
                 continue
             earlier = [self._nodes[other] for other in self._same[one] if self._spans.get(other, span) < span]
             if self._nodes[one].type != REAGENT:

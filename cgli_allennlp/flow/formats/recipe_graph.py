@@ -25,7 +25,9 @@ from cgli_allennlp.flow.types import (
 from cgli_allennlp.text.spans import Span
 
 _GOALS = ("GOL", "LOC")
-_CONTAINER_PHRASE = re.compile(r"\b(?:on|onto|in|into|to) (?:an? |the )?((?:[a-z]+ ){0,2}?[a-z]+)(?= (?:to|and|for|until) |[.,;])")
+_CONTAINER_PHRASE = re.compile(
+    r"\b(?:on|onto|in|into|to) (?:an? |the )?((?:[a-z]+ ){0,2}?[a-z]+)(?= (?:to|and|for|until) |[.,;])"
+)
 _RESULT_HEADS = {names.head(word) for word in ("mixture", "dough", "batter")}
 
 
@@ -57,7 +59,8 @@ class RecipeGraph:
     ) -> None:
         self._instructions, self._recipe, self._links = instructions, recipe, links
         self._sources = {
-            item: {_Source(True, supply) for supply in recipe.contents.get(item, ())} for item in recipe.listed
+            item: {_Source(True, supply) for supply in recipe.contents.get(item, ())}
+            for item in recipe.listed
         }
         self._verbs: list[Verb] = []
         self._phrases: list[list[Phrase]] = []
@@ -77,19 +80,29 @@ class RecipeGraph:
         inputs: dict[int, set[_Source]] = {}
         for index in range(first, len(self._verbs)):
             hinted = set().union(*(phrase.supplies or phrase.hints for phrase in self._phrases[index]))
-            current = max(chains, key=lambda one: (len(self._held(one.inputs) & hinted), one is current), default=None)
+            current = max(
+                chains, key=lambda one: (len(self._held(one.inputs) & hinted), one is current), default=None
+            )
             if current and self._handles_food(index, current):
                 current.verbs.append(index)
         for chain in chains:
-            spare = [index for index in range(first, len(self._verbs)) if not any(index in one.verbs for one in chains)]
+            spare = [
+                index
+                for index in range(first, len(self._verbs))
+                if not any(index in one.verbs for one in chains)
+            ]
             chain.verbs = chain.verbs or spare[-1:]
             inputs |= self._shared_out(chain)
         last = {chain.verbs[-1]: chain for chain in chains if chain.verbs}
         for index in range(first, len(self._verbs)):
-            self._finish(index, inputs[index] if index in inputs else self._unlabelled_inputs(index), last.get(index))
+            self._finish(
+                index, inputs[index] if index in inputs else self._unlabelled_inputs(index), last.get(index)
+            )
         for chain in chains:
             for item in chain.put_aside:
-                self._sources[item] = {one for one in chain.inputs if self._held({one}) & self._recipe.contents[item]}
+                self._sources[item] = {
+                    one for one in chain.inputs if self._held({one}) & self._recipe.contents[item]
+                }
             for item in chain.outputs:
                 self._sources[item] = {_Source(False, chain.verbs[-1])} if chain.verbs else chain.inputs
 
@@ -124,19 +137,25 @@ class RecipeGraph:
         return chains
 
     def _held(self, sources: set[_Source]) -> set[int]:
-        return set().union(*({one.number} if one.is_supply else self._contents[one.number] for one in sources))
+        return set().union(
+            *({one.number} if one.is_supply else self._contents[one.number] for one in sources)
+        )
 
     def _handles_food(self, index: int, chain: _Chain) -> bool:
         """Tells "cover the pan" from "preheat the oven" and "grease a tin"."""
         phrases = self._phrases[index]
-        if self._verbs[index].fillers is not None or not all(phrase.is_tool for phrase in phrases) or not phrases:
+        if (
+            self._verbs[index].fillers is not None
+            or not all(phrase.is_tool for phrase in phrases)
+            or not phrases
+        ):
             return True
         places = (self._actions[one.number].place for one in chain.inputs if not one.is_supply)
         holders = {names.head(self._instructions.text(place)) for place in places if place}
         return any(names.head(phrase.text) in holders for phrase in phrases) or bool(chain.verbs)
 
     def _shared_out(self, chain: _Chain) -> dict[int, set[_Source]]:
-        """Gives each of a chain's inputs to the verb that names it, and each verb's result to a later verb."""
+        """Gives each input of a chain to the verb that names it, and each verb's result to a later one."""
         inputs: dict[int, set[_Source]] = {index: set() for index in chain.verbs}
         for source in sorted(chain.inputs) if chain.verbs else ():
             inputs[max(chain.verbs, key=lambda index: self._evidence(index, source))].add(source)
@@ -145,7 +164,10 @@ class RecipeGraph:
             goes_on = self._verbs[index].fillers is not None or not inputs[index]
             taken = waiting if index == chain.verbs[-1] else waiting[-1:] if goes_on else []
             inputs[index] |= {_Source(False, earlier) for earlier in taken}
-            waiting = [*(earlier for earlier in waiting if earlier not in taken), *([index] if inputs[index] else [])]
+            waiting = [
+                *(earlier for earlier in waiting if earlier not in taken),
+                *([index] if inputs[index] else []),
+            ]
         return inputs
 
     def _evidence(self, index: int, source: _Source) -> int:
@@ -176,7 +198,11 @@ class RecipeGraph:
         self._contents[index] = self._held(inputs)
         inherited = self._inherited_place(index, takes)
         place = self._own_place(index, inherited)
-        if ended and ended.place and (not place or container_kind(self._instructions.text(place)) != ended.place):
+        if (
+            ended
+            and ended.place
+            and (not place or container_kind(self._instructions.text(place)) != ended.place)
+        ):
             place = self._mention_of(ended.place, index) or place
         if len(inputs) > 1:
             kind = ActionKind.COMBINE
@@ -187,14 +213,20 @@ class RecipeGraph:
         else:
             # CURD has no command for discarding, and writes draining or adding water in many ways.
             is_plain = not inputs or (ended and ended.last_command in ("cook", "mix"))
-            kind = ActionKind.CHANGE if is_plain and all(one.is_tool for one in self._phrases[index]) else None
-        self._actions[index] = replace(self._actions[index], supplies=supplies, takes=takes, kind=kind, place=place)
+            kind = (
+                ActionKind.CHANGE if is_plain and all(one.is_tool for one in self._phrases[index]) else None
+            )
+        self._actions[index] = replace(
+            self._actions[index], supplies=supplies, takes=takes, kind=kind, place=place
+        )
 
     def _inherited_place(self, index: int, takes: tuple[int, ...]) -> Span | None:
         """Returns the place of the base: what the verb's goal names, or else what it does not name."""
 
         def rank(earlier: int) -> tuple[bool, bool, int]:
-            naming = [one for one in self._phrases[index] if self._contents[earlier] & (one.supplies or one.hints)]
+            naming = [
+                one for one in self._phrases[index] if self._contents[earlier] & (one.supplies or one.hints)
+            ]
             return any(one.role in (*_GOALS, "DIR") for one in naming), not naming, earlier
 
         placed = [earlier for earlier in takes if self._actions[earlier].place]
@@ -205,7 +237,11 @@ class RecipeGraph:
         is_prepared = not self._contents[index] and self._verbs[index].fillers is None
         for phrase in tools:
             kind = container_kind(phrase.text)
-            if kind not in APPLIANCES and (phrase.role in _GOALS or (is_prepared and kind)) and (kind or not inherited):
+            if (
+                kind not in APPLIANCES
+                and (phrase.role in _GOALS or (is_prepared and kind))
+                and (kind or not inherited)
+            ):
                 return phrase.span
         return inherited
 
@@ -231,19 +267,30 @@ class RecipeGraph:
             unnamed = set(action.supplies).difference(*(phrase.supplies for phrase in phrases))
             for phrase in phrases:
                 supplies = phrase.supplies & set(action.supplies) or phrase.supplies
-                if unnamed and not phrase.is_tool and not supplies and names.head(phrase.text) not in _RESULT_HEADS:
+                if (
+                    unnamed
+                    and not phrase.is_tool
+                    and not supplies
+                    and names.head(phrase.text) not in _RESULT_HEADS
+                ):
                     supplies, unnamed = unnamed, set()
-                yield Mention(phrase.span, self._kind(phrase, action, supplies, seen), index, tuple(sorted(supplies)))
+                yield Mention(
+                    phrase.span, self._kind(phrase, action, supplies, seen), index, tuple(sorted(supplies))
+                )
                 seen.add(names.head(phrase.text))
 
     def _kind(self, phrase: Phrase, action: Action, supplies: set[int], seen: set[str]) -> MentionKind:
         if phrase.is_tool:
             return MentionKind.EQUIPMENT
         if supplies:
-            return MentionKind.NEW if supplies & set(action.supplies) or not action.takes else MentionKind.KNOWN
+            return (
+                MentionKind.NEW if supplies & set(action.supplies) or not action.takes else MentionKind.KNOWN
+            )
         if phrase.role == "PRD":
             return MentionKind.PRODUCT
-        is_old = names.head(phrase.text) in seen | _RESULT_HEADS or phrase.hints or phrase.text in names.PRONOUNS
+        is_old = (
+            names.head(phrase.text) in seen | _RESULT_HEADS or phrase.hints or phrase.text in names.PRONOUNS
+        )
         is_definite = names.DEFINITE.intersection(names.amount_words(self._instructions, phrase.span))
         is_water = phrase.text.lower().endswith("water") and not is_old
         is_brought = is_water or not (is_old or is_definite or phrase.role != "PPT" or not action.supplies)
@@ -252,4 +299,6 @@ class RecipeGraph:
     def _omissions(self) -> Iterator[Omission]:
         for verb in self._verbs:
             if verb.fillers is not None:
-                yield omission_after(self._instructions, verb.span, map(Filler, verb.fillers or ["the mixture"]))
+                yield omission_after(
+                    self._instructions, verb.span, map(Filler, verb.fillers or ["the mixture"])
+                )

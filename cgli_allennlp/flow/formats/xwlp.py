@@ -24,7 +24,8 @@ def read(folder: Path, split: str) -> list[Flow]:
         raise InputError(f"{folder}: there are no protocols in xwlp/. Run `cgli data flow`.")
     folds = _json(folder / "xwlp/cross_validate.json")
     test, dev = (
-        protocols.keys() - {Path(name).stem for name in folds[fold]["train_list"]} for fold in ("split_0", "split_1")
+        protocols.keys() - {Path(name).stem for name in folds[fold]["train_list"]}
+        for fold in ("split_0", "split_1")
     )
     chosen = {"test": test, "dev": dev - test, "train": protocols.keys() - test - dev}[split]
     graphs = {name: _json(protocols[name]) for name in sorted(chosen)}
@@ -50,8 +51,12 @@ def _flow(path: Path, graph: JsonObject, reagents: set[str]) -> Flow:
             line = bisect_right(starts, found[0]) - 1
             # The first line is the title, which gets the index -1.
             span = Span(line - 1, found[0] - starts[line], found[1] - starts[line])
-        kind = REAGENT if data["type"] == CONTAINER and head(data["display_name"]) in reagents else data["type"]
-        nodes[node["id"]] = Node(kind, data["parent_type"], data["display_name"], span, data.get("inputs", {}))
+        kind = (
+            REAGENT if data["type"] == CONTAINER and head(data["display_name"]) in reagents else data["type"]
+        )
+        nodes[node["id"]] = Node(
+            kind, data["parent_type"], data["display_name"], span, data.get("inputs", {})
+        )
     instructions = Instructions(tuple(line[0] for line in lines[1:]), title=lines[0][0])
     return ProtocolGraph(instructions, nodes).flow(path.stem)
 

@@ -46,7 +46,9 @@ class Decoder:
         replay = self._features.replay
         for _ in self._verbs:
             replay.apply(self._next_action(self._features.choices()))
-        return Flow(flow.id, flow.instructions, tuple(replay.actions), tuple(self._mentions), self._omissions())
+        return Flow(
+            flow.id, flow.instructions, tuple(replay.actions), tuple(self._mentions), self._omissions()
+        )
 
     def _next_action(self, choices: Choices) -> Action:
         index, linker, replay = choices.action, self._heads.linker, self._features.replay
@@ -87,14 +89,23 @@ class Decoder:
     def _note_rival(self, choices: Choices, takes: list[float], ranks: list[int]) -> None:
         """Keeps two results where the action is as likely to take the one as the other."""
         named = {self._mentions[mention].result for mention in choices.references}
-        options = [rank for rank, one in enumerate(choices.results) if one.contents and one.action not in named]
+        options = [
+            rank for rank, one in enumerate(choices.results) if one.contents and one.action not in named
+        ]
         best = sorted(options, key=takes.__getitem__, reverse=True)[:2]
-        if len(best) == 2 and best[0] in ranks and best[1] not in ranks and takes[best[1]] >= self._thresholds.rival:
+        if (
+            len(best) == 2
+            and best[0] in ranks
+            and best[1] not in ranks
+            and takes[best[1]] >= self._thresholds.rival
+        ):
             self._rivals[choices.action] = choices.results[best[0]], choices.results[best[1]]
 
     def _place(self, takes: tuple[int, ...], brings_in: bool) -> tuple[Span | None, float]:
         places, replay = self._features.places(takes, brings_in), self._features.replay
-        probability, rank = self._heads.linker.place_scores(self._nodes.vectors, [places])[0].softmax(-1).max(0)
+        probability, rank = (
+            self._heads.linker.place_scores(self._nodes.vectors, [places])[0].softmax(-1).max(0)
+        )
         thing = places.things[int(rank)]
         return None if thing is None else replay.things[thing].mentions[0].span, float(probability)
 

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import torch
 from torch import Tensor, nn
@@ -29,7 +29,9 @@ class Words:
         self.first_sentence = 1 + len(instructions.supplies)
         # These spans count segments, and not sentences.
         self._spans = [
-            Span(index, *word.span()) for index, text in enumerate(self.segments) for word in _WORD.finditer(text)
+            Span(index, *word.span())
+            for index, text in enumerate(self.segments)
+            for word in _WORD.finditer(text)
         ]
         self.texts = [self.segments[segment][start:end] for segment, start, end in self._spans]
         self.stems = [root(text.lower().rpartition("-")[2] or text) for text in self.texts]
@@ -132,7 +134,11 @@ class WordEncoder(nn.Module):
         length = min(-(-(len(ids) + (count - 1) * overlap) // count), len(ids))
         starts = [(len(ids) - length) * index // max(count - 1, 1) for index in range(count)]
         # A piece takes its state from the window in which it has more context.
-        bounds = [0, *((start + later + length) // 2 for start, later in zip(starts, starts[1:], strict=False)), len(ids)]
+        bounds = [
+            0,
+            *((start + later + length) // 2 for start, later in pairwise(starts)),
+            len(ids),
+        ]
         lower, upper = [], []
         for start, first, stop in zip(starts, bounds, bounds[1:], strict=False):
             pair = self.transformer.pair([], ids[start : start + length])

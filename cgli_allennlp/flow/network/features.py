@@ -44,7 +44,7 @@ class Choices:
 
 @dataclass(frozen=True)
 class Places:
-    """Holds where one action can leave its result. The first option is a place that the text does not name."""
+    """Holds where one action can leave its result. The first option is a place with no name."""
 
     action: int
     things: list[int | None]
@@ -58,7 +58,12 @@ class Features:
     """Reads a replay as it stands before its next action."""
 
     def __init__(
-        self, words: Words, verbs: Sequence[Span], mentions: Sequence[Mention], naming: np.ndarray, likeness: np.ndarray
+        self,
+        words: Words,
+        verbs: Sequence[Span],
+        mentions: Sequence[Mention],
+        naming: np.ndarray,
+        likeness: np.ndarray,
     ) -> None:
         """`naming` has shape (mentions, supplies), and `likeness` (mentions, mentions)."""
         self.words, self.verbs, self.mentions = words, verbs, mentions
@@ -67,7 +72,9 @@ class Features:
         self._stems = [names.stems(words.instructions.text(one.span)) or ("",) for one in mentions]
         self._things = [self.replay.things.named_by(one.span) for one in mentions]
         self._verb_stems = [words.stems[words.within(verb).start] for verb in verbs]
-        self._supply_stems = [names.stems(names.supply_name(line)) or ("",) for line in words.instructions.supplies]
+        self._supply_stems = [
+            names.stems(names.supply_name(line)) or ("",) for line in words.instructions.supplies
+        ]
         self.owned: list[list[int]] = [[] for _ in verbs]
         for index, mention in enumerate(mentions):
             self.owned[mention.action].append(index)
@@ -77,17 +84,28 @@ class Features:
         referring = [one for one in self.owned[action] if self.mentions[one].kind != MentionKind.EQUIPMENT]
         named = {thing for one in self.owned[action] for thing in self._things[one]}
         latest_first = sorted(self.replay.at_hand.values(), key=lambda one: (-one.touched, -one.action))
-        results = latest_first[:_MOST_OPTIONS] + [one for one in latest_first[_MOST_OPTIONS:] if one.contents & named][:4]
-        histories = [[one for step in sorted(result.history) for one in self.owned[step]] for result in results]
+        results = (
+            latest_first[:_MOST_OPTIONS]
+            + [one for one in latest_first[_MOST_OPTIONS:] if one.contents & named][:4]
+        )
+        histories = [
+            [one for step in sorted(result.history) for one in self.owned[step]] for result in results
+        ]
         rows = {
-            one: [self._reference(one, *pair) for pair in zip(results, histories, strict=True)] for one in referring
+            one: [self._reference(one, *pair) for pair in zip(results, histories, strict=True)]
+            for one in referring
         }
         result_rows = [
-            [*np.max([[0.0] * REFERENCE_FEATURES, *(rows[one][rank] for one in referring)], axis=0), *self._result(action, rank, results, history)]
+            [
+                *np.max([[0.0] * REFERENCE_FEATURES, *(rows[one][rank] for one in referring)], axis=0),
+                *self._result(action, rank, results, history),
+            ]
             for rank, history in enumerate(histories)
         ]
         references = {
-            one: (rows[one], self._unmade(one, results)) for one in referring if self.mentions[one].kind in _REFERRING
+            one: (rows[one], self._unmade(one, results))
+            for one in referring
+            if self.mentions[one].kind in _REFERRING
         }
         return Choices(action, self._supplies(action), results, result_rows, histories, references)
 
@@ -103,31 +121,59 @@ class Features:
         now, sentence = named(own), self.verbs[action].sentence
         before = named([index for index, one in enumerate(self.mentions) if one.action < action])
         after = named([index for index, one in enumerate(self.mentions) if one.action > action])
-        nearby = named([i for i, one in enumerate(self.mentions) if one.span.sentence == sentence and one.action != action])
+        nearby = named(
+            [
+                i
+                for i, one in enumerate(self.mentions)
+                if one.span.sentence == sentence and one.action != action
+            ]
+        )
         said = {self.words.stems[word] for word in self.words.in_sentence(sentence)}
-        amounts = {word for one in own for word in names.amount_words(self.words.instructions, self.mentions[one].span)}
-        number = max((counted(self.words, self.words.within(self.mentions[one].span)) for one in own), default=0)
+        amounts = {
+            word
+            for one in own
+            for word in names.amount_words(self.words.instructions, self.mentions[one].span)
+        }
+        number = max(
+            (counted(self.words, self.words.within(self.mentions[one].span)) for one in own), default=0
+        )
         unused = [supply for supply in range(count) if supply not in used]
         is_group = any(self._naming[one].max() < 0.5 or self._naming[one].sum() > 1.5 for one in new)
         newly, rows = named(new), []
         for supply, stems in enumerate(self._supply_stems):
             is_used, is_unnamed = supply in used, supply not in used and after[supply] < 0.5
             row = [
-                now[supply], newly[supply], now[supply] * is_used, newly[supply] * is_used, now[supply] * (not is_used),
-                is_used, before[supply], after[supply], nearby[supply],
-                stems[-1] in said, stems[-1] in said and not is_used and nearby[supply] < 0.5,
+                now[supply],
+                newly[supply],
+                now[supply] * is_used,
+                newly[supply] * is_used,
+                now[supply] * (not is_used),
+                is_used,
+                before[supply],
+                after[supply],
+                nearby[supply],
+                stems[-1] in said,
+                stems[-1] in said and not is_used and nearby[supply] < 0.5,
                 _DIVIDED in names.stems(self.words.instructions.supplies[supply]),
-                now[supply] * bool(amounts & names.REMAINDERS), is_unnamed, is_unnamed and is_group,
+                now[supply] * bool(amounts & names.REMAINDERS),
+                is_unnamed,
+                is_unnamed and is_group,
                 is_unnamed and bool(amounts & (names.REMAINDERS | names.WHOLES)),
-                is_group and supply in unused[:number], supply in unused[:1], bool(own),
-                now[supply - 1] if supply else 0, now[supply + 1] if supply + 1 < count else 0,
-            ]  # fmt: skip
+                is_group and supply in unused[:number],
+                supply in unused[:1],
+                bool(own),
+                now[supply - 1] if supply else 0,
+                now[supply + 1] if supply + 1 < count else 0,
+            ]
             rows.append(list(map(float, row)))
         return rows
 
     def _reference(self, mention: int, result: Result, history: list[int]) -> Row:
         """Says how well a mention fits a result."""
-        stems, listed = self._stems[mention], [one for one in result.contents if one < len(self._supply_stems)]
+        stems, listed = (
+            self._stems[mention],
+            [one for one in result.contents if one < len(self._supply_stems)],
+        )
         earlier = [self._stems[one] for one in history if self.mentions[one].kind != MentionKind.EQUIPMENT]
         said = {stem for words in (*earlier, *(self._supply_stems[one] for one in listed)) for stem in words}
         named = self._naming[mention, listed].max(initial=0)
@@ -147,7 +193,7 @@ class Features:
         return list(map(float, row))
 
     def _result(self, action: int, rank: int, results: list[Result], history: list[int]) -> Row:
-        """Describes a result, and how it relates to the action apart from the action's mentions of materials."""
+        """Describes a result, and how it relates to the action's equipment and sentence."""
         result, sentence, things = results[rank], self.verbs[action].sentence, self.replay.things
         holder, last = things.at(result.place), self.replay.actions[result.touched]
         kinds = [self.mentions[one].kind for one in self.owned[action]]
@@ -172,7 +218,10 @@ class Features:
             any(names.is_fresh(self.words.instructions, self.mentions[one].span) for one in equipment),
             any(names.head(things[one].name) in said for one in result.contents),
             *(kind in kinds for kind in (MentionKind.NEW, *_REFERRING)),
-            *(last.kind == kind for kind in (ActionKind.MOVE, ActionKind.COMBINE, ActionKind.SEPARATE, ActionKind.DISCARD)),
+            *(
+                last.kind == kind
+                for kind in (ActionKind.MOVE, ActionKind.COMBINE, ActionKind.SEPARATE, ActionKind.DISCARD)
+            ),
             action >= len(self.verbs) - 2,
         ]
         return list(map(float, row))
@@ -180,7 +229,11 @@ class Features:
     def _unmade(self, mention: int, results: list[Result]) -> Row:
         stems, own = self._stems[mention], self.mentions[mention]
         unused = (words for supply, words in enumerate(self._supply_stems) if supply not in self.replay.used)
-        later = [one for index, one in enumerate(self.mentions) if index > mention and self._stems[index][-1] == stems[-1]]
+        later = [
+            one
+            for index, one in enumerate(self.mentions)
+            if index > mention and self._stems[index][-1] == stems[-1]
+        ]
         row = [
             *one_hot(max((len(one.contents) for one in results), default=0), 0, 1, 3),
             any(not set(words).isdisjoint(stems) for words in unused),
@@ -196,14 +249,23 @@ class Features:
         holders = [things.at(one.place) for one in taken]
         verb = self.verbs[action]
         nearest: dict[int, int] = {}
-        equipment = [i for i, one in enumerate(self.mentions) if one.kind == MentionKind.EQUIPMENT and self._things[i]]
-        for index in sorted(equipment, key=lambda i: (self.mentions[i].action > action, abs(self.mentions[i].action - action))):
+        equipment = [
+            i for i, one in enumerate(self.mentions) if one.kind == MentionKind.EQUIPMENT and self._things[i]
+        ]
+        for index in sorted(
+            equipment, key=lambda i: (self.mentions[i].action > action, abs(self.mentions[i].action - action))
+        ):
             thing, is_near = self._things[index][0], self.mentions[index].span.sentence <= verb.sentence + 2
             if thing in holders or (is_near and len(nearest) < _MOST_OPTIONS):
                 nearest.setdefault(thing, index)
         options: list[int | None] = [None, *nearest]
-        bases = [self._base(action, [one for one, holder in zip(taken, holders, strict=True) if holder == thing]) for thing in options]
-        occupied = {things.at(one.place) for one in self.replay.at_hand.values() if one.contents and one not in taken}
+        bases = [
+            self._base(action, [one for one, holder in zip(taken, holders, strict=True) if holder == thing])
+            for thing in options
+        ]
+        occupied = {
+            things.at(one.place) for one in self.replay.at_hand.values() if one.contents and one not in taken
+        }
         earlier = {things.at(one.place) for one in self.replay.actions}
         has_own = any(self.mentions[one].action == action for one in nearest.values())
         rows = []
@@ -211,20 +273,35 @@ class Features:
             mention = None if thing is None else self.mentions[nearest[thing]]
             there = [one for one, holder in zip(taken, holders, strict=True) if holder == thing]
             row = [
-                thing is None, thing is None and not taken, thing is None and holders.count(None) == len(holders),
-                bool(there), bool(there) and len(taken) == 1, bool(there) and not has_own,
+                thing is None,
+                thing is None and not taken,
+                thing is None and holders.count(None) == len(holders),
+                bool(there),
+                bool(there) and len(taken) == 1,
+                bool(there) and not has_own,
                 any(len(one.contents) == max(len(other.contents) for other in taken) for one in there),
                 any(one.touched == max(other.touched for other in taken) for one in there),
                 bool(there) and base is None and len(taken) > 1,
                 base is not None and base == self.owned[action][-1] and len(taken) > 1,
-                bool(there) and brings_in, has_own, any(holders), thing in occupied, thing in earlier,
+                bool(there) and brings_in,
+                has_own,
+                any(holders),
+                thing in occupied,
+                thing in earlier,
                 thing == things.at(self.replay.actions[-1].place) if action else False,
-                *([False] * 9 if mention is None else [
-                    mention.action == action, mention.action > action, mention.span.sentence == verb.sentence,
-                    names.is_fresh(self.words.instructions, mention.span), things[thing].kind == ThingKind.EQUIPMENT,
-                    *one_hot(rank, 1, 2, 3),
-                ]),
-            ]  # fmt: skip
+                *(
+                    [False] * 9
+                    if mention is None
+                    else [
+                        mention.action == action,
+                        mention.action > action,
+                        mention.span.sentence == verb.sentence,
+                        names.is_fresh(self.words.instructions, mention.span),
+                        things[thing].kind == ThingKind.EQUIPMENT,
+                        *one_hot(rank, 1, 2, 3),
+                    ]
+                ),
+            ]
             rows.append(list(map(float, row)))
         return Places(action, options, [None, *nearest.values()], bases, rows)
 
@@ -233,6 +310,8 @@ class Features:
             said = set(self._stems[mention])
             for result in there if self.mentions[mention].kind in _REFERRING else ():
                 earlier = (self._stems[one] for step in result.history for one in self.owned[step])
-                if result.contents.intersection(self._things[mention]) or any(said.intersection(one) for one in earlier):
+                if result.contents.intersection(self._things[mention]) or any(
+                    said.intersection(one) for one in earlier
+                ):
                     return mention
         return None

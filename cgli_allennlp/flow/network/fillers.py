@@ -66,7 +66,9 @@ def best_fillers(options: Options, probabilities: list[float], vague_weight: flo
     """Adds up the options that have one head word, and words each as its likeliest option does."""
     totals: dict[str, float] = defaultdict(float)
     wordings: dict[str, str] = {}
-    for probability, stem, wording in sorted(zip(probabilities, options.stems, options.wordings, strict=False), reverse=True):
+    for probability, stem, wording in sorted(
+        zip(probabilities, options.stems, options.wordings, strict=False), reverse=True
+    ):
         totals[stem] += probability * (vague_weight if stem == _VAGUE else 1)
         wordings.setdefault(stem, wording)
     whole = sum(totals.values())
@@ -82,16 +84,35 @@ def options_for(features: Features, action: int) -> Options:
     own_things = {thing for one in own for thing in replay.things.named_by(mentions[one].span)}
     # Of two results, the gap stands for the one that the action does not name.
     unnamed = [one for one in effect.taken if one.contents.isdisjoint(own_things)] or effect.taken
-    history = [one for step in sorted({step for result in unnamed for step in result.history}) for one in features.owned[step]]
+    history = [
+        one
+        for step in sorted({step for result in unnamed for step in result.history})
+        for one in features.owned[step]
+    ]
     materials = [one for one in history if mentions[one].kind != MentionKind.EQUIPMENT]
     contents = {thing for result in unnamed for thing in result.contents}
     holders = {replay.things.at(result.place) for result in unnamed}
-    near = range(max(verb.sentence - _NEAR_SENTENCES, 0), min(verb.sentence + _NEAR_SENTENCES + 1, len(words.instructions.sentences)))
-    offered = {*history[-40:], *(index for index, one in enumerate(mentions) if abs(one.span.sentence - verb.sentence) <= 2 * _NEAR_SENTENCES)}
+    near = range(
+        max(verb.sentence - _NEAR_SENTENCES, 0),
+        min(verb.sentence + _NEAR_SENTENCES + 1, len(words.instructions.sentences)),
+    )
+    offered = {
+        *history[-40:],
+        *(
+            index
+            for index, one in enumerate(mentions)
+            if abs(one.span.sentence - verb.sentence) <= 2 * _NEAR_SENTENCES
+        ),
+    }
     heads = {words.within(mentions[one].span)[-1]: one for one in offered}
-    title, verbs = words.in_segment(0), {words.within(one).start for one in features.verbs if one.sentence in near}
+    title, verbs = (
+        words.in_segment(0),
+        {words.within(one).start for one in features.verbs if one.sentence in near},
+    )
     plain = [word for group in (title, *map(words.in_sentence, near)) for word in group if word not in verbs]
-    chosen = sorted({*heads, *(word for word in plain if len(words.texts[word]) > 2 and words.texts[word].isalpha())})
+    chosen = sorted(
+        {*heads, *(word for word in plain if len(words.texts[word]) > 2 and words.texts[word].isalpha())}
+    )
     chosen = [word for word in chosen if words.texts[word].lower() not in FUNCTION_WORDS | names.PRONOUNS]
 
     def head_of(mention: int) -> str:
@@ -101,7 +122,11 @@ def options_for(features: Features, action: int) -> Options:
     latest_made = [head_of(one) for one in materials[::-1] if mentions[one].kind != MentionKind.NEW]
     in_title, said = [words.stems[word] for word in title], set(map(head_of, own))
     in_sentence = {words.stems[word] for word in words.in_sentence(verb.sentence)}
-    later = {head_of(one) for one in offered if mentions[one].action > action and mentions[one].kind in (MentionKind.KNOWN, MentionKind.RESULT)}
+    later = {
+        head_of(one)
+        for one in offered
+        if mentions[one].action > action and mentions[one].kind in (MentionKind.KNOWN, MentionKind.RESULT)
+    }
     stems = [*(words.stems[word] for word in chosen), *map(names.head, _USUAL_NAMES)]
     rows, wordings = [], []
     for position, stem in enumerate(stems):
@@ -109,26 +134,55 @@ def options_for(features: Features, action: int) -> Options:
         mention = None if word not in heads else mentions[heads[word]]
         things = replay.things.named_by(mention.span) if mention else ()
         is_step = word is not None and word not in title
-        distance = words.span(range(word, word + 1)).sentence - verb.sentence if is_step and word is not None else 9
+        distance = (
+            words.span(range(word, word + 1)).sentence - verb.sentence if is_step and word is not None else 9
+        )
         row = [
-            word is None, word in title, stem in in_title, stem in in_title[-1:],
+            word is None,
+            word in title,
+            stem in in_title,
+            stem in in_title[-1:],
             *(mention is not None and mention.kind == kind for kind in MentionKind),
-            mention is not None and mention.action == action, word is not None and heads.get(word) in history,
-            not contents.isdisjoint(things), not holders.isdisjoint(things),
-            min(in_history[stem], 3) / 3, stem in latest[:1], stem in latest[:3], stem in latest[-1:], stem in latest_made[:1],
-            stem in said, stem in in_sentence, stem in later, bool(own),
-            *one_hot(distance, -3, -1, 0, 8), *one_hot(len(contents), 0, 1, 3), action / len(features.verbs), action >= len(features.verbs) - 2,
-        ]  # fmt: skip
+            mention is not None and mention.action == action,
+            word is not None and heads.get(word) in history,
+            not contents.isdisjoint(things),
+            not holders.isdisjoint(things),
+            min(in_history[stem], 3) / 3,
+            stem in latest[:1],
+            stem in latest[:3],
+            stem in latest[-1:],
+            stem in latest_made[:1],
+            stem in said,
+            stem in in_sentence,
+            stem in later,
+            bool(own),
+            *one_hot(distance, -3, -1, 0, 8),
+            *one_hot(len(contents), 0, 1, 3),
+            action / len(features.verbs),
+            action >= len(features.verbs) - 2,
+        ]
         rows.append(list(map(float, row)))
-        wordings.append(_wording(features, word, mention is not None and heads[word], position - len(chosen), contents))
-    return Options(action, [*chosen, *range(len(words), len(words) + len(_USUAL_NAMES))], stems, wordings, rows)
+        wordings.append(
+            _wording(features, word, mention is not None and heads[word], position - len(chosen), contents)
+        )
+    return Options(
+        action, [*chosen, *range(len(words), len(words) + len(_USUAL_NAMES))], stems, wordings, rows
+    )
 
 
-def _wording(features: Features, word: int | None, mention: int | bool, usual: int, contents: set[int]) -> str:
+def _wording(
+    features: Features, word: int | None, mention: int | bool, usual: int, contents: set[int]
+) -> str:
     if word is None:
         things = [features.replay.things[one] for one in sorted(contents)]
         first = [thing.name.split()[-1].lower() for thing in things if thing.kind != ThingKind.EQUIPMENT][:1]
         return " ".join([*(first if usual == 0 and len(things) > 1 else ()), _USUAL_NAMES[usual]])
-    own = range(word, word + 1) if mention is False else features.words.within(features.mentions[mention].span)
-    text = features.words.instructions.text(features.words.span(own[-_LONGEST_WORDS:])) if len(own) > 1 else features.words.texts[word]
+    own = (
+        range(word, word + 1) if mention is False else features.words.within(features.mentions[mention].span)
+    )
+    text = (
+        features.words.instructions.text(features.words.span(own[-_LONGEST_WORDS:]))
+        if len(own) > 1
+        else features.words.texts[word]
+    )
     return text.lower() if text.istitle() or text.capitalize() == text else text

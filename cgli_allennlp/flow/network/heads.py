@@ -6,13 +6,13 @@ import torch
 from torch import Tensor, nn
 
 from cgli_allennlp.flow.network.encoder import Encoding
-from cgli_allennlp.flow.network.features import Choices, Features
-from cgli_allennlp.flow.network.fillers import FillerChooser, best_fillers, options_for
-from cgli_allennlp.flow.network.layers import Context, binary_loss, choice_loss, classifier, means
-from cgli_allennlp.flow.network.linker import Linker, LinkScores, Vectors
+from cgli_allennlp.flow.network.features import Features
+from cgli_allennlp.flow.network.fillers import FillerChooser
+from cgli_allennlp.flow.network.layers import Context, classifier, means
+from cgli_allennlp.flow.network.linker import Linker, Vectors
 from cgli_allennlp.flow.network.naming import Namer
 from cgli_allennlp.flow.network.spans import SpanFinder
-from cgli_allennlp.flow.types import Action, ActionKind, Flow, Mention, MentionKind, Omission
+from cgli_allennlp.flow.types import ActionKind, Mention
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,14 @@ class Heads(nn.Module):
         self.action_labels = classifier(size, 1 + len(ActionKind), dropout)
         self.linker, self.fillers = Linker(size, dropout), FillerChooser(size, dropout)
 
-    def nodes(self, encoding: Encoding, mentions: list[range], owners: list[int], verb_vectors: Tensor, mention_vectors: Tensor) -> Nodes:
+    def nodes(
+        self,
+        encoding: Encoding,
+        mentions: list[range],
+        owners: list[int],
+        verb_vectors: Tensor,
+        mention_vectors: Tensor,
+    ) -> Nodes:
         """`owners` has each mention's action."""
         owned: list[list[int]] = [[] for _ in verb_vectors]
         for mention, action in enumerate(owners):
@@ -47,7 +54,9 @@ class Heads(nn.Module):
         beliefs = torch.cat([omitted.sigmoid().unsqueeze(1), kinds.softmax(-1)], dim=-1).detach()
         supplies = self.namer.supply_vectors(encoding)
         naming, mention_kinds = self.namer(encoding, mentions, mention_vectors, supplies)
-        return Nodes(Vectors(actions, mention_vectors, supplies, beliefs), naming, mention_kinds, omitted, kinds)
+        return Nodes(
+            Vectors(actions, mention_vectors, supplies, beliefs), naming, mention_kinds, omitted, kinds
+        )
 
 
 def features_of(encoding: Encoding, nodes: Nodes, verbs: list[range], mentions: list[Mention]) -> Features:

@@ -29,7 +29,9 @@ class PairScorer(nn.Module):
         first, second = torch.broadcast_tensors(
             self.first(self.dropout(first)).unsqueeze(1), self.second(self.dropout(second))
         )
-        seen = torch.cat([first, second, first * second, nn.functional.gelu(4 * self.features(features))], dim=-1)
+        seen = torch.cat(
+            [first, second, first * second, nn.functional.gelu(4 * self.features(features))], dim=-1
+        )
         hidden = self.hidden(seen)
         # Each option also sees the strongest of its row's options.
         masked = hidden if mask is None else hidden.masked_fill(~mask.unsqueeze(-1), IMPOSSIBLE)
@@ -52,7 +54,9 @@ class Context(nn.Module):
 
 def classifier(inputs: int, outputs: int, dropout: float) -> nn.Module:
     hidden = 128
-    return nn.Sequential(nn.Dropout(dropout), nn.Linear(inputs, hidden), nn.GELU(), nn.Linear(hidden, outputs))
+    return nn.Sequential(
+        nn.Dropout(dropout), nn.Linear(inputs, hidden), nn.GELU(), nn.Linear(hidden, outputs)
+    )
 
 
 def means(vectors: Tensor, groups: Sequence[Sequence[int]]) -> Tensor:
@@ -74,7 +78,7 @@ def padded(rows: Sequence[Sequence[Sequence[float]]], width: int, like: Tensor) 
 
 
 def choice_loss(logits: Tensor, is_right: Tensor) -> Tensor:
-    """Returns the negative log-probability of choosing any right option, summed over the rows that have one."""
+    """Returns the negative log-probability of any right option, summed over the rows that have one."""
     scores = logits.log_softmax(-1)
     return -(scores.masked_fill(~is_right, IMPOSSIBLE).logsumexp(-1) * is_right.any(-1)).sum()
 

@@ -66,7 +66,9 @@ class Linker(nn.Module):
         references, owners = self._references(vectors, choices, results, rows, mask)
         # How likely any of the action's mentions is to name each result.
         named = references.detach().softmax(-1)[:, 1:]
-        most_named = torch.zeros_like(rows[..., 0]).scatter_reduce(0, owners.unsqueeze(1).expand_as(named), named, "amax")
+        most_named = torch.zeros_like(rows[..., 0]).scatter_reduce(
+            0, owners.unsqueeze(1).expand_as(named), named, "amax"
+        )
         beliefs = vectors.beliefs[indices].unsqueeze(1).expand(-1, mask.size(1), -1)
         # A gap needs a result that no mention names.
         unnamed_and_omitted = (1 - most_named) * beliefs[..., 0]
@@ -88,7 +90,11 @@ class Linker(nn.Module):
         options = rows.new_zeros(*mask.shape, vectors.actions.size(-1))
         options[mask] = self.place(torch.cat(parts, dim=-1))
         seen = torch.cat([rows, vectors.beliefs[indices].unsqueeze(1).expand(-1, mask.size(1), -1)], dim=-1)
-        return self.places(vectors.actions[indices], options, seen, mask).squeeze(-1).masked_fill(~mask, IMPOSSIBLE)
+        return (
+            self.places(vectors.actions[indices], options, seen, mask)
+            .squeeze(-1)
+            .masked_fill(~mask, IMPOSSIBLE)
+        )
 
     def _result_vectors(self, vectors: Vectors, choices: list[Choices]) -> Tensor:
         results = [result for one in choices for result in one.results]
@@ -103,7 +109,11 @@ class Linker(nn.Module):
         self, vectors: Vectors, choices: list[Choices], results: Tensor, result_rows: Tensor, mask: Tensor
     ) -> tuple[Tensor, Tensor]:
         """Returns the logits, and for each of their rows the row of its action."""
-        found = [(row, mention, *rest) for row, one in enumerate(choices) for mention, rest in one.references.items()]
+        found = [
+            (row, mention, *rest)
+            for row, one in enumerate(choices)
+            for mention, rest in one.references.items()
+        ]
         owners = torch.tensor([one[0] for one in found], dtype=torch.long, device=mask.device)
         mentions = vectors.mentions[[one[1] for one in found]]
         own, _ = padded([one[2] for one in found], described.REFERENCE_FEATURES, mentions)
@@ -111,5 +121,7 @@ class Linker(nn.Module):
         rows[:, : own.size(1), : described.REFERENCE_FEATURES] = own
         logits = self.references(mentions, results[owners], rows, mask[owners]).squeeze(-1)
         unmade = mentions.new_tensor([one[3] for one in found]).view(-1, described.UNMADE_FEATURES)
-        none = self.unmade(torch.cat([mentions, nn.functional.gelu(4 * self.unmade_features(unmade))], dim=-1))
+        none = self.unmade(
+            torch.cat([mentions, nn.functional.gelu(4 * self.unmade_features(unmade))], dim=-1)
+        )
         return torch.cat([none, logits.masked_fill(~mask[owners], IMPOSSIBLE)], dim=-1), owners

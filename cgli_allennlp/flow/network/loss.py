@@ -28,7 +28,9 @@ def losses(heads: Heads, encoding: Encoding, gold: Flow) -> dict[str, Tensor]:
         "naming": binary_loss(nodes.naming, _marks(nodes.naming, [one.supplies for one in mentions])),
         "mention kinds": choice_loss(nodes.mention_kinds, _kinds(nodes.mention_kinds, MentionKind, mentions)),
         "action kinds": choice_loss(nodes.action_kinds, _kinds(nodes.action_kinds, ActionKind, actions)),
-        "gaps": binary_loss(nodes.omitted, torch.tensor([index in omissions for index in range(len(actions))])),
+        "gaps": binary_loss(
+            nodes.omitted, torch.tensor([index in omissions for index in range(len(actions))])
+        ),
     }
     features = features_of(encoding, nodes, verbs, mentions)
     found |= _link_losses(heads, nodes, features, actions)
@@ -56,12 +58,22 @@ def _link_losses(heads: Heads, nodes: Nodes, features: Features, actions: list[A
         features.replay.apply(action)
     scores = heads.linker.links(nodes.vectors, choices)
     taken, divided = (
-        [[rank for rank, result in enumerate(one.results) if result.action in getattr(action, key)] for one, action in zip(choices, actions, strict=True)]
+        [
+            [rank for rank, result in enumerate(one.results) if result.action in getattr(action, key)]
+            for one, action in zip(choices, actions, strict=True)
+        ]
         for key in ("takes", "divides")
     )
     # Labels that give no kind do not reliably say what is left behind.
-    knows_rest = _marks(scores.takes, [ranks if one.kind or one.divides else [] for ranks, one in zip(taken, actions, strict=True)])
-    referents = [_referents(features.mentions[mention], one, ranks) for one, ranks in zip(choices, taken, strict=True) for mention in one.references]
+    knows_rest = _marks(
+        scores.takes,
+        [ranks if one.kind or one.divides else [] for ranks, one in zip(taken, actions, strict=True)],
+    )
+    referents = [
+        _referents(features.mentions[mention], one, ranks)
+        for one, ranks in zip(choices, taken, strict=True)
+        for mention in one.references
+    ]
     place_logits = heads.linker.place_scores(nodes.vectors, places)
     right_places = [
         [rank for rank, thing in enumerate(one.things) if thing == features.replay.things.at(action.place)]
@@ -85,9 +97,13 @@ def _referents(mention: Mention, choices: Choices, taken: list[int]) -> list[int
 
 def _marks(like: Tensor, columns: list[list[int]] | list[tuple[int, ...]]) -> Tensor:
     marks = torch.zeros(like.shape, dtype=torch.bool)
-    marks[[row for row, some in enumerate(columns) for _ in some], [one for some in columns for one in some]] = True
+    marks[
+        [row for row, some in enumerate(columns) for _ in some], [one for some in columns for one in some]
+    ] = True
     return marks.to(like.device)
 
 
-def _kinds(like: Tensor, kinds: type[ActionKind] | type[MentionKind], nodes: list[Action] | list[Mention]) -> Tensor:
+def _kinds(
+    like: Tensor, kinds: type[ActionKind] | type[MentionKind], nodes: list[Action] | list[Mention]
+) -> Tensor:
     return _marks(like, [[index for index, kind in enumerate(kinds) if kind == node.kind] for node in nodes])

@@ -23,7 +23,9 @@ class Namer(nn.Module):
         self.kinds = classifier(size + size // 2, len(MentionKind), dropout)
 
     def supply_vectors(self, encoding: Encoding) -> Tensor:
-        lines = [encoding.words.in_supply(index) for index in range(len(encoding.words.instructions.supplies))]
+        lines = [
+            encoding.words.in_supply(index) for index in range(len(encoding.words.instructions.supplies))
+        ]
         pooled = [means(encoding.vectors, groups) for groups in (lines, _name_words(encoding.words))]
         return self.supply(torch.cat(pooled, dim=-1))
 
@@ -31,10 +33,14 @@ class Namer(nn.Module):
         self, encoding: Encoding, mentions: list[range], mention_vectors: Tensor, supply_vectors: Tensor
     ) -> tuple[Tensor, Tensor]:
         """Returns logits of shapes (mentions, supplies) and (mentions, kinds)."""
-        features = torch.cat([_wording(encoding.words, mentions).to(mention_vectors), _likeness(encoding, mentions)], -1)
+        features = torch.cat(
+            [_wording(encoding.words, mentions).to(mention_vectors), _likeness(encoding, mentions)], -1
+        )
         naming = self.names(mention_vectors, supply_vectors.unsqueeze(0), features).squeeze(-1)
         seen = _kind_features(encoding.words, mentions, naming.detach().sigmoid().cpu().numpy())
-        seen_vectors = nn.functional.gelu(4 * self.kind_features(mention_vectors.new_tensor(seen).view(-1, _KIND_FEATURES)))
+        seen_vectors = nn.functional.gelu(
+            4 * self.kind_features(mention_vectors.new_tensor(seen).view(-1, _KIND_FEATURES))
+        )
         return naming, self.kinds(torch.cat([mention_vectors, seen_vectors], dim=-1))
 
 
@@ -51,21 +57,36 @@ def _name_words(words: Words) -> list[list[int]]:
     groups = []
     for index, line in enumerate(words.instructions.supplies):
         stems = set(names.stems(names.supply_name(line)))
-        groups.append([word for word in words.in_supply(index) if words.stems[word] in stems] or list(words.in_supply(index)))
+        groups.append(
+            [word for word in words.in_supply(index) if words.stems[word] in stems]
+            or list(words.in_supply(index))
+        )
     return groups
 
 
 def _wording(words: Words, mentions: list[range]) -> Tensor:
     """Compares the stems of each mention and each line. Shape: (mentions, supplies, features)"""
-    lines = [(set(names.stems(line)), names.stems(names.supply_name(line))) for line in words.instructions.supplies]
+    lines = [
+        (set(names.stems(line)), names.stems(names.supply_name(line))) for line in words.instructions.supplies
+    ]
     values = np.zeros((len(mentions), len(lines), _WORDING_FEATURES), dtype=np.float32)
     for row, mention in enumerate(mentions):
         stems = names.stems(" ".join(words.texts[mention.start : mention.stop])) or ("",)
         for column, (line, name) in enumerate(lines):
             if shared := line.intersection(stems):
                 share_of_name = len(shared.intersection(name)) / max(len(name), 1)
-                heads = stems[-1] in line, stems[-1] in name, stems[-1] in name[-1:], bool(shared.intersection(name[-1:]))
-                values[row, column] = *heads, len(shared) / len(stems), len(shared) == len(set(stems)), share_of_name
+                heads = (
+                    stems[-1] in line,
+                    stems[-1] in name,
+                    stems[-1] in name[-1:],
+                    bool(shared.intersection(name[-1:])),
+                )
+                values[row, column] = (
+                    *heads,
+                    len(shared) / len(stems),
+                    len(shared) == len(set(stems)),
+                    share_of_name,
+                )
     score = values.sum(-1)
     is_best = (score > 0) & (score == score.max(1, keepdims=True, initial=0))
     earlier, order = is_best.cumsum(0) - is_best, np.arange(len(lines))

@@ -5,7 +5,15 @@ from allennlp.data.dataset_readers.dataset_utils.span_utils import bio_tags_to_s
 from torch import Tensor, nn
 
 from cgli_allennlp.flow.network.encoder import Encoding, Words
-from cgli_allennlp.flow.network.layers import IMPOSSIBLE, PairScorer, choice_loss, classifier, means, one_hot, padded
+from cgli_allennlp.flow.network.layers import (
+    IMPOSSIBLE,
+    PairScorer,
+    choice_loss,
+    classifier,
+    means,
+    one_hot,
+    padded,
+)
 from cgli_allennlp.flow.types import Flow
 
 _TAGS = ("O", "B-verb", "I-verb", "B-thing", "I-thing")
@@ -34,7 +42,9 @@ class SpanFinder(nn.Module):
             mentions += [words[first : last + 1] for kind, (first, last) in found if kind == "thing" and own]
         return verbs, mentions
 
-    def tagging_loss(self, encoding: Encoding, gold: Flow, verbs: list[range], mentions: list[range]) -> Tensor:
+    def tagging_loss(
+        self, encoding: Encoding, gold: Flow, verbs: list[range], mentions: list[range]
+    ) -> Tensor:
         is_right = torch.zeros(len(encoding.words), len(_TAGS), dtype=torch.bool)
         # Labels without mentions leave open whether a word that is no verb names a thing.
         is_right[:, [0] if gold.mentions is not None else [0, 3, 4]] = True
@@ -54,7 +64,12 @@ class SpanFinder(nn.Module):
         )
 
     def attachments(
-        self, words: Words, verbs: list[range], mentions: list[range], verb_vectors: Tensor, mention_vectors: Tensor
+        self,
+        words: Words,
+        verbs: list[range],
+        mentions: list[range],
+        verb_vectors: Tensor,
+        mention_vectors: Tensor,
     ) -> tuple[Tensor, Tensor]:
         """Returns logits and the verbs that they are for. Shape of each: (mentions, verbs of one sentence)"""
         by_sentence: dict[int, list[int]] = {}
@@ -77,4 +92,10 @@ def _position(mention: range, verb: range, verbs: list[range]) -> list[float]:
     between = sum(low < other.start < high for other in verbs)
     is_before = verb.start < mention.start
     is_nearest = [float(is_before and not between), float(not is_before and not between)]
-    return [float(is_before), *is_nearest, float(verb is verbs[0]), *one_hot(between, 0, 1), *one_hot(high - low, 1, 3, 6, 12)]
+    return [
+        float(is_before),
+        *is_nearest,
+        float(verb is verbs[0]),
+        *one_hot(between, 0, 1),
+        *one_hot(high - low, 1, 3, 6, 12),
+    ]

@@ -1,0 +1,1 @@
+"""Finds the pairs of steps in a flow graph of which the first rules out the second."""

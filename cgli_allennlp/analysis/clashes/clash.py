@@ -1,0 +1,46 @@
+"""What the searches for clashes share."""
+
+import re
+from typing import NamedTuple
+
+from cgli_allennlp.flow.replay import Replay
+from cgli_allennlp.flow.types import Mention, MentionKind
+from cgli_allennlp.text.word_lists import word_set
+from cgli_allennlp.trip.types import Contradiction, Reason
+
+_HEDGES = word_set("checks.hedges")
+
+
+class Clash(NamedTuple):
+    """Holds two sentences, of which the first leaves a thing unfit for the second."""
+
+    sentences: tuple[int, int]
+    name: str
+    # TRIP's attribute, the value that the first sentence leaves, and the one that the second needs.
+    states: tuple[str, str, str]
+    confidence: float = 1.0
+    # The two steps, as the story model should read them.
+    story: tuple[str, ...] = ()
+
+    def contradiction(self, confidence: float) -> Contradiction:
+        return Contradiction(self.sentences, Reason(0, *self.states), round(confidence, 4))
+
+
+def is_hedged(replay: Replay, action: int) -> bool:
+    """Says whether the writer only offers an action, or warns of it, so that it may never happen."""
+    span = replay.actions[action].span
+    before = replay.instructions.sentences[span.sentence][: span.start].lower()
+    return not _HEDGES.isdisjoint(
+        re.findall(r"\w+", before.replace("n't", " not").replace("n\u2019t", " not"))
+    )
+
+
+def later_actions(replay: Replay, action: int) -> list[int]:
+    """Returns the actions that follow one in its own procedure."""
+    section = replay.instructions.section(replay.actions[action].span)
+    later = range(action + 1, len(replay.actions))
+    return [index for index in later if replay.instructions.section(replay.actions[index].span) == section]
+
+
+def is_material(mention: Mention) -> bool:
+    return mention.kind not in (MentionKind.EQUIPMENT, MentionKind.PRODUCT)

@@ -1,0 +1,127 @@
+"""Finds things that are used after they were thrown away or used up."""
+
+from collections.abc import Iterator
+
+from cgli_allennlp.analysis.clashes.clash import Clash, is_hedged, is_material, later_actions
+from cgli_allennlp.flow import names
+from cgli_allennlp.flow.replay import Replay
+from cgli_allennlp.flow.types import ActionKind, Mention, MentionKind
+from cgli_allennlp.text.word_lists import word_set
+
+_GONE = ("exist", "nonexistent", "existent")
+_KEPT = word_set("checks.kept") | names.REMAINDERS
+
+
+def uses_after_gone(replay: Replay) -> Iterator[Clash]:
+    for index, action in enumerate(replay.actions):
+        if is_hedged(replay, index):
+            continue
+        if action.kind == ActionKind.DISCARD:
+            pairs = [(gone, _next_use(replay, index, gone)) for gone in _discarded(replay, index)]
+        else:
+            pairs = [(gone, _use_of_remainder(replay, index, gone)) for gone in _used_up(replay, index)]
+        for gone, use in pairs:
+            if use and use.span.sentence > action.span.sentence:
+                sureness = (gone.confidence or 1) * (use.confidence or 1)
+                yield Clash((action.span.sentence, use.span.sentence), _text(replay, gone), _GONE, sureness)
+
+
+def _discarded(replay: Replay, action: int) -> list[Mention]:
+    """Returns the mentions of what an action throws away whole, also in "Remove the leaf and discard it"."""
+    named = [one for one in replay.objects_of(action) if _text(replay, one).lower() not in names.PRONOUNS]
+    if not named and action - 1 in replay.actions[action].takes and not replay.actions[action].divides:
+        named = (
+            replay.objects_of(action - 1) if replay.actions[action - 1].kind == ActionKind.SEPARATE else []
+        )
+    return [one for one in named if not names.is_portion(replay.instructions, one.span)]
+
+
+def _next_use(replay: Replay, discard: int, gone: Mention) -> Mention | None:
+    is_fraction = _is_fraction(replay, discard, gone)
+    for index in later_actions(replay, discard):
+        kind = replay.actions[index].kind
+        for mention in replay.mentions_of(index):
+            if _names_same(replay, gone, mention):
+                is_harmless = kind == ActionKind.DISCARD or _is_another(replay, discard, mention)
+                return None if is_harmless else mention
+        # A second spin leaves a new supernatant, and frying leaves new fat.
+        if (
+            is_fraction
+            and kind in (ActionKind.SEPARATE, ActionKind.COMBINE)
+            and not _is_undivided(replay, discard)
+        ):
+            return None
+    return None
+
+
+def _is_fraction(replay: Replay, discard: int, gone: Mention) -> bool:
+    """Says whether it is something that comes out of a mixture, and that no step has put to use."""
+    earlier = (
+        mention
+        for index in range(discard)
+        for mention in replay.mentions_of(index)
+        if _names_same(replay, gone, mention)
+        and replay.actions[index].kind not in (ActionKind.SEPARATE, ActionKind.DISCARD)
+    )
+    return (
+        is_material(gone) and not gone.supplies and (not any(earlier) or _follows_separation(replay, discard))
+    )
+
+
+def _follows_separation(replay: Replay, discard: int) -> bool:
+    return any(replay.actions[one].kind == ActionKind.SEPARATE for one in replay.actions[discard].takes)
+
+
+def _is_undivided(replay: Replay, discard: int) -> bool:
+    return (
+        bool(replay.actions[discard].takes)
+        and not replay.actions[discard].divides
+        and not _follows_separation(replay, discard)
+    )
+
+
+def _names_same(replay: Replay, gone: Mention, mention: Mention) -> bool:
+    if gone.supplies and mention.supplies and set(gone.supplies).isdisjoint(mention.supplies):
+        return False
+    first, second = _text(replay, gone), _text(replay, mention)
+    # "The cooking water" may be called "the water" later, but "the water" does not become "the ice water".
+    is_narrower = len(names.stems(second)) > len(names.stems(first)) and mention.kind == MentionKind.NEW
+    return names.names_same_thing(first, second) and not (is_narrower and not mention.supplies)
+
+
+def _is_another(replay: Replay, discard: int, mention: Mention) -> bool:
+    """Fresh water is not the water that was poured away."""
+    instructions = replay.instructions
+    words = {*names.amount_words(instructions, mention.span), *_text(replay, mention).lower().split()}
+    if mention.kind == MentionKind.PRODUCT or names.is_fresh(instructions, mention.span) or words & _KEPT:
+        return True
+    if mention.kind != MentionKind.NEW or words & names.DEFINITE:
+        return False
+    used_before = {supply for action in replay.actions[:discard] for supply in action.supplies}
+    return not mention.supplies or not used_before.isdisjoint(mention.supplies)
+
+
+def _used_up(replay: Replay, action: int) -> list[Mention]:
+    return [
+        mention
+        for mention in filter(is_material, replay.mentions_of(action))
+        if names.amount_words(replay.instructions, mention.span)[:1] in (["all"], ["the", "whole"])
+        and "all but" not in replay.instructions.sentences[mention.span.sentence].lower()
+        and len(mention.supplies) <= 1
+        and replay.actions[action].kind != ActionKind.SEPARATE
+        and names.head(_text(replay, mention)) != names.head("ingredients")
+    ]
+
+
+def _use_of_remainder(replay: Replay, action: int, gone: Mention) -> Mention | None:
+    later = (one for index in later_actions(replay, action) for one in replay.mentions_of(index))
+    use = next((mention for mention in later if _names_same(replay, gone, mention)), None)
+    words = set(names.amount_words(replay.instructions, use.span)) if use else set()
+    is_made_use_of = replay.actions[action].kind == ActionKind.COMBINE or any(
+        one.kind == ActionKind.COMBINE for one in replay.actions[action : use.action if use else action]
+    )
+    return use if words & names.REMAINDERS and is_made_use_of else None
+
+
+def _text(replay: Replay, mention: Mention) -> str:
+    return replay.instructions.text(mention.span)

@@ -1,0 +1,113 @@
+"""Reads instructions with the flow model."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from cgli_allennlp.analysis.draft import Draft
+from cgli_allennlp.analysis.result import DocumentKind
+from cgli_allennlp.analysis.sections import section_slices
+from cgli_allennlp.analysis.stage import Stage
+from cgli_allennlp.documents.document import Document, Part
+from cgli_allennlp.flow.formats.json_records import filler_score
+from cgli_allennlp.flow.predictor import FlowPredictor
+from cgli_allennlp.flow.types import Flow, Instructions, Omission
+from cgli_allennlp.implicit.types import Candidate, FoundGap
+from cgli_allennlp.text.spans import Span
+
+
+class ReadFlow(Stage):
+    """Predicts a graph for each section, joins them into one, and takes the gaps from it."""
+
+    name = "flow"
+    kinds = frozenset({DocumentKind.INSTRUCTIONS})
+
+    def takes(self, draft: Draft) -> bool:
+        # A user whose own models give every answer should not wait for ours, or have to download it.
+        has_references = self.models.is_given("implicit") or not self.settings.find_references
+        is_replaced = self.models.is_given("propara") and has_references and not self.models.is_given("flow")
+        return super().takes(draft) and not is_replaced
+
+    def run(self, draft: Draft) -> Draft:
+        document, sections = draft.document, list(section_slices(draft.sources))
+        lines = [
+            [
+                index
+                for index, one in enumerate(document.supplies)
+                if one.source.section == draft.sources[section.start].section
+            ]
+            for section in sections
+        ]
+        texts = [
+            Instructions(
+                tuple(step.plain.text for step in document.steps[section]),
+                tuple(document.supplies[index].plain.text for index in own),
+                draft.title,
+            )
+            for section, own in zip(sections, lines, strict=True)
+        ]
+        flow = _blank(document)
+        for graph, section, own in zip(
+            self.models.typed("flow", FlowPredictor).graphs(texts), sections, lines, strict=True
+        ):
+            flow = _joined(flow, graph, document.steps, section.start, own)
+        gaps = tuple(map(_gap, flow.omissions)) if self.settings.find_references else ()
+        return replace(draft, flow=flow, gaps=gaps)
+
+
+def _blank(document: Document) -> Flow:
+    # A line without markup stays exactly as it was given.
+    lines = (
+        one.written if one.written.split() == one.plain.text.split() else one.plain.text
+        for one in document.supplies
+    )
+    sentences, sections = zip(*((step.written, step.source.section) for step in document.steps), strict=True)
+    return Flow(document.id, Instructions(sentences, tuple(lines), document.title, sections), (), ())
+
+
+def _joined(
+    whole: Flow, part: Flow, steps: Sequence[Part], first_sentence: int, lines: Sequence[int]
+) -> Flow:
+    """Adds a section's graph, with its offsets moved from the model's text to the writer's own."""
+    first_action = len(whole.actions or ())
+
+    def own(span: Span) -> Span:
+        sentence = first_sentence + span.sentence
+        return Span(sentence, *steps[sentence].plain.original_range(span.start, span.end) or (0, 1))
+
+    actions = (
+        replace(
+            one,
+            span=own(one.span),
+            supplies=tuple(lines[supply] for supply in one.supplies),
+            takes=tuple(first_action + index for index in one.takes),
+            divides=tuple(first_action + index for index in one.divides),
+            place=one.place and own(one.place),
+        )
+        for one in part.actions or ()
+    )
+    mentions = (
+        replace(
+            one,
+            span=own(one.span),
+            action=first_action + one.action,
+            supplies=tuple(lines[supply] for supply in one.supplies),
+            result=None if one.result is None else first_action + one.result,
+        )
+        for one in part.mentions or ()
+    )
+    omissions = (
+        replace(one, sentence=sentence, offset=steps[sentence].plain.original_offset(one.offset))
+        for one in part.omissions
+        for sentence in [first_sentence + one.sentence]
+    )
+    return replace(
+        whole,
+        actions=(*(whole.actions or ()), *actions),
+        mentions=(*(whole.mentions or ()), *mentions),
+        omissions=(*whole.omissions, *omissions),
+    )
+
+
+def _gap(omission: Omission) -> FoundGap:
+    candidates = tuple(Candidate(filler.text, filler_score(filler)) for filler in omission.fillers)
+    return FoundGap(omission.sentence, omission.offset, candidates, omission.readings)

@@ -1,0 +1,21 @@
+"""The rule `unclear-reference`."""
+
+from collections.abc import Iterator
+
+from cgli_allennlp.analysis.finding import Finding, Severity
+from cgli_allennlp.analysis.result import Analysis
+from cgli_allennlp.checks.rule import Rule
+
+
+@Rule.register("unclear-reference")
+class UnclearReference(Rule):
+    """Reports each gap that a reader could fill in two ways (Anthonio and Roth 2021, section 6.2)."""
+
+    severity = Severity.SUGGESTION
+
+    def check(self, analysis: Analysis) -> Iterator[Finding]:
+        for gap in analysis.implicit_references:
+            if gap.readings:
+                readings = " or ".join(f'"{reading}"' for reading in gap.readings)
+                message = f"This could mean {readings}. Say which."
+                yield self.finding(analysis.source_at(gap.sentence, gap.offset), message)

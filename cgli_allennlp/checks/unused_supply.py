@@ -1,0 +1,55 @@
+"""The rule `unused-supply`."""
+
+from collections.abc import Iterator
+
+from cgli_allennlp.analysis.finding import Finding, Severity
+from cgli_allennlp.analysis.result import Analysis, Supply
+from cgli_allennlp.checks.rule import Rule
+from cgli_allennlp.documents.document import Kind
+from cgli_allennlp.flow import names
+from cgli_allennlp.text.word_lists import word_set
+from cgli_allennlp.text.words import root
+
+_OPTIONAL = frozenset(map(root, word_set("checks.optional")))
+_NEEDS_NO_STEP = _OPTIONAL | frozenset(map(root, word_set("checks.tool_headings")))
+
+
+@Rule.register("unused-supply")
+class UnusedSupply(Rule):
+    """Reports each listed supply that no step uses."""
+
+    severity = Severity.WARNING
+
+    def check(self, analysis: Analysis) -> Iterator[Finding]:
+        if not analysis.replay or not analysis.replay.instructions.supplies:
+            return
+        for supply, thing in zip(analysis.supplies, analysis.replay.things, strict=False):
+            if not (
+                supply.steps
+                or thing.mentions
+                or _needs_no_step(analysis, supply)
+                or _is_named(analysis, supply)
+            ):
+                yield self.finding(supply.source, f'"{supply.text}" is listed, but no step uses it.')
+
+
+def _needs_no_step(analysis: Analysis, supply: Supply) -> bool:
+    """Tools, garnishes and options may go unmentioned, and so may a list that has no steps of its own."""
+    headings = [
+        note.text
+        for note in analysis.notes
+        if note.kind == Kind.HEADING and note.source.start < supply.source.start
+    ]
+    has_steps = any(source.section == supply.source.section for source in analysis.sources)
+    is_aside = _OPTIONAL.intersection(names.stems(supply.text)) or _NEEDS_NO_STEP.intersection(
+        names.stems("".join(headings[-1:]))
+    )
+    return bool(is_aside) or not has_steps
+
+
+def _is_named(analysis: Analysis, supply: Supply) -> bool:
+    """The model may miss a use, so a name that stands anywhere in the steps counts as one."""
+    said = {stem for sentence in analysis.sentences for stem in names.stems(sentence)}
+    own = names.stems(names.supply_name(supply.text))
+    others = {stem for one in analysis.supplies if one is not supply for stem in names.stems(one.text)}
+    return not own or said.issuperset(own) or (own[-1] in said - others)

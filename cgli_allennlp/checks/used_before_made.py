@@ -1,0 +1,85 @@
+"""The rule `used-before-made`."""
+
+from collections.abc import Iterator
+
+from cgli_allennlp.analysis.clashes.clash import is_material
+from cgli_allennlp.analysis.finding import Finding, Severity
+from cgli_allennlp.analysis.result import Analysis
+from cgli_allennlp.checks.rule import Rule
+from cgli_allennlp.flow import names
+from cgli_allennlp.flow.replay import Replay
+from cgli_allennlp.flow.types import ActionKind, Mention, MentionKind
+from cgli_allennlp.text.word_lists import word_set
+from cgli_allennlp.text.words import root
+
+_KEPT = word_set("checks.kept")
+_KEEPING = frozenset(map(root, word_set("checks.keeping")))
+
+
+@Rule.register("used-before-made")
+class UsedBeforeMade(Rule):
+    """Reports "the batter" before any step has made it, and "the reserved water" that none has set aside."""
+
+    severity = Severity.ERROR
+    least_confidence = 0.7
+
+    def check(self, analysis: Analysis) -> Iterator[Finding]:
+        replay = analysis.replay
+        # What is gone is missing too, and has a rule of its own.
+        reported = {conflict.sentences[1] for conflict in analysis.conflicts}
+        for mention in filter(is_material, (analysis.flow and analysis.flow.mentions) or ()):
+            if replay is None or mention.span.sentence in reported:
+                continue
+            text, source = replay.instructions.text(mention.span), analysis.source_at(*mention.span[:2])
+            if _is_never_kept(analysis, replay, mention):
+                yield self.finding(
+                    source, f'"{text}" is used, but no earlier step sets any aside.', mention.confidence
+                )
+            elif mention.unmade >= self.least_confidence and (maker := _maker(replay, mention)) is not None:
+                related = [analysis.sources[replay.actions[maker].span.sentence]]
+                yield self.finding(
+                    source, f'"{text}" is used before any step makes it.', mention.unmade, related
+                )
+            else:
+                continue
+            reported.add(mention.span.sentence)
+
+
+def _is_never_kept(analysis: Analysis, replay: Replay, mention: Mention) -> bool:
+    span, sentences = mention.span, replay.instructions.sentences
+    words = sentences[span.sentence][: span.end].lower().split()
+    if _KEPT.isdisjoint(words[-1 - len(replay.instructions.text(span).split()) :]):
+        return False
+    before = sentences[span.sentence][: span.start].lower().split()
+    earlier = [
+        *(note.text for note in analysis.notes),
+        *sentences[: span.sentence],
+        *(word for word in before if word not in _KEPT),
+    ]
+    return _KEEPING.isdisjoint(names.stems(" ".join(earlier)))
+
+
+def _maker(replay: Replay, mention: Mention) -> int | None:
+    """Returns a later action that could make it. With none, the writer takes it as given."""
+    text, section = replay.instructions.text(mention.span), replay.instructions.section(mention.span)
+    is_listed = any(
+        names.names_same_thing(text, names.supply_name(line)) for line in replay.instructions.supplies
+    )
+    if mention.kind != MentionKind.RESULT or text.lower() in names.PRONOUNS or is_listed:
+        return None
+    later = [
+        index
+        for index, action in enumerate(replay.actions)
+        if action.span.sentence > mention.span.sentence
+        and replay.instructions.section(action.span) == section
+    ]
+    naming = (
+        index
+        for index in later
+        for one in replay.mentions_of(index)
+        if one.kind in (MentionKind.PRODUCT, MentionKind.NEW)
+        and names.head(replay.instructions.text(one.span)) in names.stems(text)
+    )
+    return next(
+        naming, next((index for index in later if replay.actions[index].kind == ActionKind.COMBINE), None)
+    )
