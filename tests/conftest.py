@@ -75,7 +75,7 @@ def bundled_analyzer():
     from cgli_allennlp.pretrained import model_path
 
     bases = []
-    for task in ("propara", "trip", "implicit"):
+    for task in ("propara", "trip", "implicit", "flow"):
         with tarfile.open(model_path(task)) as archive:
             model = json.load(archive.extractfile("config.json"))["model"]
         bases += [

@@ -110,12 +110,12 @@ class Analysis:
     @cached_property
     def replay(self) -> Replay | None:
         """Returns the graph's things, and what each of its actions did to them."""
-        return self.flow and Replay.of(self.flow)
+        return Replay.of(self.flow) if self.flow else None
 
     def source_at(self, sentence: int, offset: int) -> Source:
         """Returns a sentence's source, with the line and the column of one of its characters."""
         line, column = self.parts[sentence].position(offset) if self.parts else (0, 0)
-        return self.sources[sentence]._replace(line=line, column=column) if line else self.sources[sentence]
+        return self.sources[sentence].at(line, column) if line else self.sources[sentence]
 
     def explain(self, conflict: Contradiction) -> str:
         name = self.entities[conflict.reason.entity].name
@@ -129,7 +129,7 @@ class Analysis:
             | graph
             | {
                 **({"kind": self.kind.value} if self.kind else {}),
-                "sources": [source._asdict() for source in self.sources],
+                "sources": [source.to_json() for source in self.sources],
                 "implicit_references": list(map(found_gap_json, self.implicit_references)),
                 "conflicts": [
                     {
@@ -141,7 +141,7 @@ class Analysis:
                     for conflict in self.conflicts
                 ],
                 "notes": [
-                    {"kind": note.kind, "text": note.text, **note.source._asdict()} for note in self.notes
+                    {"kind": note.kind, "text": note.text, **note.source.to_json()} for note in self.notes
                 ],
                 "findings": [finding.to_json() for finding in self.findings],
             }
@@ -225,7 +225,7 @@ def _flow(record: JsonObject, sources: tuple[Source, ...]) -> Flow:
 
 def _source(record: JsonObject) -> Source:
     # Older analyses have only a line and offsets.
-    record = Source._field_defaults | record
+    record = {"column": 1, "section": 0} | record
     keys = ("line", "start", "end", "column", "section")
     numbers = {key: whole_number(record.get(key), f'"{key}"', range(10**9)) for key in keys}
     return Source(label=optional_string(record, "label") or None, **numbers)

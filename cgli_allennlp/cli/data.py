@@ -1,10 +1,12 @@
-import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from cgli_allennlp.io.errors import InputError
+
+_DOWNLOADS_AT_ONCE = 8
 
 
 def data(
@@ -16,13 +18,17 @@ def data(
     ] = "https://raw.githubusercontent.com",
 ) -> None:
     """Download a data set from its pinned source, or import a copy, and check it."""
+    from tqdm import tqdm
+
     from cgli_allennlp.io.data_sets import catalogue, fetch
 
     data_sets = catalogue()
     if name not in data_sets:
         raise InputError(f'there is no data set "{name}". Choose from: {", ".join(data_sets)}.')
     files = [*data_sets[name], *(data_sets["wikihow"] if name == "implicit_references" else ())]
-    for number, file in enumerate(files, 1):
-        print(f"{number}/{len(files)} {file.name}", file=sys.stderr)
-        fetch(file, folder, mirror, copy)
+    # The flow data is 1,600 small files, whose time goes in waiting for each answer.
+    with ThreadPoolExecutor(_DOWNLOADS_AT_ONCE) as pool:
+        fetched = pool.map(lambda file: fetch(file, folder, mirror, copy), files)
+        for _ in tqdm(fetched, name, len(files), unit=" files"):
+            pass
     print(folder / name)

@@ -15,9 +15,8 @@ def with_sentences(record: JsonObject) -> JsonObject:
     if "text" not in record or record.keys() & {"sentences", "sentence_texts"}:
         return record
     document = document_of(text_page(optional_string(record, "text")))
-    return (
-        dict.fromkeys(("prompt", "title"), document.title) | record | {"sentences": document.texts(Kind.STEP)}
-    )
+    found = {"prompt": document.title, "title": document.title, "supplies": document.texts(Kind.SUPPLY)}
+    return found | record | {"sentences": document.texts(Kind.STEP)}
 
 
 def completed(record: JsonObject, find_entities: Callable[[Sequence[str], str], list[str]]) -> JsonObject:

@@ -25,17 +25,37 @@ class Kind(StrEnum):
     COMMENT = "comment"
 
 
-class Source(NamedTuple):
-    """Says where a part is in the user's text. Lines and columns count from 1, and offsets from 0."""
-
+class _Range(NamedTuple):
     line: int
     start: int
     end: int
-    column: int = 1
+
+
+class Source(_Range):
+    """Says where a part is in the user's text. Lines and columns count from 1, and offsets from 0.
+
+    It unpacks and compares as `(line, start, end)`, which programs rely on.
+    """
+
+    column: int
     # The writer's own number for the step.
-    label: str | None = None
+    label: str | None
     # Which of the file's procedures it belongs to.
-    section: int = 0
+    section: int
+
+    def __new__(
+        cls, line: int, start: int, end: int, column: int = 1, label: str | None = None, section: int = 0
+    ) -> "Source":
+        source = super().__new__(cls, line, start, end)
+        source.column, source.label, source.section = column, label, section
+        return source
+
+    def at(self, line: int, column: int) -> "Source":
+        """Returns the source of the same part, pointing at one of its characters."""
+        return Source(line, self.start, self.end, column, self.label, self.section)
+
+    def to_json(self) -> JsonObject:
+        return self._asdict() | vars(self)
 
 
 class Anchor(NamedTuple):

@@ -1,6 +1,6 @@
 """Turns labelled or unlabelled instructions into instances."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from random import Random
 from typing import Any
 
@@ -48,7 +48,7 @@ class FlowReader(DatasetReader):
         self._passes += 1
         for source in file_path if isinstance(file_path, list) else [file_path]:
             path, share = (
-                (source["path"], source.get("share", 1)) if isinstance(source, dict) else (str(source), 1)
+                (source["path"], source.get("share", 1)) if isinstance(source, Mapping) else (str(source), 1)
             )
             if path not in self._read_before:
                 self._read_before[path] = self.flows(path)

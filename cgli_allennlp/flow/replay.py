@@ -82,7 +82,7 @@ class Replay:
             thing for one in self._objects(action, mentions) for thing in self.things.named_by(one.span)
         )
         handled = brought.union(*(one.contents for one in taken))
-        contents, left_behind = set(brought), set()
+        contents, left_behind = set(brought), set[int]()
         for one in taken:
             part = one.contents & named
             if one.action in action.divides:

@@ -6,6 +6,7 @@ import shutil
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import requests
 
@@ -30,7 +31,9 @@ class DataFile:
 
 
 def catalogue() -> dict[str, list[DataFile]]:
-    listed = tomllib.loads(Path(__file__).with_name("data_sets.toml").read_text(encoding="utf-8"))
+    listed: dict[str, Any] = {}
+    for name in ("data_sets.toml", "data_sets.flow.toml"):
+        listed |= tomllib.loads(Path(__file__).with_name(name).read_text(encoding="utf-8"))
     return {
         data_set: [
             DataFile(

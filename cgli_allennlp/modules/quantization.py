@@ -27,7 +27,8 @@ def quantize(model: torch.nn.Module) -> None:
     for transformer in [module for module in model.modules() if isinstance(module, Transformer)]:
         if transformer.device.type != "cpu":
             raise InputError("int8 runs on a CPU only. Leave out either it or --cuda-device.")
-        network = transformer.network
+        # Quantized layers take full precision alone.
+        network, transformer.uses_bfloat16 = transformer.network, False
         for name, module in list(network.named_modules()):
             if hasattr(module, "base_layer"):
                 module.merge()

@@ -52,7 +52,7 @@ class Transformer(Pretrained, FromParams):
         bfloat16: bool = False,
     ) -> None:
         super().__init__()
-        self.bfloat16 = bfloat16
+        self.uses_bfloat16 = bfloat16
         checkpoint = load_checkpoint(name, revision, load_weights, bundled)
         self.network = checkpoint.network
         # Nothing reads the pooler, and distributed training refuses unused weights.
@@ -83,7 +83,7 @@ class Transformer(Pretrained, FromParams):
 
     def precision(self) -> AbstractContextManager:
         """Returns the context in which to run the network's layers."""
-        if self.bfloat16 and self.device.type == "cpu" and _cpu_has_bfloat16():
+        if self.uses_bfloat16 and self.device.type == "cpu" and _cpu_has_bfloat16():
             return torch.autocast("cpu", torch.bfloat16)
         return nullcontext()
 

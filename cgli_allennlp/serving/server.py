@@ -4,6 +4,7 @@ import asyncio
 import json
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any, TypeVar
 from urllib.parse import parse_qs
 
@@ -70,6 +71,9 @@ def create_app(analyzer: Analyzer, host: str, max_bytes: int, max_waiting: int) 
         added = string_list(record, "add_entities") if "add_entities" in record else ()
         return analyzer.analyze(record, add_entities=added).to_json()
 
+    def predict(task: str, record: JsonObject) -> JsonObject:
+        return dict(analyzer.models.predictor(task).predict_json(record))
+
     app, worker = FastAPI(title="cgli", version=__version__, redoc_url=None), Worker(max_bytes, max_waiting)
     if host in _LOOPBACK[:2]:
         # Otherwise a web page could reach this server under a name of its own.
@@ -93,7 +97,10 @@ def create_app(analyzer: Analyzer, host: str, max_bytes: int, max_waiting: int) 
 
     add_route("/analyze", _EXAMPLE, analyze)
     for name, task in TASKS.items():
-        add_route(f"/predict/{task.predictor}", task.example, analyzer.models.predictor(name).predict_json)
+        add_route(f"/predict/{task.predictor}", task.example, partial(predict, name))
+    # A user's archive that cannot load is better known now. A bundled model waits until it is needed.
+    for name in filter(analyzer.models.is_given, TASKS):
+        analyzer.models.predictor(name)
 
     @app.get("/health")
     async def health() -> JsonObject:

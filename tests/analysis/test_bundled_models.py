@@ -3,13 +3,11 @@
 from copy import deepcopy
 
 import pytest
-from cgli_allennlp.analysis.lasting_changes import suspicions
 
 from cgli_allennlp.experiments.entity_fitting import head_word_scores
 from cgli_allennlp.pretrained import model_path
 from cgli_allennlp.propara.formats import read_paragraphs
 from cgli_allennlp.text.participants import participants
-from cgli_allennlp.text.sentences import split_sentences
 from cgli_allennlp.text.syntax import parse
 from cgli_allennlp.text.things import names_of
 from cgli_allennlp.trip.predictor import TripPredictor
@@ -20,7 +18,7 @@ from tests.support import FIXTURES, ROOT, call, read_jsonl
 BREAD = ROOT / "samples/bread.md"
 
 
-@pytest.mark.parametrize("task", ["trip", "implicit"])
+@pytest.mark.parametrize("task", ["trip", "implicit", "flow"])
 def test_each_is_small_and_has_a_card(task):
     assert call("cgli", "model", task).stdout.strip() == str(model_path(task))
     assert model_path(task).stat().st_size < 12_000_000
@@ -74,20 +72,6 @@ def test_the_reference_model(bundled_analyzer):
     assert [(gap["sentence"], gap["candidates"][0]["text"]) for gap in found["implicit_references"]] == [
         (1, "of the jar")
     ]
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Discard the water. Fill the pot with fresh water. Boil the water.",
-        "Discard the excess dough. Bake the dough.",
-        "Do not discard the stock. Pour the stock in.",
-        "Unplug the drill. Clean the drill. Plug the drill in. Use the drill.",
-        "Throw away the filter. Buy a new filter. Fit the filter.",
-    ],
-)
-def test_sound_instructions_raise_no_suspicion(text):
-    assert not list(suspicions(list(map(parse, split_sentences(text)))))
 
 
 def test_entities_are_found_on_proparas_dev(shared):

@@ -1,18 +1,18 @@
 // The bundled model: adapters on an NLI model, trained on recipes, lab protocols and model-labelled guides.
 local environment = import '../lib/environment.libsonnet';
 
-local epochs = 10;
+local epochs = 8;
 local published(part) = environment.data('flow#' + part);
 local here(path) = std.resolvePath(std.thisFile, path);
 
 environment.seeds(13) + {
-  dataset_reader: { type: 'flow', varied_share: 0.4 },
+  dataset_reader: { type: 'flow', varied_share: 0.55 },
   validation_dataset_reader: { type: 'flow' },
   train_data_path: [
     published('recipes.train'),
     // Each epoch takes a new share of these, which keeps the training within an hour.
-    { path: published('protocols.train'), share: 0.4 },
-    { path: here('model_labelled.train.jsonl'), share: 0.6 },
+    { path: published('protocols.train'), share: 0.55 },
+    { path: here('model_labelled.train.jsonl'), share: 0.65 },
   ],
   validation_data_path: [published('recipes.dev'), published('protocols.dev')],
   // No labels become a vocabulary, so the toolkit need not read the data for one.
@@ -23,6 +23,7 @@ environment.seeds(13) + {
     layers: 9,
     frozen_layers: 5,
     adapter_rank: 24,
+    dropout: 0.25,
   },
   data_loader: { batch_size: 2, shuffle: true, max_instances_in_memory: 10000 },
   validation_data_loader: { batch_size: 8 },
@@ -32,10 +33,10 @@ environment.seeds(13) + {
       type: 'huggingface_adamw',
       lr: 1e-3,
       weight_decay: 0.05,
-      parameter_groups: [[['lora_'], { lr: 5e-4 }]],
+      parameter_groups: [[['lora_'], { lr: 6e-4 }]],
     },
     // A loader that reads anew in every epoch does not know its length.
-    learning_rate_scheduler: { type: 'linear_with_warmup', warmup_steps: 60, num_steps_per_epoch: 156 },
+    learning_rate_scheduler: { type: 'linear_with_warmup', warmup_steps: 60, num_steps_per_epoch: 173 },
     moving_average: { type: 'exponential', decay: 0.99 },
     grad_norm: 5.0,
     validation_metric: ['+steps_exact', '+place_accuracy', '+gap_f1', '+filler_accuracy'],

@@ -18,7 +18,7 @@ def read(path: Path) -> dict[str, list[tuple[str, str]]]:
     with located(path):
         parts = parse_object(read_text(path))["content"]
     lines = {part["id"]: letters(part["text"]) for part in parts if part["type"] == "ingredient"}
-    links = defaultdict(list)
+    links: dict[str, list[tuple[str, str]]] = defaultdict(list)
     for part in (part for part in parts if part["type"] == "instruction"):
         step = letters(part["text"].partition(")")[2])
         links[step] += [(words, lines[line]) for line, words in _LINK.findall(part["eamr"]) if line in lines]

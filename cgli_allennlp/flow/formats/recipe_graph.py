@@ -204,6 +204,7 @@ class RecipeGraph:
             and (not place or container_kind(self._instructions.text(place)) != ended.place)
         ):
             place = self._mention_of(ended.place, index) or place
+        kind: ActionKind | None
         if len(inputs) > 1:
             kind = ActionKind.COMBINE
         elif ended and ended.is_separating and len(ended.outputs) > 1:

@@ -7,7 +7,8 @@ from cgli_allennlp.flow.describing import result_name
 from cgli_allennlp.flow.formats.links import omission_after
 from cgli_allennlp.flow.network.encoder import Encoding
 from cgli_allennlp.flow.network.features import Choices
-from cgli_allennlp.flow.network.fillers import best_fillers, options_for
+from cgli_allennlp.flow.network.filler_options import options_for
+from cgli_allennlp.flow.network.fillers import best_fillers
 from cgli_allennlp.flow.network.heads import Heads, features_of
 from cgli_allennlp.flow.replay import Result
 from cgli_allennlp.flow.types import Action, ActionKind, Flow, Mention, MentionKind, Omission

@@ -1,6 +1,6 @@
 """Describes in numbers how an action relates to each supply, each result at hand and each container."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,7 +18,8 @@ SUPPLY_FEATURES = 21
 REFERENCE_FEATURES = 10
 RESULT_FEATURES = REFERENCE_FEATURES + 33
 UNMADE_FEATURES = 8
-PLACE_FEATURES = 25
+_EQUIPMENT_FEATURES = 9
+PLACE_FEATURES = 16 + _EQUIPMENT_FEATURES
 
 # In a long text, an action chooses among this many results, and among as many containers.
 _MOST_OPTIONS = 16
@@ -52,6 +53,12 @@ class Places:
     # For the place of a result that the action takes, the action's mention of that result.
     bases: list[int | None]
     rows: list[Row]
+
+
+def row_of(**features: float | Iterable[float]) -> Row:
+    """Returns the features in order. Their names are for the reader, and their order is in the weights."""
+    groups = (one if isinstance(one, Iterable) else [one] for one in features.values())
+    return [float(value) for group in groups for value in group]
 
 
 class Features:
@@ -114,83 +121,71 @@ class Features:
         if not count:
             return []
 
-        def named(mentions: Sequence[int]) -> np.ndarray:
+        def named(mentions: Iterable[int]) -> np.ndarray:
             return self._naming[list(mentions)].max(0, initial=0)
 
+        numbered, sentence = list(enumerate(self.mentions)), self.verbs[action].sentence
         new = [one for one in own if self.mentions[one].kind == MentionKind.NEW]
-        now, sentence = named(own), self.verbs[action].sentence
-        before = named([index for index, one in enumerate(self.mentions) if one.action < action])
-        after = named([index for index, one in enumerate(self.mentions) if one.action > action])
+        now, newly = named(own), named(new)
+        before = named(index for index, one in numbered if one.action < action)
+        after = named(index for index, one in numbered if one.action > action)
         nearby = named(
-            [
-                i
-                for i, one in enumerate(self.mentions)
-                if one.span.sentence == sentence and one.action != action
-            ]
+            index for index, one in numbered if one.span.sentence == sentence and one.action != action
         )
         said = {self.words.stems[word] for word in self.words.in_sentence(sentence)}
-        amounts = {
-            word
-            for one in own
-            for word in names.amount_words(self.words.instructions, self.mentions[one].span)
-        }
-        number = max(
-            (counted(self.words, self.words.within(self.mentions[one].span)) for one in own), default=0
-        )
+        spans = [self.mentions[one].span for one in own]
+        amounts = {word for span in spans for word in names.amount_words(self.words.instructions, span)}
+        number = max((counted(self.words, self.words.within(span)) for span in spans), default=0)
         unused = [supply for supply in range(count) if supply not in used]
-        is_group = any(self._naming[one].max() < 0.5 or self._naming[one].sum() > 1.5 for one in new)
-        newly, rows = named(new), []
-        for supply, stems in enumerate(self._supply_stems):
-            is_used, is_unnamed = supply in used, supply not in used and after[supply] < 0.5
-            row = [
-                now[supply],
-                newly[supply],
-                now[supply] * is_used,
-                newly[supply] * is_used,
-                now[supply] * (not is_used),
-                is_used,
-                before[supply],
-                after[supply],
-                nearby[supply],
-                stems[-1] in said,
-                stems[-1] in said and not is_used and nearby[supply] < 0.5,
-                _DIVIDED in names.stems(self.words.instructions.supplies[supply]),
-                now[supply] * bool(amounts & names.REMAINDERS),
-                is_unnamed,
-                is_unnamed and is_group,
-                is_unnamed and bool(amounts & (names.REMAINDERS | names.WHOLES)),
-                is_group and supply in unused[:number],
-                supply in unused[:1],
-                bool(own),
-                now[supply - 1] if supply else 0,
-                now[supply + 1] if supply + 1 < count else 0,
-            ]
-            rows.append(list(map(float, row)))
-        return rows
+        names_group = any(self._naming[one].max() < 0.5 or self._naming[one].sum() > 1.5 for one in new)
+        return [
+            row_of(
+                named=now[supply],
+                named_as_new=newly[supply],
+                named_again=now[supply] * is_used,
+                named_as_further_portion=newly[supply] * is_used,
+                named_first=now[supply] * (not is_used),
+                is_used=is_used,
+                named_elsewhere=(before[supply], after[supply], nearby[supply]),
+                is_in_sentence=stems[-1] in said,
+                is_unclaimed_in_sentence=stems[-1] in said and not is_used and nearby[supply] < 0.5,
+                is_divided=_DIVIDED in names.stems(self.words.instructions.supplies[supply]),
+                named_as_remainder=now[supply] * bool(amounts & names.REMAINDERS),
+                is_left_over=is_left_over,
+                could_be_in_group=is_left_over and names_group,
+                could_be_in_the_rest=is_left_over and bool(amounts & (names.REMAINDERS | names.WHOLES)),
+                is_among_the_counted=names_group and supply in unused[:number],
+                is_next_in_list=supply in unused[:1],
+                has_mentions=bool(own),
+                neighbours_named=(
+                    now[supply - 1] if supply else 0,
+                    now[supply + 1] if supply + 1 < count else 0,
+                ),
+            )
+            for supply, stems in enumerate(self._supply_stems)
+            for is_used, is_left_over in [(supply in used, supply not in used and after[supply] < 0.5)]
+        ]
 
     def _reference(self, mention: int, result: Result, history: list[int]) -> Row:
         """Says how well a mention fits a result."""
-        stems, listed = (
-            self._stems[mention],
-            [one for one in result.contents if one < len(self._supply_stems)],
-        )
+        stems = self._stems[mention]
+        listed = [one for one in result.contents if one < len(self._supply_stems)]
         earlier = [self._stems[one] for one in history if self.mentions[one].kind != MentionKind.EQUIPMENT]
         said = {stem for words in (*earlier, *(self._supply_stems[one] for one in listed)) for stem in words}
         named = self._naming[mention, listed].max(initial=0)
         is_referring = self.mentions[mention].kind in _REFERRING
-        row = [
-            named,
-            named * is_referring,
-            not result.contents.isdisjoint(self._things[mention]) and is_referring,
-            stems in earlier,
-            any(stems[-1] == words[-1] for words in earlier),
-            any(stems[-1] == words[-1] for words in earlier[-2:]),
-            not said.isdisjoint(stems[:-1]),
-            bool(earlier) and not set(earlier[0]).isdisjoint(stems),
-            any(self._verb_stems[step] in stems for step in result.history),
-            self._likeness[mention, history].max(initial=0),
-        ]
-        return list(map(float, row))
+        return row_of(
+            names_a_supply_in_it=named,
+            refers_to_a_supply_in_it=named * is_referring,
+            refers_to_a_thing_in_it=not result.contents.isdisjoint(self._things[mention]) and is_referring,
+            repeats_a_name=stems in earlier,
+            repeats_a_head=any(stems[-1] == words[-1] for words in earlier),
+            repeats_a_recent_head=any(stems[-1] == words[-1] for words in earlier[-2:]),
+            modifier_is_in_it=not said.isdisjoint(stems[:-1]),
+            recalls_its_first_thing=bool(earlier) and not set(earlier[0]).isdisjoint(stems),
+            recalls_a_verb=any(self._verb_stems[step] in stems for step in result.history),
+            likeness=self._likeness[mention, history].max(initial=0),
+        )
 
     def _result(self, action: int, rank: int, results: list[Result], history: list[int]) -> Row:
         """Describes a result, and how it relates to the action's equipment and sentence."""
@@ -199,111 +194,111 @@ class Features:
         kinds = [self.mentions[one].kind for one in self.owned[action]]
         equipment = [one for one in self.owned[action] if self.mentions[one].kind == MentionKind.EQUIPMENT]
         named = {thing for one in equipment for thing in self._things[one]}
-        full = [one for one in results if one.contents]
+        filled = [one for one in results if one.contents]
         said = {self.words.stems[word] for word in self.words.in_sentence(sentence)}
-        row = [
-            *one_hot(rank, 0, 1, 2),
-            *one_hot(sentence - last.span.sentence, 0, 1, 2, 4),
-            *one_hot(len(result.contents), 0, 1, 3),
-            result.touched == action - 1,
-            result.is_rest,
-            full[:1] == [result],
-            len(full) == 1,
-            len(result.contents) == max(len(one.contents) for one in results),
-            holder is not None,
-            holder in named,
-            holder in named and all(things.at(one.place) != holder for one in results[:rank]),
-            holder is not None and bool(named) and holder not in named,
-            any(thing in named for one in history for thing in self._things[one]),
-            any(names.is_fresh(self.words.instructions, self.mentions[one].span) for one in equipment),
-            any(names.head(things[one].name) in said for one in result.contents),
-            *(kind in kinds for kind in (MentionKind.NEW, *_REFERRING)),
-            *(
-                last.kind == kind
-                for kind in (ActionKind.MOVE, ActionKind.COMBINE, ActionKind.SEPARATE, ActionKind.DISCARD)
+        return row_of(
+            recency=one_hot(rank, 0, 1, 2),
+            sentences_since=one_hot(sentence - last.span.sentence, 0, 1, 2, 4),
+            size=one_hot(len(result.contents), 0, 1, 3),
+            is_previous=result.touched == action - 1,
+            is_rest=result.is_rest,
+            is_latest_filled=filled[:1] == [result],
+            is_one_filled=len(filled) == 1,
+            is_largest=len(result.contents) == max(len(one.contents) for one in results),
+            has_place=holder is not None,
+            its_place_is_named=holder in named,
+            is_latest_there=holder in named and all(things.at(one.place) != holder for one in results[:rank]),
+            another_place_is_named=holder is not None and bool(named) and holder not in named,
+            shares_equipment=any(thing in named for one in history for thing in self._things[one]),
+            has_fresh_equipment=any(
+                names.is_fresh(self.words.instructions, self.mentions[one].span) for one in equipment
             ),
-            action >= len(self.verbs) - 2,
-        ]
-        return list(map(float, row))
+            is_in_sentence=any(names.head(things[one].name) in said for one in result.contents),
+            mention_kinds=[kind in kinds for kind in (MentionKind.NEW, *_REFERRING)],
+            last_kind=[last.kind == kind for kind in ActionKind if kind != ActionKind.CHANGE],
+            is_near_end=action >= len(self.verbs) - 2,
+        )
 
     def _unmade(self, mention: int, results: list[Result]) -> Row:
-        stems, own = self._stems[mention], self.mentions[mention]
+        stems = self._stems[mention]
         unused = (words for supply, words in enumerate(self._supply_stems) if supply not in self.replay.used)
-        later = [
-            one
-            for index, one in enumerate(self.mentions)
-            if index > mention and self._stems[index][-1] == stems[-1]
-        ]
-        row = [
-            *one_hot(max((len(one.contents) for one in results), default=0), 0, 1, 3),
-            any(not set(words).isdisjoint(stems) for words in unused),
-            any(one.kind == MentionKind.PRODUCT for one in later),
-            any(words[-1] == stems[-1] for words in self._stems[:mention]),
-            own.kind == MentionKind.KNOWN,
-        ]
-        return list(map(float, row))
+        later = zip(self.mentions[mention + 1 :], self._stems[mention + 1 :], strict=True)
+        return row_of(
+            largest_at_hand=one_hot(max((len(one.contents) for one in results), default=0), 0, 1, 3),
+            names_an_unused_supply=any(not set(words).isdisjoint(stems) for words in unused),
+            is_made_later=any(
+                one.kind == MentionKind.PRODUCT and words[-1] == stems[-1] for one, words in later
+            ),
+            was_named_before=any(words[-1] == stems[-1] for words in self._stems[:mention]),
+            is_a_supply=self.mentions[mention].kind == MentionKind.KNOWN,
+        )
 
     def places(self, takes: Sequence[int], brings_in: bool) -> Places:
         action, things = len(self.replay.actions), self.replay.things
         taken = [self.replay.at_hand.get(one, self.replay.effects[one].result) for one in takes]
         holders = [things.at(one.place) for one in taken]
-        verb = self.verbs[action]
-        nearest: dict[int, int] = {}
-        equipment = [
-            i for i, one in enumerate(self.mentions) if one.kind == MentionKind.EQUIPMENT and self._things[i]
-        ]
-        for index in sorted(
-            equipment, key=lambda i: (self.mentions[i].action > action, abs(self.mentions[i].action - action))
-        ):
-            thing, is_near = self._things[index][0], self.mentions[index].span.sentence <= verb.sentence + 2
-            if thing in holders or (is_near and len(nearest) < _MOST_OPTIONS):
-                nearest.setdefault(thing, index)
-        options: list[int | None] = [None, *nearest]
-        bases = [
-            self._base(action, [one for one, holder in zip(taken, holders, strict=True) if holder == thing])
-            for thing in options
-        ]
+        nearest = self._nearest_equipment(action, holders)
         occupied = {
             things.at(one.place) for one in self.replay.at_hand.values() if one.contents and one not in taken
         }
-        earlier = {things.at(one.place) for one in self.replay.actions}
+        earlier = [things.at(one.place) for one in self.replay.actions]
         has_own = any(self.mentions[one].action == action for one in nearest.values())
-        rows = []
-        for rank, (thing, base) in enumerate(zip(options, bases, strict=True)):
-            mention = None if thing is None else self.mentions[nearest[thing]]
+        options: list[int | None] = [None, *nearest]
+        bases, rows = [], []
+        for rank, thing in enumerate(options):
             there = [one for one, holder in zip(taken, holders, strict=True) if holder == thing]
-            row = [
-                thing is None,
-                thing is None and not taken,
-                thing is None and holders.count(None) == len(holders),
-                bool(there),
-                bool(there) and len(taken) == 1,
-                bool(there) and not has_own,
-                any(len(one.contents) == max(len(other.contents) for other in taken) for one in there),
-                any(one.touched == max(other.touched for other in taken) for one in there),
-                bool(there) and base is None and len(taken) > 1,
-                base is not None and base == self.owned[action][-1] and len(taken) > 1,
-                bool(there) and brings_in,
-                has_own,
-                any(holders),
-                thing in occupied,
-                thing in earlier,
-                thing == things.at(self.replay.actions[-1].place) if action else False,
-                *(
-                    [False] * 9
-                    if mention is None
-                    else [
-                        mention.action == action,
-                        mention.action > action,
-                        mention.span.sentence == verb.sentence,
-                        names.is_fresh(self.words.instructions, mention.span),
-                        things[thing].kind == ThingKind.EQUIPMENT,
-                        *one_hot(rank, 1, 2, 3),
-                    ]
+            base = self._base(action, there)
+            row = row_of(
+                is_unnamed=thing is None,
+                is_unnamed_for_new=thing is None and not taken,
+                is_still_unnamed=thing is None and holders.count(None) == len(holders),
+                holds_a_taken_result=bool(there),
+                holds_the_only_one=bool(there) and len(taken) == 1,
+                holds_one_and_has_no_rival=bool(there) and not has_own,
+                holds_the_largest=any(
+                    len(one.contents) == max(len(other.contents) for other in taken) for one in there
                 ),
-            ]
-            rows.append(list(map(float, row)))
+                holds_the_latest=any(one.touched == max(other.touched for other in taken) for one in there),
+                holds_the_unsaid_one=bool(there) and base is None and len(taken) > 1,
+                holds_the_last_named=base is not None and base == self.owned[action][-1] and len(taken) > 1,
+                gets_supplies=bool(there) and brings_in,
+                action_names_equipment=has_own,
+                has_a_holder=any(holders),
+                is_occupied=thing in occupied,
+                was_a_place=thing in earlier,
+                was_the_last_place=thing in earlier[-1:],
+                mention=[0] * _EQUIPMENT_FEATURES
+                if thing is None
+                else self._equipment(action, nearest[thing], rank),
+            )
+            bases.append(base)
+            rows.append(row)
         return Places(action, options, [None, *nearest.values()], bases, rows)
+
+    def _nearest_equipment(self, action: int, holders: list[int | None]) -> dict[int, int]:
+        """Returns the equipment that could hold the action's result, each with its nearest mention."""
+        nearest: dict[int, int] = {}
+        equipment = [
+            (one.action > action, abs(one.action - action), index)
+            for index, one in enumerate(self.mentions)
+            if one.kind == MentionKind.EQUIPMENT and self._things[index]
+        ]
+        for *_, index in sorted(equipment):
+            is_near = self.mentions[index].span.sentence <= self.verbs[action].sentence + 2
+            if self._things[index][0] in holders or (is_near and len(nearest) < _MOST_OPTIONS):
+                nearest.setdefault(self._things[index][0], index)
+        return nearest
+
+    def _equipment(self, action: int, index: int, rank: int) -> Row:
+        mention = self.mentions[index]
+        return row_of(
+            is_own=mention.action == action,
+            is_later=mention.action > action,
+            is_in_sentence=mention.span.sentence == self.verbs[action].sentence,
+            is_fresh=names.is_fresh(self.words.instructions, mention.span),
+            is_unlisted=self.replay.things[self._things[index][0]].kind == ThingKind.EQUIPMENT,
+            nearness=one_hot(rank, 1, 2, 3),
+        )
 
     def _base(self, action: int, there: list[Result]) -> int | None:
         for mention in reversed(self.owned[action]):

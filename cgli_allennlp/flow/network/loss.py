@@ -5,7 +5,7 @@ from torch import Tensor
 
 from cgli_allennlp.flow.network.encoder import Encoding
 from cgli_allennlp.flow.network.features import Choices, Features, Places
-from cgli_allennlp.flow.network.fillers import options_for
+from cgli_allennlp.flow.network.filler_options import options_for
 from cgli_allennlp.flow.network.heads import Heads, Nodes, features_of
 from cgli_allennlp.flow.network.layers import binary_loss, choice_loss
 from cgli_allennlp.flow.types import Action, ActionKind, Flow, Mention, MentionKind

@@ -1,5 +1,7 @@
 """Says which lines of the list of supplies each mention names, and what kind of mention it is."""
 
+from itertools import dropwhile, takewhile
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -9,7 +11,7 @@ from cgli_allennlp.flow.network.encoder import Encoding, Words
 from cgli_allennlp.flow.network.layers import PairScorer, classifier, means
 from cgli_allennlp.flow.types import MentionKind
 
-_WORDING_FEATURES = 7
+_WORDING_FEATURES = 8
 _PAIR_FEATURES = _WORDING_FEATURES + 13
 _KIND_FEATURES = 14
 
@@ -72,6 +74,7 @@ def _wording(words: Words, mentions: list[range]) -> Tensor:
     values = np.zeros((len(mentions), len(lines), _WORDING_FEATURES), dtype=np.float32)
     for row, mention in enumerate(mentions):
         stems = names.stems(" ".join(words.texts[mention.start : mention.stop])) or ("",)
+        amount = _figures(names.amount_words(words.instructions, words.span(mention)))
         for column, (line, name) in enumerate(lines):
             if shared := line.intersection(stems):
                 share_of_name = len(shared.intersection(name)) / max(len(name), 1)
@@ -86,6 +89,7 @@ def _wording(words: Words, mentions: list[range]) -> Tensor:
                     len(shared) / len(stems),
                     len(shared) == len(set(stems)),
                     share_of_name,
+                    bool(amount) and amount == _figures(words.instructions.supplies[column].split()),
                 )
     score = values.sum(-1)
     is_best = (score > 0) & (score == score.max(1, keepdims=True, initial=0))
@@ -107,6 +111,13 @@ def _wording(words: Words, mentions: list[range]) -> Tensor:
     return torch.from_numpy(np.concatenate([values, stacked.astype(np.float32)], axis=-1))
 
 
+def _figures(amount: list[str]) -> list[str]:
+    """The figures tell apart two lines with one name, such as the sugar for a cake and for its icing."""
+    return list(
+        takewhile(lambda word: not word[0].isalpha(), dropwhile(lambda word: word[0].isalpha(), amount))
+    )
+
+
 def _likeness(encoding: Encoding, mentions: list[range]) -> Tensor:
     """Compares each mention's head with the likest word of each name, so that "pasta" finds "spaghetti"."""
     heads = encoding.meanings[:, [mention[-1] for mention in mentions]]
@@ -119,7 +130,7 @@ def _likeness(encoding: Encoding, mentions: list[range]) -> Tensor:
 
 
 def _kind_features(words: Words, mentions: list[range], naming: np.ndarray) -> list[list[float]]:
-    rows, heads, phrases = [], set(), set()
+    rows, heads, phrases = [], set[str](), set[tuple[str, ...]]()
     title = {words.stems[word] for word in words.in_segment(0)}
     named_before = np.zeros(naming.shape[1])
     for mention, probabilities in zip(mentions, naming, strict=True):
