@@ -1,6 +1,6 @@
 """One thing that a rule has to say about a document."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 
 from cgli_allennlp.io.errors import InputError
@@ -35,6 +35,8 @@ class Finding:
     # None for a rule that no model weighs.
     confidence: float | None = None
     related: tuple[Position, ...] = ()
+    # The `start` of its sentence's or supply's source. In JSON Lines, all of a document's share one line.
+    source_start: int | None = field(default=None, compare=False)
 
     def to_json(self) -> JsonObject:
         return asdict(self) | {"severity": self.severity.value, "related": list(map(asdict, self.related))}
@@ -42,6 +44,7 @@ class Finding:
     @classmethod
     def from_json(cls, record: JsonObject) -> "Finding":
         position, severity = _position(record), optional_string(record, "severity")
+        start = record.get("source_start")
         if severity not in list(Severity):
             raise InputError(f'"severity" is "{severity}". Write one of: {", ".join(Severity)}.')
         return cls(
@@ -53,6 +56,7 @@ class Finding:
             optional_string(record, "message"),
             optional_number(record, "confidence"),
             tuple(map(_position, object_list(record, "related"))),
+            None if start is None else whole_number(start, '"source_start"', range(10**9)),
         )
 
 

@@ -30,7 +30,17 @@ class Rule(Registrable):
     ) -> Finding:
         """Returns a finding at the start of `source`. `run_rules` adds the file's name."""
         others = tuple(Position(other.line, other.column) for other in related)
-        return Finding("", source.line, source.column, self.name, self.severity, message, confidence, others)
+        return Finding(
+            "",
+            source.line,
+            source.column,
+            self.name,
+            self.severity,
+            message,
+            confidence,
+            others,
+            source.start,
+        )
 
 
 def registered_rules() -> list[Rule]:
