@@ -1,7 +1,6 @@
 """The entry point for Python: reads documents, passes them through the stages, and runs the rules."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from threading import RLock
 
@@ -13,7 +12,8 @@ from cgli_allennlp.analysis.models import Models
 from cgli_allennlp.analysis.pipeline import build_stages, run_stages
 from cgli_allennlp.analysis.result import Analysis, DocumentKind
 from cgli_allennlp.analysis.settings import Settings
-from cgli_allennlp.checks.rule import registered_rules, run_rules
+from cgli_allennlp.checks.running import checked
+from cgli_allennlp.checks.selection import CONTRADICTIONS, Selection
 from cgli_allennlp.documents.document import Document, Failure
 from cgli_allennlp.documents.reading import from_record, from_text, read_documents
 from cgli_allennlp.io.errors import InputError
@@ -35,6 +35,9 @@ class Analyzer:
     find_references : Whether to look for what is left unsaid.
     fill_references : Whether confident references are filled in before entities are tracked.
     find_conflicts : Whether to look for steps that contradict each other.
+    select : The names of the only rules to run. By default, those run that are on by default.
+    ignore : The names of rules not to run.
+    severities : "error", "warning", "suggestion" or "off", by rule. It also turns on a rule that is off.
     entity_finder : Chooses the entities of a document that names none.
     cuda_device : A GPU's number, or -1 for the CPU. By default it is `CGLI_DEVICE`, or any GPU that there is.
     """
@@ -50,6 +53,9 @@ class Analyzer:
         find_references: bool = True,
         fill_references: bool = True,
         find_conflicts: bool = True,
+        select: Sequence[str] | None = None,
+        ignore: Sequence[str] = (),
+        severities: Mapping[str, str] | None = None,
         entity_finder: EntityFinder | None = None,
         cuda_device: int | None = None,
     ) -> None:
@@ -71,7 +77,8 @@ class Analyzer:
         self.stages = build_stages(self.models, settings, entity_finder)
         # Importing the plugins, this package among them, is what registers their rules and formats.
         load_plugins()
-        self._rules = [rule for rule in registered_rules() if rule.is_default]
+        selection = Selection.of(select, ignore, severities or {})
+        self._rules = selection.without(() if find_conflicts else CONTRADICTIONS).rules()
         self._lock = RLock()
 
     def analyze(
@@ -112,7 +119,7 @@ class Analyzer:
             return [one if isinstance(one, Failure) else self._checked(one.analysis()) for one in finished]
 
     def _checked(self, analysis: Analysis) -> Analysis:
-        return replace(analysis, findings=run_rules(self._rules, analysis))
+        return checked(analysis, self._rules) if self._rules else analysis
 
 
 def _draft(document: Document, entities: Sequence[str] | None, added: Sequence[str]) -> Draft | Failure:

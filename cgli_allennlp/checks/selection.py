@@ -1,0 +1,71 @@
+"""Chooses the rules that run, and their severities."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+
+from cgli_allennlp.analysis.finding import Severity
+from cgli_allennlp.checks.rule import Rule, registered_rules
+from cgli_allennlp.io.errors import InputError
+
+OFF = "off"
+# These read an analysis's conflicts. Without them, a thing that is gone would pass for one not yet made.
+CONTRADICTIONS = ("used-after-gone", "used-before-made", "wrong-state")
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Holds a user's choice of rules."""
+
+    # None stands for the rules that are on by default, and those that are given a severity.
+    select: frozenset[str] | None = None
+    ignore: frozenset[str] = frozenset()
+    severities: Mapping[str, Severity] = field(default_factory=dict)
+
+    @classmethod
+    def of(
+        cls, select: Iterable[str] | None, ignore: Iterable[str], severities: Mapping[str, str]
+    ) -> "Selection":
+        """Checks the names and the severities. To turn a rule "off" is to ignore it."""
+        levels = {rule_name(name): severity_named(level) for name, level in severities.items()}
+        return cls(
+            None if select is None else rule_names(select),
+            rule_names(ignore) | {name for name, level in levels.items() if level is None},
+            {name: level for name, level in levels.items() if level},
+        )
+
+    def without(self, names: Iterable[str]) -> "Selection":
+        return replace(self, ignore=self.ignore.union(names))
+
+    def overridden(self, other: "Selection") -> "Selection":
+        """Lays the command line over a config. As in ruff, a rule that it selects is no longer ignored."""
+        if other.select is None:
+            return self.without(other.ignore)
+        return replace(other, severities=self.severities)
+
+    def rules(self) -> list[Rule]:
+        rules = list(filter(self._includes, registered_rules()))
+        for rule in rules:
+            rule.severity = self.severities.get(rule.name, rule.severity)
+        return rules
+
+    def _includes(self, rule: Rule) -> bool:
+        is_on = rule.is_default or rule.name in self.severities
+        return (is_on if self.select is None else rule.name in self.select) and rule.name not in self.ignore
+
+
+def rule_name(name: str) -> str:
+    """Returns the name if a rule has it, and raises `InputError` if none has."""
+    if name not in (known := Rule.list_available()):
+        raise InputError(f'there is no rule "{name}". Choose from: {", ".join(sorted(known))}.')
+    return name
+
+
+def rule_names(names: Iterable[str]) -> frozenset[str]:
+    return frozenset(map(rule_name, [names] if isinstance(names, str) else names))
+
+
+def severity_named(level: object) -> Severity | None:
+    """Returns None for "off"."""
+    if level not in (*Severity, OFF):
+        raise InputError(f'there is no severity "{level}". Choose from: {", ".join((*Severity, OFF))}.')
+    return None if level == OFF else Severity(str(level))
