@@ -11,6 +11,7 @@ import typer
 
 from cgli_allennlp.cli.analyze import analyze
 from cgli_allennlp.cli.bundle import bundle
+from cgli_allennlp.cli.check import check
 from cgli_allennlp.cli.data import data
 from cgli_allennlp.cli.doctor import doctor
 from cgli_allennlp.cli.export import export
@@ -35,7 +36,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-_FOR_EVERYONE = (setup, doctor, analyze, serve, report)
+_FOR_EVERYONE = (setup, doctor, analyze, check, serve, report)
 _FOR_RESEARCH = (init, data, model, score, export, self_train, seeds, bundle, mine, methods)
 for command in (*_FOR_EVERYONE, *_FOR_RESEARCH):
     app.command()(command)

@@ -18,11 +18,13 @@ logger = logging.getLogger(__name__)
 RECORD_SUFFIXES = {".jsonl", ".ndjson", ".json"}
 
 _COMPRESSED = re.compile(r"\.(gz|bz2|xz|lzma|zst)$")
-# An analysis or an error record, a report, and a table for the terminal.
+# An analysis or an error record, a report, a table for the terminal, and each format of findings.
 _OWN_OUTPUT = re.compile(
     r'\{"format_version": \d+, .*"(?:sources|error)": '
     r"|<!DOCTYPE html>(?:\n.*){3,6}default-src \'none\'; style-src"
     r"|(?:.*\n){1,6}\s*\u250f\u2501"
+    r'|\{"file": .*"rule": |\{\s*"\$schema": "[^"]*sarif|::(?:error|warning|notice) file='
+    r"|.*:\d+:\d+: (?:error|warning|suggestion) \[|No findings in \d|No document was checked\."
 )
 _OPENING_CHARACTERS = 1_000_000
 

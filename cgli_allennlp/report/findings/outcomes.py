@@ -1,0 +1,82 @@
+"""What can come of checking a document, and the tally of a whole run."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from enum import StrEnum
+from typing import NamedTuple
+
+from cgli_allennlp.analysis.finding import Finding, Severity
+
+_NAMES_SHOWN = 10
+
+
+class Checked(NamedTuple):
+    findings: tuple[Finding, ...]
+    text: str
+    # For a JSON record, whose lines are not its file's: the same findings, with their places in `text`.
+    in_record: tuple[Finding, ...] | None = None
+
+
+class Failed(NamedTuple):
+    file: str
+    # It names the file too.
+    error: str
+
+
+class Why(StrEnum):
+    NO_PROCEDURE = "no procedure"
+    EXCLUDED = "excluded by the config"
+
+
+class PassedOver(NamedTuple):
+    file: str
+    why: Why
+
+
+Outcome = Checked | Failed | PassedOver
+
+
+class Tally:
+    """Counts the outcomes as they go by."""
+
+    def __init__(self) -> None:
+        self._severities: Counter[Severity] = Counter()
+        self._checked = self._failed = 0
+        self._passed_over: dict[Why, list[str]] = defaultdict(list)
+
+    def add(self, outcome: Outcome) -> None:
+        if isinstance(outcome, Checked):
+            self._checked += 1
+            self._severities.update(finding.severity for finding in outcome.findings)
+        elif isinstance(outcome, Failed):
+            self._failed += 1
+        else:
+            self._passed_over[outcome.why].append(outcome.file)
+
+    @property
+    def exit_status(self) -> int:
+        return 2 if self._failed else int(bool(self._severities.keys() - {Severity.SUGGESTION}))
+
+    def summary(self) -> str:
+        counts = [_counted(self._severities[one], one) for one in Severity if self._severities[one]]
+        listed = " and ".join(filter(None, (", ".join(counts[:-1]), *counts[-1:])))
+        found = f"Found {listed}" if counts else "No findings"
+        passed_over = sum(map(len, self._passed_over.values()))
+        sentences = (
+            f"{found} in {_counted(self._checked, 'document')}."
+            if self._checked
+            else "No document was checked.",
+            self._failed and f"{_counted(self._failed, 'input')} could not be checked.",
+            passed_over and f"Passed over {_counted(passed_over, 'path')}.",
+        )
+        return " ".join(sentence for sentence in sentences if sentence)
+
+    def notes(self) -> Iterator[str]:
+        """Yields a line for each reason to pass files over, with the first of their names."""
+        for why, files in self._passed_over.items():
+            more = f" and {len(files) - _NAMES_SHOWN:,} more" if len(files) > _NAMES_SHOWN else ""
+            yield f"passed over ({why}): {', '.join(files[:_NAMES_SHOWN])}{more}"
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -1,0 +1,71 @@
+"""The base of the formats of findings, their table, and what they share."""
+
+import os
+import re
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple, TextIO
+
+from cgli_allennlp.analysis.finding import Severity
+from cgli_allennlp.io.errors import InputError
+from cgli_allennlp.report.findings.outcomes import Outcome
+
+_DEFAULT = "text"
+_WRITERS: dict[str, type["FindingWriter"]] = {}
+# Control characters, line separators, and the marks that make a terminal reorder what follows them.
+_UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
+
+class RuleSummary(NamedTuple):
+    """Describes a rule to a writer, which may not import the rules since they load AllenNLP."""
+
+    name: str
+    severity: Severity
+    description: str
+    is_default: bool = True
+
+
+class FindingWriter:
+    """Writes findings in one output format. It is given every registered rule, whether it ran or not."""
+
+    # An output file with one of these suffixes gets this format, unless another is named.
+    suffixes: tuple[str, ...] = ()
+    # Whether the summary line ends the output. Otherwise it goes to standard error.
+    takes_summary = False
+
+    def __init__(self, rules: Sequence[RuleSummary] = ()) -> None:
+        self.rules = rules
+
+    @staticmethod
+    def register(name: str) -> Callable[[type["FindingWriter"]], type["FindingWriter"]]:
+        """Makes a subclass the one that `cgli check --format NAME` chooses."""
+
+        def add(writer: type["FindingWriter"]) -> type["FindingWriter"]:
+            _WRITERS[name] = writer
+            return writer
+
+        return add
+
+    def write(self, outcomes: Iterable[Outcome], file: TextIO) -> None:
+        """Goes through the outcomes once. Failures are on standard error already."""
+        raise NotImplementedError
+
+
+def choose_finding_writer(name: str | None, output: Path | None) -> type[FindingWriter]:
+    """Returns the writer with this name, or else the one for the output's suffix."""
+    suffix = output.suffix.lower() if output else ""
+    name = name or next((name for name, writer in _WRITERS.items() if suffix in writer.suffixes), _DEFAULT)
+    if name not in _WRITERS:
+        raise InputError(f'there is no output format "{name}". Choose from: {", ".join(sorted(_WRITERS))}.')
+    return _WRITERS[name]
+
+
+def printable(text: str) -> str:
+    """Puts a space for each character that would act on a terminal, so that columns stay as they were."""
+    return _UNSAFE.sub(" ", text)
+
+
+def from_current_folder(file: str) -> Path:
+    """Returns the path as a code host knows it. That of a file outside the current folder is absolute."""
+    path = Path(os.path.normpath(Path(file).absolute()))
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
