@@ -35,6 +35,8 @@ class Task:
     scorers: Mapping[str, Function]
     # Takes the predicted items, and the gold's or None, and returns a report's sections.
     sections: Function
+    # Takes the same with the gold's items, and returns the scores of them all and a legend for the marks.
+    overview: Function
     # A stored object is this task's if its "task" says so, or else if it has one of these keys.
     keys: tuple[str, ...] = ()
     # The options of `cgli score` that its scorers take, as keywords.
@@ -53,6 +55,7 @@ TASKS = {
         from_json=Function("propara.files:grid_from_json"),
         scorers={"propara": Function("propara.files:score")},
         sections=Function("propara.report:paragraph_sections"),
+        overview=Function("propara.report:overview"),
         score_options=("sentence_level",),
         score_tables=Function("propara.report:score_tables"),
         file_tables=Function("propara.report:grid_tables"),
@@ -72,6 +75,7 @@ TASKS = {
         from_json=Function("trip.formats.json_records:from_json"),
         scorers={"trip": Function("trip.files:score")},
         sections=Function("trip.report:story_sections"),
+        overview=Function("trip.report:overview"),
         keys=("stories", "plausible"),
         score_options=("single_story",),
     ),
@@ -85,6 +89,7 @@ TASKS = {
             "claire": Function("implicit.files:score_claire"),
         },
         sections=Function("implicit.report:gap_sections"),
+        overview=Function("implicit.report:overview"),
         keys=("candidates", "sentence"),
     ),
     "flow": Task(
@@ -98,6 +103,8 @@ TASKS = {
         from_json=Function("flow.formats.json_records:from_json"),
         scorers={"flow": Function("flow.files:score")},
         sections=Function("flow.report:flow_sections"),
+        overview=Function("flow.report:overview"),
+        keys=("actions", "verbs"),
     ),
 }
 # The task of a file that does not say, such as a table.

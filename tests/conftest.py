@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 
 # Two test processes share two cores, and no test may need the hub.
 os.environ.update(OMP_NUM_THREADS="1", TOKENIZERS_PARALLELISM="false", HF_HUB_OFFLINE="1")
@@ -33,6 +34,26 @@ def shared():
     if not (SHARED / "data").is_dir():
         pytest.skip("needs the real data and the official scorers' results: set CGLI_SHARED")
     return SHARED
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Chromium. It lasts for one module, because Playwright holds the thread's event loop meanwhile."""
+    from playwright.sync_api import sync_playwright
+
+    if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Chromium on the path")
+    # Without these, Chromium looks for its maker's servers at every start.
+    offline = [
+        "--disable-quic",
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--disable-sync",
+        "--no-proxy-server",
+        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    ]
+    with sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=chromium, args=offline)
 
 
 @pytest.fixture(scope="session")

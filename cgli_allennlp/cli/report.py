@@ -20,7 +20,10 @@ def report(
 
     if output:
         with writing(output, [predictions, *filter(None, [gold])]) as file:
-            html.write_page(stored.sections(predictions, gold), file)
+            sections, overview = (
+                stored.compared(predictions, gold) if gold else (stored.sections(predictions), None)
+            )
+            html.write_page(sections, file, overview)
     else:
         for table in stored.tables(predictions, gold):
             Console().print(table)

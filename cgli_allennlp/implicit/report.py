@@ -4,11 +4,28 @@ from collections.abc import Sequence
 from statistics import mean
 
 from cgli_allennlp.implicit.formats.json_records import found_gap_from_json
-from cgli_allennlp.implicit.scoring import label_of, pair_up, rated_candidates, reference_rank
-from cgli_allennlp.implicit.types import MARKER, Candidate, Cloze, FoundGap, Gap
+from cgli_allennlp.implicit.scoring import (
+    claire_scores,
+    label_of,
+    pair_up,
+    rated_candidates,
+    recall_scores,
+    reference_rank,
+)
+from cgli_allennlp.implicit.types import MARKER, Cloze, FoundGap, Gap
 from cgli_allennlp.io.json_lines import JsonObject, string_list
 from cgli_allennlp.io.records import object_list
-from cgli_allennlp.report.views import Notice, Panel, Section, Segment, Step, Suggestions, segments
+from cgli_allennlp.report.views import (
+    Notice,
+    Overview,
+    Panel,
+    Section,
+    Segment,
+    Step,
+    Suggestions,
+    is_doubtful,
+    segments,
+)
 from cgli_allennlp.text.numbering import BY_POSITION, Numbering
 
 
@@ -18,6 +35,18 @@ def gap_sections(gaps: Sequence[Gap], gold: Sequence[Gap] | None) -> list[Sectio
         if gold is None
         else [_section(*pair) for pair in pair_up(gaps, gold)]
     )
+
+
+def overview(gaps: Sequence[Gap], gold: Sequence[Gap]) -> Overview:
+    pairs = pair_up(gaps, gold)
+    referenced = [(gap, answer) for gap, answer in pairs if answer.reference]
+    rated = [(gap, answer) for gap, answer in pairs if not answer.reference]
+    scores = (recall_scores(referenced) if referenced else {}) | (claire_scores(rated) if rated else {})
+    legend = (
+        "Gaps are in order of the rank of the writer's own words among the candidates or, where people rated "
+        "the candidates, of the model's distance from their ratings."
+    )
+    return Overview(scores, legend)
 
 
 def _section(gap: Gap, gold: Gap | None) -> Section:
@@ -51,12 +80,12 @@ def _judged(gap: Gap, gold: Gap) -> tuple[list[Notice], float]:
         notice = Notice(
             f'the writer meant "{gold.reference}", which is {place}',
             (),
-            kind="note" if rank == 1 else "error",
+            kind="right" if rank == 1 else "wrong",
         )
         return [notice], 1 / rank if rank else 0.0
     rated = [(value, one.text, one.plausibility or 0) for value, one in rated_candidates(gap, gold)]
     notices = [
-        Notice(f'people rated "{text}" {rating:.0%} plausible, and the model {value:.0%}', (), kind="error")
+        Notice(f'people rated "{text}" {rating:.0%} plausible, and the model {value:.0%}', (), kind="wrong")
         for value, text, rating in rated
         if label_of(value) != label_of(rating)
     ]
@@ -65,12 +94,14 @@ def _judged(gap: Gap, gold: Gap) -> tuple[list[Notice], float]:
 
 def suggestions(gaps: Sequence[FoundGap]) -> Suggestions:
     """Returns each gap's best reference, to be shown in the text."""
-    return {(gap.sentence, gap.offset): _suggestion(gap.candidates[0]) for gap in gaps}
+    return {(gap.sentence, gap.offset): _suggestion(gap) for gap in gaps}
 
 
-def _suggestion(best: Candidate) -> Segment:
+def _suggestion(gap: FoundGap) -> Segment:
+    best = gap.candidates[0]
+    doubt = "?" if gap.readings or is_doubtful(best.plausibility) else ""
     sureness = "" if best.plausibility is None else f", {best.plausibility:.0%} plausible"
-    return Segment(best.text, suggestion=f"suggested{sureness}")
+    return Segment(best.text + doubt, suggestion=f"suggested{sureness}")
 
 
 def ambiguities(gaps: Sequence[FoundGap], numbering: Numbering = BY_POSITION) -> list[Notice]:

@@ -8,16 +8,24 @@ from pathlib import Path
 from rich.table import Table
 from rich.text import Text
 
+from cgli_allennlp.documents.rewriting import Rewritten
 from cgli_allennlp.propara.files import read_grids
-from cgli_allennlp.propara.scoring.document import QUESTIONS, combine, paragraph_scores
+from cgli_allennlp.propara.scoring.document import (
+    QUESTIONS,
+    combine,
+    normalize_location,
+    paragraph_scores,
+    score_documents,
+)
 from cgli_allennlp.propara.scoring.pairing import pair_up
 from cgli_allennlp.propara.summary import summarize
 from cgli_allennlp.propara.types import ABSENT, UNKNOWN, Action, Change, Entity, Paragraph
 from cgli_allennlp.report.views import (
     CHANGE_STYLES,
     Cell,
-    Flow,
     Lane,
+    Lifelines,
+    Overview,
     Panel,
     Section,
     Step,
@@ -29,7 +37,6 @@ from cgli_allennlp.text.numbering import BY_POSITION, Numbering
 from cgli_allennlp.text.passage import aliases
 from cgli_allennlp.text.spans import Span
 from cgli_allennlp.text.spelling import upper_first
-from cgli_allennlp.text.words import FUNCTION_WORDS, WORD, root
 
 _LEGEND = '"-" does not exist, and "?" is somewhere unknown.'
 _SENTENCE_LEVEL = {"cat1": "Cat-1", "cat2": "Cat-2", "cat3": "Cat-3", "macro": "Macro", "micro": "Micro"}
@@ -52,12 +59,23 @@ def paragraph_sections(paragraphs: Sequence[Paragraph], gold: Sequence[Paragraph
     return sections
 
 
+def overview(paragraphs: Sequence[Paragraph], gold: Sequence[Paragraph]) -> Overview:
+    scores = score_documents(paragraphs, gold)
+    legend = (
+        'Paragraphs are in order of their own F1. A cell marked "gold" has another action or place than the '
+        "gold has. Places are compared as the scorer compares them: by stem, without a leading article."
+    )
+    return Overview({name: scores[name] for name in ("f1", "precision", "recall")}, legend)
+
+
 def procedure_panel(
     paragraph: Paragraph,
     suggestions: Suggestions | None = None,
     numbering: Numbering = BY_POSITION,
     gold: Paragraph | None = None,
+    shown: Sequence[Rewritten] = (),
 ) -> Panel:
+    """Returns a paragraph's grid. `shown` gives its sentences without their markup."""
     entities = paragraph.entities
     sentences = paragraph.sentences or ("",) * len(entities[0].changes)
     spans = dict.fromkeys(span for entity in entities for span in entity.spans if span)
@@ -68,13 +86,13 @@ def procedure_panel(
     ]
     steps = tuple(
         Step(
-            segments(index, sentence, evidence, suggestions or {}),
+            segments(index, sentence, evidence, suggestions or {}, shown[index] if shown else None),
             tuple(column[index + 1] for column in columns),
         )
         for index, sentence in enumerate(sentences)
     )
     names, start = tuple(entity.name for entity in entities), tuple(column[0] for column in columns)
-    return Panel(steps, names, start, flow=_flow(entities, numbering), numbering=numbering)
+    return Panel(steps, names, start, lifelines=_lifelines(entities, numbering), numbering=numbering)
 
 
 def _in_order_of(predicted: Paragraph, gold: Paragraph) -> Paragraph:
@@ -100,35 +118,41 @@ def _cells(entity: Entity, gold: Entity | None, evidence: dict[Span, int]) -> li
     cells = []
     for state, (change, answer) in enumerate(zip(changes(entity), changes(gold or entity), strict=True)):
         span = entity.spans[state] if state < len(entity.spans) else None
-        is_right = change.action == answer.action and _place_key(change.after) == _place_key(answer.after)
+        is_same_place = normalize_location(change.after) == normalize_location(answer.after)
         cells.append(
             Cell(
-                _wording(change),
+                _wording(change, is_start=not state),
                 "" if change.action == Action.NONE else change.action.lower(),
                 entity.confidence[state - 1] if 0 < state <= len(entity.confidence) else None,
                 evidence[span] if span else None,
-                "" if is_right else _wording(answer) or "not there",
+                "" if change.action == answer.action and is_same_place else _correction(answer, not state),
+                exists=change.after != ABSENT,
             )
         )
     return cells
 
 
-def _place_key(state: str) -> list[str]:
-    """The gold's places are lemmas, without articles."""
-    return [root(word) for word in WORD.findall(state.lower()) if word not in FUNCTION_WORDS] or [state]
+def _correction(answer: Change, is_start: bool) -> str:
+    """Says in full what the gold has, since "barn" alone would not tell staying there from moving there."""
+    if answer.action != Action.NONE:
+        return _wording(answer) + (", place unknown" if answer.after == UNKNOWN else "")
+    if answer.after == ABSENT:
+        return "does not exist"
+    verb = "starts" if is_start else "stays"
+    return f"{verb} in {'an unknown place' if answer.after == UNKNOWN else answer.after}"
 
 
-def _wording(change: Change) -> str:
+def _wording(change: Change, is_start: bool = False) -> str:
     place = "" if change.after in (ABSENT, UNKNOWN) else change.after
     if change.action == Action.NONE:
-        return "somewhere" if change.after == UNKNOWN else place
+        return "present" if is_start and change.after == UNKNOWN else place
     verb, link = {Action.CREATE: ("made", ":"), Action.MOVE: ("moved", " to"), Action.DESTROY: ("gone", "")}[
         change.action
     ]
     return f"{verb}{link} {place}" if place else verb
 
 
-def _flow(entities: Sequence[Entity], numbering: Numbering) -> Flow | None:
+def _lifelines(entities: Sequence[Entity], numbering: Numbering) -> Lifelines | None:
     events = (Action.CREATE, Action.DESTROY)
     shown = [
         index for index, entity in enumerate(entities) if any(action in events for action in entity.actions)
@@ -183,7 +207,7 @@ def _flow(entities: Sequence[Entity], numbering: Numbering) -> Flow | None:
     description = " ".join(
         [f"Inputs: {names(summary.inputs)}.", *conversions, f"Outputs: {names(summary.outputs)}."]
     )
-    return Flow(tuple(steps), lanes, arrows, description)
+    return Lifelines(tuple(steps), lanes, arrows, description)
 
 
 def grid_tables(path: Path) -> Iterator[Table]:

@@ -2,25 +2,64 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import groupby
 
 from cgli_allennlp.analysis.result import Analysis
 from cgli_allennlp.documents.document import Failure, Kind
-from cgli_allennlp.implicit.report import ambiguities, suggestions
+from cgli_allennlp.documents.markup import without_markup
+from cgli_allennlp.flow.report import flow_chart, flow_suggestions
+from cgli_allennlp.implicit.report import suggestions
 from cgli_allennlp.propara.report import procedure_panel
+from cgli_allennlp.report.conflicts import agreeing_grid, with_conflicts
 from cgli_allennlp.report.html import fragment, page
-from cgli_allennlp.report.views import Notice, Panel, Section
+from cgli_allennlp.report.notices import analysis_notices
+from cgli_allennlp.report.views import Notice, Panel, Section, SupplyLine
 
 
 def analysis_section(analysis: Analysis) -> Section:
-    gaps, numbering = analysis.implicit_references, analysis.numbering
-    conflicts = (Notice(analysis.explain(one), one.sentences, one.confidence) for one in analysis.conflicts)
-    panel = replace(
-        procedure_panel(analysis.paragraph, suggestions(gaps), numbering),
-        notices=(*conflicts, *ambiguities(gaps, numbering)),
+    flow, replay, headings = analysis.flow, analysis.replay, _headings(analysis)
+    if flow and not analysis.implicit_references:
+        # The graph keeps its gaps even where the user asked for none.
+        flow = replace(flow, omissions=())
+    panel = procedure_panel(
+        agreeing_grid(analysis.paragraph, analysis.conflicts),
+        flow_suggestions(flow, replay) if flow and replay else suggestions(analysis.implicit_references),
+        analysis.numbering,
+        shown=[part.plain for part in analysis.parts] or list(map(without_markup, analysis.sentences)),
     )
-    supplies = tuple(note.text for note in analysis.notes if note.kind == Kind.SUPPLY)
+    steps = zip(with_conflicts(panel.steps, analysis.conflicts), analysis.sources, strict=True)
+    panel = replace(
+        panel,
+        steps=tuple(replace(step, headings=headings.get(source.start, ())) for step, source in steps),
+        notices=analysis_notices(analysis),
+        supplies=tuple(_supply_lines(analysis, headings)),
+    )
+    if flow and replay:
+        panel = replace(panel, chart=flow_chart(flow, replay), lifelines=None)
     title, source = analysis.title, "" if analysis.id is None else str(analysis.id)
-    return Section(title or source or "Procedure", (panel,), source if title else "", supplies=supplies)
+    return Section(title or source or "Procedure", (panel,), source if title else "")
+
+
+def _supply_lines(analysis: Analysis, headings: dict[int, tuple[str, ...]]) -> Iterator[SupplyLine]:
+    first_steps = {one.source.start: min(one.steps, default=None) for one in analysis.supplies}
+    for note in analysis.notes:
+        if note.kind == Kind.SUPPLY:
+            start = note.source.start
+            yield SupplyLine(without_markup(note.text).text, first_steps.get(start), headings.get(start, ()))
+
+
+def _headings(analysis: Analysis) -> dict[int, tuple[str, ...]]:
+    """Returns the last run of headings before each step and supply, by the offset at which that starts."""
+    parts = [(one.source.start, one.kind, one.text) for one in analysis.notes]
+    parts += [(source.start, Kind.STEP, "") for source in analysis.sources]
+    found, run = {}, tuple[str, ...]()
+    for kind, alike in groupby(sorted(parts), lambda part: part[1]):
+        own = list(alike)
+        if kind in (Kind.HEADING, Kind.TITLE):
+            run = tuple(without_markup(text).text for _, _, text in own if text != analysis.title)
+        elif kind in (Kind.STEP, Kind.SUPPLY):
+            found[own[0][0]], run = run, ()
+    return found
 
 
 def failure_section(failure: Failure) -> Section:

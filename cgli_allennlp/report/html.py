@@ -5,32 +5,37 @@ from functools import cache
 from typing import Any, TextIO
 from uuid import uuid4
 
+from cgli_allennlp.report.rails import lay_rails
 from cgli_allennlp.report.spool import spooled
-from cgli_allennlp.report.views import NOTICE_LABELS, Section, percentage
+from cgli_allennlp.report.views import NOTICE_LABELS, Overview, Section, is_doubtful, percentage
 
 
-def page(sections: Sequence[Section], form: dict[str, str] | None = None) -> str:
-    """`form` puts the server's form on top, with its `text`, `entities` and `error`."""
-    return "".join(_render("page.html", sections, prefix="s", form=form))
+def page(sections: Sequence[Section]) -> str:
+    return "".join(render("page.html", sections))
 
 
-def write_page(sections: Iterable[Section], file: TextIO) -> None:
-    """The same page, with one section in memory at a time."""
+def write_page(sections: Iterable[Section], file: TextIO, overview: Overview | None = None) -> None:
+    """Writes the same page, with one section in memory at a time."""
     with spooled(sections) as stored:
-        file.writelines(_render("page.html", stored, prefix="s"))
+        file.writelines(render("page.html", stored, overview=overview))
 
 
 def fragment(section: Section) -> str:
-    """For a notebook, where several may share a page."""
-    return "".join(_render("fragment.html", [section], prefix=f"s{uuid4().hex[:8]}-"))
+    """Returns a section for a notebook, where several may share a page."""
+    return "".join(render("fragment.html", [section], prefix=f"s{uuid4().hex[:8]}-"))
 
 
-def _render(template: str, sections: Sequence[Section], **values: Any) -> Iterator[str]:
+def render(template: str, sections: Sequence[Section], **values: Any) -> Iterator[str]:
+    """Yields the pieces of a template that shows the sections."""
     steps = (step for section in sections for panel in section.panels for step in panel.steps)
     numbers = {number for step in steps for segment in step.segments for number in segment.evidence}
-    yield from (
-        _templates().get_template(template).generate(sections=sections, evidence=sorted(numbers), **values)
-    )
+    defaults = {"sections": sections, "evidence": sorted(numbers), "prefix": "s", "overview": None}
+    yield from _templates().get_template(template).generate(defaults | values)
+
+
+def asset(name: str) -> str:
+    """Returns a file from beside the templates as it stands."""
+    return str(_templates().loader.get_source(_templates(), name)[0])
 
 
 @cache
@@ -44,5 +49,7 @@ def _templates() -> Any:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(labels=NOTICE_LABELS, percentage=percentage)
+    environment.globals.update(
+        labels=NOTICE_LABELS, percentage=percentage, is_doubtful=is_doubtful, lay_rails=lay_rails
+    )
     return environment

@@ -1,6 +1,7 @@
 """Reads what any predictor, or `cgli analyze`, has written, for a report."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -14,15 +15,13 @@ from cgli_allennlp.io.json_lines import JsonObject, stream_objects
 from cgli_allennlp.io.records import id_key, optional_string
 from cgli_allennlp.io.text_files import first_line
 from cgli_allennlp.report.analysis import analysis_section, failure_section
-from cgli_allennlp.report.terminal import section_tables
-from cgli_allennlp.report.views import Section
+from cgli_allennlp.report.terminal import overview_lines, section_tables
+from cgli_allennlp.report.views import Overview, Section
 from cgli_allennlp.tasks import DEFAULT_TASK, TASKS, Task
 
 
-def sections(path: Path, gold: Path | None) -> Iterable[Section]:
-    """Returns a section for each input. With gold, those that failed come first, and then the worst."""
-    if gold:
-        return _compared(path, gold)
+def sections(path: Path) -> Iterable[Section]:
+    """Returns a section for each input."""
     if task := _whole_file_task(path):
         predicted = task.read(path)
         with located(path):
@@ -34,7 +33,11 @@ def tables(path: Path, gold: Path | None) -> Iterable[RenderableType]:
     """Returns the same for the terminal."""
     if not gold and (task := _whole_file_task(path)) and task.file_tables:
         return list(task.file_tables(path))
-    return (table for section in sections(path, gold) for table in section_tables(section))
+    shown, overview = compared(path, gold) if gold else (sections(path), None)
+    # In a terminal, what comes last is what stays in sight.
+    return chain(
+        chain.from_iterable(map(section_tables, shown)), overview_lines(overview) if overview else ()
+    )
 
 
 def _records(path: Path) -> Iterator[tuple[int, JsonObject]]:
@@ -49,9 +52,8 @@ def _task_of(record: JsonObject) -> Task | None:
         return None
     if task := TASKS.get(str(record.get("task"))):
         return task
-    if "implicit_references" in record:
-        return None
-    return next((task for task in TASKS.values() if not record.keys().isdisjoint(task.keys)), DEFAULT_TASK)
+    fallback = None if "implicit_references" in record else DEFAULT_TASK
+    return next((task for task in TASKS.values() if not record.keys().isdisjoint(task.keys)), fallback)
 
 
 def _has_failed(record: JsonObject) -> bool:
@@ -78,12 +80,13 @@ def _record_section(path: Path, number: int, record: JsonObject) -> Section:
         return analysis_section(Analysis.from_json(record)) if "sources" in record else text_section(record)
 
 
-def _compared(path: Path, gold: Path) -> list[Section]:
+def compared(path: Path, gold: Path) -> tuple[list[Section], Overview | None]:
+    """Returns the sections with their errors, failures first and then the worst, and the overall scores."""
     records = list(_records(path))
     failed = [_record_section(path, number, record) for number, record in records if _has_failed(record)]
     kept = [(number, record) for number, record in records if not _has_failed(record)]
     if failed and not kept:
-        return failed
+        return failed, None
     # An analysis of instructions names its task too.
     task = (kept and (_task_of(kept[0][1]) or TASKS.get(str(kept[0][1].get("task"))))) or DEFAULT_TASK
     predicted = [_item(task, path, *one) for one in kept] if failed else task.read(path)
@@ -93,7 +96,8 @@ def _compared(path: Path, gold: Path) -> list[Section]:
         ids = {id_key(item.id) for item in predicted}
         answers = [item for item in answers if id_key(item.id) in ids]
     with located(f"{path} against {gold}"):
-        return failed + sorted(task.sections(predicted, answers), key=lambda section: section.score or 0)
+        worst_first = sorted(task.sections(predicted, answers), key=lambda section: section.score or 0)
+        return failed + worst_first, task.overview(predicted, answers)
 
 
 def _item(task: Task, path: Path, number: int, record: JsonObject) -> Any:

@@ -19,6 +19,12 @@ def find_mentions(passage: Passage) -> list[Mentions]:
     return [_mentions(name, segments) for name in passage.entities]
 
 
+def absent_names(passage: Passage) -> list[str]:
+    """Returns the names of the entities of which the passage has not one word."""
+    found = zip(passage.entities, find_mentions(passage), strict=True)
+    return [name for name, mentions in found if _words(0, name) and not any(mentions)]
+
+
 def _mentions(name: str, segments: list[list[tuple[str, Span]]]) -> Mentions:
     phrases = [[form for form, _ in _words(0, alias)] for alias in aliases(name)]
     known = {form for phrase in phrases for form in phrase}

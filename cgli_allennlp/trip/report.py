@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from cgli_allennlp.report.views import Cell, Notice, Panel, Section, Segment, Step
+from cgli_allennlp.report.views import Cell, Notice, Overview, Panel, Section, Segment, Step
 from cgli_allennlp.trip.attributes import ATTRIBUTES, UNKNOWN
-from cgli_allennlp.trip.scoring import Tier, pair_up, tier
+from cgli_allennlp.trip.scoring import Tier, official_scores, pair_up, tier
 from cgli_allennlp.trip.types import Entity, Example, Story
 from cgli_allennlp.trip.wording import explanation
 
@@ -27,6 +27,14 @@ def story_sections(examples: Sequence[Example], gold: Sequence[Example] | None) 
         verdict = ("", None) if reached is None else (_VERDICTS[reached], reached / max(Tier))
         sections.append(Section(title, panels, *verdict))
     return sections
+
+
+def overview(examples: Sequence[Example], gold: Sequence[Example]) -> Overview:
+    legend = (
+        "Examples are in order of the tier that they reach: the story, then its conflict, then its states. "
+        'A cell marked "gold" has other states than the gold has.'
+    )
+    return Overview(official_scores(pair_up(examples, gold)), legend)
 
 
 def _panel(example: Example, gold: Example | None, index: int) -> Panel:
@@ -53,7 +61,7 @@ def _panel(example: Example, gold: Example | None, index: int) -> Panel:
         )
         notices.append(Notice(message, conflict, story.conflict_confidence))
     if gold and gold.plausible_story == 1 - index and tier(example, gold) < Tier.CONSISTENCY:
-        notices.append(Notice("the gold has its conflict here", gold.conflict or (), kind="error"))
+        notices.append(Notice("the gold has its conflict here", gold.conflict or (), kind="wrong"))
     sureness = "" if story.plausibility is None else f" (plausibility {story.plausibility:.0%})"
     heading = f"Story {index + 1}: {'implausible' if is_accused else 'plausible'}{sureness}"
     return Panel(steps, story.passage.entities, notices=tuple(notices), heading=heading)

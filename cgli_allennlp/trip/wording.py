@@ -15,12 +15,14 @@ _PHRASES = {
 }
 
 
+def state_phrase(value: str) -> str:
+    return _PHRASES.get(value, value.replace("_", " "))
+
+
 def explanation(name: str, conflict: Conflict, reason: Reason, numbering: Numbering = BY_POSITION) -> str:
     first, second = map(numbering.name, conflict)
     thing = "".join(aliases(name)[:1])
-    effect, needed = (
-        _PHRASES.get(value, value.replace("_", " ")) for value in (reason.effect, reason.precondition)
-    )
+    effect, needed = map(state_phrase, (reason.effect, reason.precondition))
     if reason.is_gone:
         return f'{second} uses "{thing}", which is gone after {first}'
     if reason.effect == "existent":

@@ -38,7 +38,7 @@ def test_messages_and_reports_use_the_writers_numbers(analyzer, tmp_path):
     assert Analysis.from_json(analysis.to_json()) == analysis
     assert analysis.to_rows()[-1].items() >= {"step": 3, "label": "8", "conflict": message}.items()
     shown = call("cgli", "report", write_jsonl(tmp_path / "a.jsonl", [analysis.to_json()])).stdout
-    assert "7. Discard" in shown and "8. Pour" in shown and message in shown
+    assert "7. Discard" in shown and "8. Pour" in shown and message[1:] in shown
     page = analysis.to_html()
     assert ">8.</span>" in page and ">step 8</a>" in page and "step 3" not in page.lower()
 

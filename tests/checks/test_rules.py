@@ -42,6 +42,7 @@ def test_a_conflict_is_a_finding_at_the_use(text, rule, message, use, cause, tmp
             "message": message,
             "confidence": record["conflicts"][0]["confidence"],
             "related": [{"line": cause[0], "column": cause[1]}],
+            "source_start": record["sources"][record["conflicts"][0]["sentences"][1]]["start"],
         }
     ]
     assert Analysis.from_json(record).to_json() == record

@@ -4,7 +4,6 @@ import json
 from contextlib import suppress
 
 import pytest
-from cgli_allennlp.analysis.stored import sections
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -21,7 +20,7 @@ READERS = [
     (read_gaps, FIXTURES / "implicit_references/claire_data.tsv"),
     (lambda path: list(read_documents(path)), ROOT / "samples/bread.md"),
     (lambda path: list(read_documents(path)), FIXTURES / "propara/unseen.jsonl"),
-    *((lambda path: list(sections(path, None)), path) for path in sorted(ARCHIVES.glob("*.jsonl"))),
+    *((lambda path: list(sections(path)), path) for path in sorted(ARCHIVES.glob("*.jsonl"))),
 ]
 VALUES = st.sampled_from(
     [None, True, -1, 10**30, 1.5, float("nan"), "", "\ud800", [], [[]], [None], {}, {"a": 1}, [{}], [0, 99]]

@@ -1,5 +1,5 @@
+import json
 import re
-import shutil
 from dataclasses import replace
 
 import pytest
@@ -12,16 +12,8 @@ from cgli_allennlp.text.spans import Span
 from cgli_allennlp.trip.formats import read_examples
 from cgli_allennlp.trip.formats.json_records import to_json
 from cgli_allennlp.trip.types import Contradiction, Reason
-from tests.support import ARCHIVES, DEV, FIXTURES, call, read_jsonl, write_jsonl
+from tests.support import ARCHIVES, DEV, FIXTURES, TINY_OPTIONS, call, read_jsonl, write_jsonl
 
-# Without these, Chromium looks for its maker's servers at every start.
-OFFLINE = [
-    "--disable-quic",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--host-resolver-rules=MAP * ~NOTFOUND",
-]
 SENTENCES = ("Put the dough in a tin.", "Unplug the oven <img src=x>.", "Bake for an hour.")
 DOUGH = replace(
     Entity.from_states("dough", ("?", "tin", "tin", "-")),
@@ -38,15 +30,6 @@ ANALYSIS = Analysis(
     (FoundGap(2, 5, (Candidate("the dough", -0.1, 0.9),)),),
     (Contradiction((1, 2), Reason(2, "power", "unpowered", "powered"), 0.8),),
 )
-
-
-@pytest.fixture(scope="module")
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api")
-    if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
-        pytest.skip("needs Chromium on the path")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium, args=OFFLINE)
 
 
 def report(tmp_path, predictions, *options):
@@ -69,7 +52,7 @@ def test_the_page_in_a_browser(browser, tmp_path):
 
     assert requested == [page.url]
     assert page.locator("img").count() == 0
-    assert page.locator("tbody th").last.inner_text().startswith("3. Bake the dough for an hour.")
+    assert page.locator("tbody th").last.inner_text().startswith("3. Bake [the dough] for an hour.")
     for show in ("hover", "focus"):
         page.mouse.move(0, 0)
         plain = background("[data-evidence]")
@@ -77,6 +60,7 @@ def test_the_page_in_a_browser(browser, tmp_path):
         assert background("[data-evidence]") != plain
     page.get_by_role("link", name="step 2").click()
     assert "Unplug" in page.locator(":target").inner_text()
+    assert "somewhere" not in page.locator("table").inner_text()
     assert "Step 3: dough into bread." in page.locator("figcaption").inner_text()
 
     light = background(".cgli")
@@ -96,6 +80,97 @@ def test_paragraphs_come_worst_first_with_their_errors(tmp_path):
     worst, *rest = page.split("<section")[1:]
     assert f"Paragraph {records[2]['para_id']}" in worst
     assert ["gold: " in section for section in (worst, *rest)] == [True] + [False] * len(rest)
+
+
+def grid(states):
+    return {
+        "id": "1",
+        "sentences": ["It falls.", "It rolls."],
+        "entities": [{"name": "rain", "states": states}],
+    }
+
+
+@pytest.mark.parametrize(
+    ("states", "gold", "marks"),
+    [
+        (["?", "leaves", "leaves"], ["?", "leaf", "leaf"], ["moved to leaf", "stays in leaf"]),
+        (["?", "the hills", "the hills"], ["?", "hill", "hill"], []),
+        (["barn", "yard", "barn"], ["barn", "barn", "barn"], ["stays in barn"] * 2),
+    ],
+    ids=["the scorer's stems differ", "they agree", "staying is not moving"],
+)
+def test_the_marks_agree_with_the_scorer(states, gold, marks, tmp_path):
+    files = write_jsonl(tmp_path / "a.jsonl", [grid(states)]), write_jsonl(tmp_path / "b.jsonl", [grid(gold)])
+    f1 = json.loads(call("cgli", "score", "propara", *files, "--json").stdout)["f1"]
+    page = report(tmp_path, files[0], "--gold", files[1])
+    assert (re.findall(r"≠ gold: (.*?)<", page), f1 == 1) == (marks, not marks)
+    assert f"<dt>f1</dt><dd>{f1:.3f}</dd>" in page and "as the scorer compares" in page
+    assert f"Overall: f1 {f1:.3f}" in call("cgli", "report", files[0], "--gold", files[1]).stdout
+
+
+def test_a_wide_grid_keeps_its_headers_and_the_focus_in_sight(browser, tmp_path):
+    def moving(name):
+        entity = Entity.from_states(name, ("?", *(["tin", "pan"] * 15)))
+        return replace(entity, spans=(Span(0, 19, 22),) * 31, confidence=(0.9,) * 30)
+
+    entities = tuple(moving(f"dough number {number}") for number in range(12))
+    analysis = Analysis(Paragraph("wide", SENTENCES[:1] * 30, entities), (Source(1, 0, 1),) * 30)
+    report(tmp_path, write_jsonl(tmp_path / "a.jsonl", [analysis.to_json()]))
+    page = browser.new_page(viewport={"width": 1000, "height": 600})
+    page.goto((tmp_path / "page.html").as_uri())
+    is_in_sight = """element => {
+        const box = element.getBoundingClientRect();
+        return element.contains(document.elementFromPoint(box.left + 8, box.top + 8));
+    }"""
+    page.get_by_text("more →").wait_for()
+    page.locator("td").last.focus()
+    page.get_by_text("more →").wait_for(state="hidden")
+    assert page.locator("thead th").last.evaluate(is_in_sight)
+    for _ in range(11):
+        page.keyboard.press("Shift+Tab")
+        assert page.locator("td:focus").evaluate(is_in_sight)
+
+
+@pytest.mark.parametrize(
+    ("states", "reason", "shown"),
+    [
+        (
+            ("?", "tin", "tin", "tin"),
+            ("exist", "nonexistent", "existent"),
+            ["gone, needed later", "used, but gone"],
+        ),
+        (("?", "?", "-", "?"), ("power", "unpowered", "powered"), ["left without power", "needed powered"]),
+    ],
+    ids=["gone", "still there"],
+)
+def test_the_grid_agrees_with_its_conflict(states, reason, shown, tmp_path):
+    paragraph = replace(ANALYSIS.paragraph, entities=(Entity.from_states("oven", states),))
+    analysis = replace(
+        ANALYSIS, paragraph=paragraph, conflicts=(Contradiction((1, 2), Reason(0, *reason), 0.8),)
+    )
+    table = call("cgli", "report", write_jsonl(tmp_path / "a.jsonl", [analysis.to_json()])).stdout
+    assert re.findall(r"oven: (.*?) *│", table)[-2:] == shown
+
+
+def test_a_doubtful_reference_is_marked(tmp_path):
+    analysis = replace(ANALYSIS, implicit_references=(FoundGap(2, 5, (Candidate("the tin", -2, 0.2),)),))
+    assert "[the tin?]" in report(tmp_path, write_jsonl(tmp_path / "a.jsonl", [analysis.to_json()]))
+
+
+def test_a_name_that_is_not_in_the_text_gets_a_warning(tmp_path):
+    (tmp_path / "a.txt").write_text("Boil the leeks.")
+    options = [
+        *TINY_OPTIONS,
+        "--no-references",
+        "--no-conflicts",
+        "--entity",
+        "leek",
+        "--add-entity",
+        "onoin",
+    ]
+    result = call("cgli", "analyze", tmp_path / "a.txt", *options)
+    assert re.findall(r'"(\w+)" is not in the text', result.stderr) == ["onoin"]
+    assert re.findall(r'Warning: "(\w+)" is tracked', result.stdout) == ["onoin"]
 
 
 def test_stories_come_worst_first(tmp_path):

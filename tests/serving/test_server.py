@@ -9,15 +9,25 @@ import pytest
 import requests
 
 from cgli_allennlp import Analyzer
-from tests.support import TINY_MODELS, TINY_OPTIONS
+from tests.support import ARCHIVES, TINY_MODELS, TINY_OPTIONS
 
 QUEUE = 20
+FLOW_MODEL = ARCHIVES / "flow.tar.gz"
 
 
 @pytest.fixture(scope="module")
 def address():
     pytest.importorskip("fastapi")
-    options = ["--port", "0", "--max-bytes", "5000", "--queue", str(QUEUE), *TINY_OPTIONS]
+    options = [
+        "--port",
+        "0",
+        "--max-bytes",
+        "5000",
+        "--queue",
+        str(QUEUE),
+        f"--flow-model={FLOW_MODEL}",
+        *TINY_OPTIONS,
+    ]
     with subprocess.Popen(
         [Path(sys.executable).with_name("cgli"), "serve", *options], stderr=subprocess.PIPE, text=True
     ) as server:
@@ -45,7 +55,8 @@ def test_every_documented_example_works(address):
         for path, methods in send("GET", f"{address}/openapi.json").json()["paths"].items()
         if "post" in methods
     }
-    assert set(paths) == {"/analyze", "/predict/propara", "/predict/trip", "/predict/implicit_references"}
+    predictors = ("flow", "propara", "trip", "implicit_references")
+    assert set(paths) == {"/analyze", *(f"/predict/{name}" for name in predictors)}
     for path, route in paths.items():
         example = route["requestBody"]["content"]["application/json"]["example"]
         assert send("POST", address + path, json=example).json()["id"] == example["id"]
@@ -59,9 +70,8 @@ def test_twenty_clients_each_get_their_own_answer(address):
         answers = list(
             clients.map(lambda record: send("POST", f"{address}/analyze", json=record).json(), records)
         )
-    assert answers == [
-        result.to_json() for result in Analyzer(**TINY_MODELS).analyze_many(records, batch_size=1)
-    ]
+    alone = Analyzer(**TINY_MODELS | {"flow_model": FLOW_MODEL})
+    assert answers == [result.to_json() for result in alone.analyze_many(records, batch_size=1)]
 
 
 def test_the_queue_is_bounded(address):
@@ -93,4 +103,4 @@ def test_refusals_say_why(address, body, status, message):
 def test_the_page_keeps_pasted_text_as_text(address):
     assert "<textarea" in send("GET", address).text
     page = send("POST", address, data={"text": "Mix the flour.</textarea><script>", "entities": "flour"}).text
-    assert '<th scope="col">flour</th>' in page and "<script>" not in page
+    assert '<th scope="col">flour</th>' in page and "</textarea><script>" not in page

@@ -1,0 +1,148 @@
+"""The page that a user pastes text into. It is an ordinary form, which its script only improves on."""
+
+import json
+import logging
+import re
+from base64 import b64encode
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from hashlib import sha256
+from logging.handlers import BufferingHandler
+from typing import Any, NamedTuple
+from urllib.parse import parse_qs
+
+from cgli_allennlp.analyzer import Analyzer
+from cgli_allennlp.report.analysis import analysis_section
+from cgli_allennlp.report.html import asset, page, render
+from cgli_allennlp.report.views import Section
+from cgli_allennlp.serving.worker import Refusal, Worker, read_body
+from cgli_allennlp.text.spelling import upper_first
+
+logger = logging.getLogger(__name__)
+
+# The walnuts are never used, so that the example has a finding.
+EXAMPLE = """# Pear and ginger muffins
+
+## Ingredients
+
+- 2 cups flour
+- 2 teaspoons baking powder
+- 1 teaspoon ground ginger
+- 2 eggs
+- 1/2 cup sugar
+- 3/4 cup milk
+- 2 pears
+- 1/2 cup walnuts
+
+## Method
+
+1. Preheat the oven to 190°C.
+2. Sift the flour, baking powder and ginger into a large bowl.
+3. Beat the eggs and sugar in a small bowl. Whisk in the milk.
+4. Peel and dice the pears.
+5. Pour the egg mixture into the flour mixture, and stir briefly. Fold in the pears.
+6. Spoon the batter into a muffin pan.
+7. Bake for 20 minutes. Cool on a rack.
+"""
+
+# A form sends a line end as the six bytes "%0D%0A", and no byte of the text as more.
+_ENCODED_BYTES = 6
+# A text that is over the limit is still read, up to this much more, so that it can be handed back.
+_SPARE_BYTES = 5_000_000
+
+
+class Form(NamedTuple):
+    text: str = ""
+    entities: str = ""
+
+    @classmethod
+    def from_body(cls, body: bytes) -> "Form":
+        fields = parse_qs(body.decode(errors="replace"))
+        return cls(*(fields.get(name, [""])[0].replace("\r\n", "\n") for name in cls._fields))
+
+
+class Download(NamedTuple):
+    label: str
+    name: str
+    # The file itself is in the address, since the server keeps nothing.
+    address: str
+
+
+class PastePage:
+    """Answers `GET /` and `POST /`. Every answer has the form, with the user's text still in it."""
+
+    def __init__(self, analyzer: Analyzer, worker: Worker, max_bytes: int) -> None:
+        self._analyzer, self._worker, self._max_bytes = analyzer, worker, max_bytes
+
+    def first(self, with_example: bool) -> str:
+        return self._page(Form(EXAMPLE if with_example else ""))
+
+    async def answer(self, request: Any) -> tuple[str, int, dict[str, str] | None]:
+        """Returns the page for a submitted form, with its status and headers."""
+        form, limit = Form(), f"the limit is {self._max_bytes:,}. Shorten it, or send it in parts."
+        try:
+            most = _ENCODED_BYTES * self._max_bytes + _SPARE_BYTES
+            complaint = f"the text has far too many bytes: {limit} If the box is empty, go back a page."
+            form = Form.from_body(await read_body(request, most, complaint))
+            for name, value in zip(("text", "list of things"), form, strict=True):
+                if (size := len(value.encode())) > self._max_bytes:
+                    raise Refusal(413, f"the {name} has {size:,} bytes, and {limit}")
+            return await self._worker.run(request, lambda: self._analysed(form)), 200, None
+        except Refusal as refusal:
+            return self._page(form, error=upper_first(str(refusal))), refusal.status, refusal.headers
+        except Exception:
+            logger.exception("the analysis of a pasted text failed.")
+            return self._page(form, error="The analysis failed, and the server's log says why."), 500, None
+
+    def _analysed(self, form: Form) -> str:
+        names = [name.strip() for name in form.entities.split(",") if name.strip()]
+        with _reading_warnings() as records:
+            analysis = self._analyzer.analyze(form.text, entities=names or None)
+            warnings = [upper_first(record.getMessage()) for record in records]
+        sections = [analysis_section(analysis)]
+        stem = "-".join(re.findall(r"\w+", analysis.title.lower()))[:60] or "report"
+        record = json.dumps(analysis.to_json(), ensure_ascii=False) + "\n"
+        downloads = [
+            Download("Download the report", f"{stem}.html", _data_address("text/html", page(sections))),
+            Download("Download the data as JSON", f"{stem}.json", _data_address("application/json", record)),
+        ]
+        return self._page(form, sections, downloads, warnings)
+
+    def _page(
+        self,
+        form: Form,
+        sections: Sequence[Section] = (),
+        downloads: Sequence[Download] = (),
+        warnings: Sequence[str] = (),
+        error: str = "",
+    ) -> str:
+        script = asset("paste.js")
+        return "".join(
+            render(
+                "paste.html",
+                sections,
+                form=form,
+                downloads=downloads,
+                warnings=warnings,
+                error=error,
+                max_bytes=self._max_bytes,
+                script=script,
+                script_hash=b64encode(sha256(script.encode()).digest()).decode(),
+            )
+        )
+
+
+@contextmanager
+def _reading_warnings() -> Iterator[list[logging.LogRecord]]:
+    """Collects warnings such as that the text is not English, since the user never sees the server's log."""
+    handler, source = BufferingHandler(100), logging.getLogger("cgli_allennlp.documents")
+    handler.setLevel(logging.WARNING)
+    source.addHandler(handler)
+    try:
+        yield handler.buffer
+    finally:
+        source.removeHandler(handler)
+
+
+def _data_address(media_type: str, content: str) -> str:
+    return f"data:{media_type};charset=utf-8;base64,{b64encode(content.encode()).decode()}"
