@@ -38,7 +38,7 @@ def section_tables(section: Section) -> Iterator[Table | Text]:
             yield _grid_table(title, panel) if panel.steps else plain(title, "italic")
         for notice in panel.notices:
             if not panel.chart or notice.step is None:
-                yield _notice(notice)
+                yield _notice(notice, _whereabouts(notice, panel))
 
 
 def overview_lines(overview: Overview) -> Iterator[Text]:
@@ -104,9 +104,16 @@ def _sentence(step: Step) -> Text:
     )
 
 
-def _notice(notice: Notice) -> Text:
+def _whereabouts(notice: Notice, panel: Panel) -> str:
+    """Returns the supply or the step of a finding that is printed apart from it."""
+    if notice.supply is not None:
+        return f'at "{panel.supplies[notice.supply].text}"'
+    return f"at {panel.numbering.name(notice.step)}" if notice.rule and notice.step is not None else ""
+
+
+def _notice(notice: Notice, where: str = "") -> Text:
     sureness = "" if notice.confidence is None else f"{percentage(notice.confidence)} sure"
-    details = ", ".join(filter(None, (notice.rule, sureness)))
+    details = ", ".join(filter(None, (notice.rule, where, sureness)))
     line = f"{NOTICE_LABELS[notice.kind]}: {notice.message}{details and f' ({details})'}"
     return plain(line, _NOTICE_STYLES.get(notice.kind, "bold"))
 

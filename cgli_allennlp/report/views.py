@@ -181,6 +181,10 @@ class Panel:
         is_continued = index and number and number == self.numbering.number(index - 1)
         return not is_continued or bool(self.steps[index].headings)
 
+    def share_step(self, earlier: int, later: int) -> bool:
+        """Says whether two sentences are of one step. Their numbers cannot tell, since those may restart."""
+        return not any(map(self.opens_step, range(earlier + 1, later + 1)))
+
 
 @dataclass(frozen=True)
 class Section:

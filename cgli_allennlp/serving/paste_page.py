@@ -31,18 +31,17 @@ EXAMPLE = """# Pear and ginger muffins
 - 2 eggs
 - 1/2 cup sugar
 - 3/4 cup milk
-- 2 pears
+- 2 pears, diced
 - 1/2 cup walnuts
 
 ## Method
 
 1. Preheat the oven to 190°C.
-2. Sift the flour, baking powder and ginger into a large bowl.
-3. Beat the eggs and sugar in a small bowl. Whisk in the milk.
-4. Peel and dice the pears.
-5. Pour the egg mixture into the flour mixture, and stir briefly. Fold in the pears.
-6. Spoon the batter into a muffin pan.
-7. Bake for 20 minutes. Cool on a rack.
+2. Sift the flour, baking powder and ginger into a small bowl.
+3. Beat the eggs and sugar in a large bowl. Whisk in the milk.
+4. Stir the flour mixture into the egg mixture. Fold in the pears.
+5. Spoon the batter into a muffin pan.
+6. Bake for 20 minutes. Cool on a rack.
 """
 
 # A form sends a line end as the six bytes "%0D%0A", and no byte of the text as more.

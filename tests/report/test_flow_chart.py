@@ -164,7 +164,7 @@ def test_the_terminal_shows_the_same_in_80_columns(tmp_path):
         "x peel 6. Tip the topping over the apples. < topping (step 3), apples (step 4)? > pan "
         "Bake [the crumble] at 180°C until golden. Error: Give a <b>time</b> (house-style)"
     ) in " ".join(lines.split())
-    assert "Warning: No step uses it (unused-supply)" in lines
+    assert 'Warning: No step uses it (unused-supply, at "1 lemon")' in lines
 
 
 @pytest.mark.parametrize(
