@@ -26,14 +26,15 @@ test: lint
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 demo: setup
-	$(BIN)/cgli analyze samples/bread.md --output runs/demo/bread.jsonl
-	$(BIN)/cgli report runs/demo/bread.jsonl
-	$(BIN)/cgli report runs/demo/bread.jsonl --output runs/demo/bread.html
-	@echo "The report is runs/demo/bread.html"
+	$(BIN)/cgli analyze samples/traybake.md --output runs/demo/traybake.jsonl
+	$(BIN)/cgli report runs/demo/traybake.jsonl
+	$(BIN)/cgli report runs/demo/traybake.jsonl --output runs/demo/traybake.html
+	@echo "The report is runs/demo/traybake.html"
 
 bench: setup
 	$(BIN)/python -u benchmarks/propara.py
 	$(BIN)/python -u benchmarks/tasks.py
+	$(BIN)/python -u benchmarks/whole_analysis.py
 	$(BIN)/python -u benchmarks/corpus.py
 	$(BIN)/python -u benchmarks/gpu_training.py
 

@@ -61,7 +61,7 @@ def tracking(archive: Path) -> None:
                 found[method] |= {
                     (name, index, *event) for event in enumerate(entity["actions"]) if event[1] != "NONE"
                 }
-        own[0].append(analyzer.models.predictor("propara").find_entities(sentences))
+        own[0].append([entity.name for entity in analyzer.analyze({"sentences": sentences}).entities])
         own[1].append(names)
     for method, events in found.items():
         right = len(events & gold)
@@ -138,7 +138,7 @@ def gaps(archive: Path) -> None:
 
 def filling(_: Path) -> None:
     gold = read_paragraphs(data_folder() / "propara/grids.v1.dev.tsv")
-    analyzers = {fill: Analyzer(find_references=fill, find_conflicts=False) for fill in (False, True)}
+    analyzers = {fill: Analyzer(kind="process", find_references=fill) for fill in (False, True)}
     for delete in (False, True):
         cut = [{index: left for index, _, _, left in deletions(one.sentences) if delete} for one in gold]
         inputs = [

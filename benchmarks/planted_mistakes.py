@@ -141,9 +141,8 @@ def main() -> None:
     flows, random = read_flows(f"{data_folder()}/flow#{options.part}"), Random(SEED)
     analyzer = Analyzer(kind="instructions", flow_model=options.flow_model)
     tried, right = Counter(), Counter()
-    for flow, case in tqdm(
-        [(flow, case) for flow in flows for case in cases_of(flow, flows, random)], disable=None
-    ):
+    cases = [(flow, case) for flow in flows for case in cases_of(flow, flows, random)]
+    for flow, case in tqdm(cases, disable=None):
         text, lines = markdown(flow.instructions.title, case)
         findings = analyzer.analyze(text).findings
         outcomes = {case.rule: any(one.rule == case.rule and one.line in lines for one in findings)}

@@ -1,4 +1,4 @@
-"""The speed of TRIP, of implicit references and of a whole analysis. Run it with `make bench`."""
+"""The speed of TRIP and of implicit references. Run it with `make bench`."""
 
 import sys
 from dataclasses import replace
@@ -8,7 +8,7 @@ import torch
 from allennlp.data import Vocabulary
 from allennlp.models import Model
 from more_itertools import unique_everseen
-from workloads import ROOT, random_roberta, seconds
+from workloads import random_roberta, seconds
 
 from cgli_allennlp import Analyzer
 from cgli_allennlp.experiments.method_table import pretrained_model
@@ -17,15 +17,12 @@ from cgli_allennlp.implicit.types import Cloze, words_of
 from cgli_allennlp.io.data_folder import data_folder
 from cgli_allennlp.plugin.devices import default_device
 from cgli_allennlp.plugin.toolkit import load_plugins
-from cgli_allennlp.propara.model import Cgli
-from cgli_allennlp.propara.types import Entity, Paragraph
 from cgli_allennlp.trip.formats import read_examples
 from cgli_allennlp.trip.model import CgliStory
 
 STORIES, GAPS = data_folder() / "trip/dev.json", data_folder() / "claire/dev_data.tsv"
 DEVICE = torch.device("cpu" if default_device() < 0 else default_device())
 PARAGRAPH_PIECES = 100
-LAST_STEPS = "9. Cut the bread into slices.\n10. Store in a paper bag.\n"
 
 
 def rates(title: str, items: int, timings: dict[str, float]) -> None:
@@ -93,17 +90,6 @@ def one_gap(cloze: Cloze, paper: Model, bundled: Model) -> None:
     print(f"  the same ranking: {rankings[0] == rankings[1]}")
 
 
-def analysis(analyzer: Analyzer, large: torch.nn.Module) -> None:
-    text = (ROOT / "samples/bread.md").read_text() + LAST_STEPS
-    result = analyzer.analyze(text)
-    paper = Cgli(Vocabulary(), large).to(DEVICE).eval()
-    one_entity = [Paragraph("1", result.sentences, (Entity("dough"),))]
-    ours = seconds(lambda: analyzer.analyze(text), 3)
-    print(f"\nSeconds for {len(result.sentences)} steps")
-    print(f"  {'paper, RoBERTa-large, one entity':36}{seconds(lambda: paper(one_entity), 1):8.1f}")
-    print(f"  {f'a warm analysis, {len(result.entities)} entities':36}{ours:8.1f}")
-
-
 if __name__ == "__main__":
     if not (STORIES.exists() and GAPS.exists()):
         sys.exit("error: the data is missing. Run `cgli data trip` and `cgli data claire`.")
@@ -112,4 +98,3 @@ if __name__ == "__main__":
         bundled_models, roberta_large = Analyzer(), random_roberta(large=True)
         stories(bundled_models, roberta_large)
         gaps(bundled_models)
-        analysis(bundled_models, roberta_large)

@@ -32,5 +32,5 @@ def init(
     for target, content in files.items():
         with replacing(target) as partial:
             partial.write_bytes(content)
-    print(f"Wrote {len(files)} files. Try `cgli analyze {folder / 'samples/bread.md'}`.", file=sys.stderr)
+    print(f"Wrote {len(files)} files. Try `cgli analyze {folder / 'samples/traybake.md'}`.", file=sys.stderr)
     print(folder)

@@ -75,7 +75,7 @@ def test_varied_graphs_survive_json_and_stay_in_order():
         ({"actions": [{"sentence": 0, "start": 0, "end": 4, "takes": [0]}]}, 'action 0: "takes" is [0]'),
         ({"actions": [{"sentence": 3, "start": 0, "end": 4}]}, '"sentence" is 3'),
         ({"actions": [{"sentence": 0, "start": 0, "end": 4, "kind": "fry"}]}, "Write one of change, move"),
-        ({"actions": LABELS["actions"][:1] + [{"sentence": 0, "start": 0, "end": 2}]}, "in reading order"),
+        ({"actions": [LABELS["actions"][0], {"sentence": 0, "start": 0, "end": 2}]}, "in reading order"),
         ({"supplies": "eggs"}, '"supplies" is not a list'),
         ({"supplies": [{"text": "eggs", "places": ["bowl"]}]}, '"eggs" has 1 places, but there are 3'),
     ],
