@@ -6,7 +6,9 @@ from cgli_allennlp.analysis.finding import Finding, Severity
 from cgli_allennlp.analysis.result import Analysis
 from cgli_allennlp.checks.rule import Rule
 from cgli_allennlp.flow import names
+from cgli_allennlp.flow.replay import Replay
 from cgli_allennlp.flow.things import ThingKind
+from cgli_allennlp.flow.types import Mention
 from cgli_allennlp.text.word_lists import word_set
 
 _TAKEN_FOR_GRANTED = frozenset(map(names.head, word_set("checks.unlisted")))
@@ -31,6 +33,7 @@ class UnlistedSupply(Rule):
                 for mention in firsts
                 if replay.instructions.section(mention.span) == section
                 and (mention.confidence or 1) >= self.least_confidence
+                and not _is_part_of_another(replay, mention)
                 and not _is_accounted_for(replay.instructions.text(mention.span), lines)
             ]
             # A list that lacks this much, such as a list of tools, was never meant to be whole.
@@ -39,6 +42,12 @@ class UnlistedSupply(Rule):
                     f'"{replay.instructions.text(mention.span)}" is used, but is not in the list of supplies.'
                 )
                 yield self.finding(analysis.source_at(*mention.span[:2]), message, mention.confidence)
+
+
+def _is_part_of_another(replay: Replay, mention: Mention) -> bool:
+    """The juice of a listed lemon needs no line of its own."""
+    following = replay.instructions.sentences[mention.span.sentence][mention.span.end :]
+    return following.startswith((" of ", " from "))
 
 
 def _is_accounted_for(name: str, lines: list[str]) -> bool:

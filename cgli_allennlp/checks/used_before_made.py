@@ -80,6 +80,6 @@ def _maker(replay: Replay, mention: Mention) -> int | None:
         if one.kind in (MentionKind.PRODUCT, MentionKind.NEW)
         and names.head(replay.instructions.text(one.span)) in names.stems(text)
     )
-    return next(
-        naming, next((index for index in later if replay.actions[index].kind == ActionKind.COMBINE), None)
-    )
+    # Without a list, "the starter" may be what the reader starts from, so only its name is evidence.
+    mixing = (index for index in later if replay.actions[index].kind == ActionKind.COMBINE)
+    return next(naming, next(mixing, None) if replay.instructions.supplies else None)

@@ -45,7 +45,8 @@ def _starts(blocks: Sequence[Block]) -> Iterator[int]:
         topic = heading_topic(block.words) if block.kind == Kind.HEADING else None
         last_topic = topic or last_topic
         is_peer = block.kind == Kind.HEADING and block.level == title_level and not block.label
-        is_sequel = not seen.supplies and (_is_alternative(block) or (is_peer and not topic))
+        is_named_anew = not topic and (is_peer or _restarts(block, blocks[index + 1 : index + 3]))
+        is_sequel = not seen.supplies and (_is_alternative(block) or is_named_anew)
         if seen.steps and (is_sequel or (has_title and block.kind == Kind.TITLE)):
             yield index
             seen, names, last_topic = _Seen(), [], None
@@ -77,6 +78,13 @@ def _is_step(block: Block, topic: Topic | None) -> bool:
         return topic != Topic.SUPPLIES or has_stop(block.words) or is_imperative(block.words)
     # "Roast potatoes" may be the name of the next recipe.
     return is_imperative(block.words) and (has_stop(block.words) or not is_name(block.words, 3))
+
+
+def _restarts(block: Block, following: Sequence[Block]) -> bool:
+    """Says whether a name stands over steps that count from 1 again."""
+    is_heading = block.kind == Kind.HEADING and not block.label and not re.search(r"\d", block.words)
+    first = next((one for one in following if one.label or one.kind == Kind.HEADING), None)
+    return is_heading and _could_name_procedure(block) and first is not None and first.label == "1"
 
 
 def _is_alternative(block: Block) -> bool:

@@ -6,17 +6,19 @@ from random import Random
 
 from cgli_allennlp.flow import names
 from cgli_allennlp.flow.formats.links import with_divisions
-from cgli_allennlp.flow.replay import Replay
+from cgli_allennlp.flow.replay import Replay, Result
 from cgli_allennlp.flow.types import Flow, Mention, MentionKind
 from cgli_allennlp.text.spans import Span
 
 
 def varied(flow: Flow, others: Sequence[Flow], random: Random) -> Flow:
-    """May move a step too early, drop a line of the list, add one, or drop the list or the title."""
+    """May move or delete a step, drop a line of the list, add one, or drop the list or the title."""
     if not flow.instructions.supplies or not flow.actions or flow.mentions is None:
         return flow
     if random.random() < 0.45 and (moves := early_moves(flow)):
         flow = with_step_moved(flow, *random.choice(moves))
+    elif random.random() < 0.5 and (joins := joining_steps(flow)):
+        flow = without_step(flow, random.choice(list(joins)))
     lines: list[int | str] = list(range(len(flow.instructions.supplies)))
     if random.random() < 0.6 and len(lines) > 2:
         lines.remove(random.choice(lines))
@@ -118,6 +120,61 @@ def with_step_moved(flow: Flow, sentence: int, position: int) -> Flow:
         with_divisions(actions),
         tuple(sorted(map(relinked, flow.mentions or ()), key=lambda mention: mention.span)),
         tuple(replace(one, sentence=order.index(one.sentence)) for one in flow.omissions),
+    )
+
+
+def joining_steps(flow: Flow) -> dict[int, Result]:
+    """Returns each sentence, but the last, that adds a side mixture to another result, with that mixture."""
+    replay, found = Replay.of(flow), {}
+    for action, effect in zip(replay.actions, replay.effects, strict=True):
+        step = action.span.sentence
+        earlier = [
+            one for one in effect.taken if one.contents and replay.actions[one.touched].span.sentence < step
+        ]
+        side = min(earlier, key=lambda one: (one.place == action.place, len(one.contents)), default=None)
+        is_whole_mixture = side and len(side.contents) > 1 and side.action not in action.divides
+        if side and is_whole_mixture and len(earlier) > 1 and step + 1 < len(flow.instructions.sentences):
+            found[step] = side
+    return found
+
+
+def without_step(flow: Flow, sentence: int) -> Flow:
+    """Deletes one of `joining_steps`. The later steps go on without its side mixture."""
+    old_actions, side = flow.actions or (), joining_steps(flow)[sentence]
+    kept = [index for index, action in enumerate(old_actions) if action.span.sentence != sentence]
+
+    def moved(span: Span) -> Span:
+        return span._replace(sentence=span.sentence - (span.sentence > sentence))
+
+    def takes(index: int) -> set[int]:
+        given = (one for one in old_actions[index].takes if index in kept or one != side.action)
+        return set().union(*({kept.index(one)} if one in kept else takes(one) for one in given))
+
+    actions = [
+        replace(
+            action,
+            span=moved(action.span),
+            takes=tuple(sorted(takes(index))),
+            place=moved(action.place) if action.place and action.place.sentence != sentence else None,
+        )
+        for index, action in enumerate(old_actions)
+        if index in kept
+    ]
+    sentences = tuple(text for index, text in enumerate(flow.instructions.sentences) if index != sentence)
+    return Flow(
+        flow.id,
+        replace(flow.instructions, sentences=sentences),
+        with_divisions(actions),
+        tuple(
+            replace(one, span=moved(one.span), action=kept.index(one.action), result=None)
+            for one in flow.mentions or ()
+            if one.action in kept
+        ),
+        tuple(
+            replace(one, sentence=one.sentence - (one.sentence > sentence))
+            for one in flow.omissions
+            if one.sentence != sentence
+        ),
     )
 
 

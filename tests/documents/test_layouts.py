@@ -160,6 +160,8 @@ def test_supplies_and_labels(text, supplies, expected):
     ("text", "sections"),
     [
         ("# Soup\n1. Chop it.\n# Tea\n1. Boil it.", [0, 1]),
+        ("# Breads\n## Loaf\n1. Bake it.\n2. Cool it.\n## Rolls\n1. Shape them.", [0, 0, 1]),
+        ("# Desk\n## Legs\n1. Cut them.\n## Top\n2. Sand it.", [0, 0]),
         ("# Soup\n## Method 1\n1. Chop it.\n## Method 2\n1. Blend it.", [0, 1]),
         (
             "Soup\n\nIngredients\na leek\n\nMethod\nChop it.\n\n"
@@ -179,7 +181,17 @@ def test_supplies_and_labels(text, supplies, expected):
         ),
         ("# Pie\n1. Mix it.\n## Video\n## Tools\n- a bowl\n## Tips\nKeep it cool all day.", [0, 0]),
     ],
-    ids=["titles", "methods", "plain text", "book", "shared list", "part", "tools last"],
+    ids=[
+        "titles",
+        "counted anew",
+        "counted on",
+        "methods",
+        "plain text",
+        "book",
+        "shared list",
+        "part",
+        "tools last",
+    ],
 )
 def test_each_procedure_has_its_own_section(text, sections):
     parts = [part for part in from_text(text).parts if part.kind in (Kind.SUPPLY, Kind.STEP)]

@@ -1,11 +1,13 @@
 """What the searches for clashes share."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from cgli_allennlp.flow.replay import Replay
 from cgli_allennlp.flow.types import Mention, MentionKind
 from cgli_allennlp.text.word_lists import word_set
+from cgli_allennlp.text.words import root
 from cgli_allennlp.trip.types import Contradiction, Reason
 
 _HEDGES = word_set("checks.hedges")
@@ -44,3 +46,23 @@ def later_actions(replay: Replay, action: int) -> list[int]:
 
 def is_material(mention: Mention) -> bool:
     return mention.kind not in (MentionKind.EQUIPMENT, MentionKind.PRODUCT)
+
+
+def verb_stem(replay: Replay, action: int) -> str:
+    return root(replay.instructions.text(replay.actions[action].span).lower().split()[0])
+
+
+def does(replay: Replay, action: int, verbs: Sequence[str]) -> bool:
+    """Says whether an action has one of these verbs, whose particle may come later: "turn the oven off"."""
+    span = replay.actions[action].span
+    following = [
+        one.span.start
+        for one in replay.actions[action + 1 : action + 2]
+        if one.span.sentence == span.sentence
+    ]
+    clause = replay.instructions.sentences[span.sentence][span.start : min(following, default=None)]
+    words = set(re.findall(r"\w+", clause.lower()))
+    return any(
+        root(verb) == verb_stem(replay, action) and words.issuperset(rest)
+        for verb, *rest in map(str.split, verbs)
+    )

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
-from cgli_allennlp.analysis.clashes.clash import Clash, is_hedged, is_material, later_actions
+from cgli_allennlp.analysis.clashes.clash import Clash, does, is_hedged, is_material, later_actions
 from cgli_allennlp.flow import names
 from cgli_allennlp.flow.replay import Replay
 from cgli_allennlp.flow.types import ActionKind, Mention, MentionKind
-from cgli_allennlp.text.word_lists import word_set
+from cgli_allennlp.text.word_lists import word_list, word_set
 
 _GONE = ("exist", "nonexistent", "existent")
+_CONSUMING = word_list("checks.consuming")
 _KEPT = word_set("checks.kept") | names.REMAINDERS
 
 
@@ -16,7 +17,7 @@ def uses_after_gone(replay: Replay) -> Iterator[Clash]:
     for index, action in enumerate(replay.actions):
         if is_hedged(replay, index):
             continue
-        if action.kind == ActionKind.DISCARD:
+        if action.kind == ActionKind.DISCARD or does(replay, index, _CONSUMING):
             pairs = [(gone, _next_use(replay, index, gone)) for gone in _discarded(replay, index)]
         else:
             pairs = [(gone, _use_of_remainder(replay, index, gone)) for gone in _used_up(replay, index)]

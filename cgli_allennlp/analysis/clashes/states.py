@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from cgli_allennlp.analysis.clashes.clash import Clash, is_hedged, later_actions
+from cgli_allennlp.analysis.clashes.clash import Clash, does, is_hedged, later_actions, verb_stem
 from cgli_allennlp.flow import names
 from cgli_allennlp.flow.replay import Replay
 from cgli_allennlp.flow.types import Mention, MentionKind
@@ -20,7 +20,7 @@ def uses_in_wrong_state(replay: Replay) -> Iterator[Clash]:
     """The verbs only raise a suspicion, which the story model then weighs."""
     for index in range(len(replay.actions)):
         for state in _STATES.values():
-            if _does(replay, index, state["causes"]) and not is_hedged(replay, index):
+            if does(replay, index, state["causes"]) and not is_hedged(replay, index):
                 for thing in _changed(replay, index)[:1]:
                     yield from _next_need(replay, index, thing, state)
 
@@ -47,17 +47,19 @@ def _next_need(replay: Replay, cause: int, thing: Mention, state: State) -> Iter
             for one in replay.mentions_of(index)
             if names.names_same_thing(name, instructions.text(one.span))
         ]
-        is_implied = names.head(_APPLIANCES.get(_verb(replay, index), "")) == names.head(name) and not any(
+        is_implied = names.head(_APPLIANCES.get(verb_stem(replay, index), "")) == names.head(
+            name
+        ) and not any(
             one.kind == MentionKind.EQUIPMENT and not _is_vessel(replay, one)
             for one in replay.mentions_of(index)
         )
-        if _does(replay, index, state["cures"]) or any(
+        if does(replay, index, state["cures"]) or any(
             names.is_fresh(instructions, one.span) for one in named
         ):
             return
         if (
             span.sentence > first
-            and _does(replay, index, state["needs"])
+            and does(replay, index, state["needs"])
             and _is_needed(replay, named, is_implied, state)
         ):
             use = instructions.sentences[span.sentence]
@@ -84,23 +86,3 @@ def _is_needed(replay: Replay, named: Sequence[Mention], is_implied: bool, state
 
 def _is_vessel(replay: Replay, mention: Mention) -> bool:
     return replay.things.at(mention.span) in {replay.things.at(action.place) for action in replay.actions}
-
-
-def _verb(replay: Replay, action: int) -> str:
-    return root(replay.instructions.text(replay.actions[action].span).lower().split()[0])
-
-
-def _does(replay: Replay, action: int, verbs: Sequence[str]) -> bool:
-    """Says whether an action has one of these verbs, whose particle may come later: "turn the oven off"."""
-    span = replay.actions[action].span
-    following = [
-        one.span.start
-        for one in replay.actions[action + 1 : action + 2]
-        if one.span.sentence == span.sentence
-    ]
-    clause = replay.instructions.sentences[span.sentence][span.start : min(following, default=None)]
-    words = set(re.findall(r"\w+", clause.lower()))
-    return any(
-        root(verb) == _verb(replay, action) and words.issuperset(rest)
-        for verb, *rest in map(str.split, verbs)
-    )
