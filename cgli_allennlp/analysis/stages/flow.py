@@ -1,5 +1,6 @@
 """Reads instructions with the flow model."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -12,7 +13,10 @@ from cgli_allennlp.flow.formats.json_records import filler_score
 from cgli_allennlp.flow.predictor import FlowPredictor
 from cgli_allennlp.flow.types import Flow, Instructions, Omission
 from cgli_allennlp.implicit.types import Candidate, FoundGap
+from cgli_allennlp.plugin.loading import ModelError
 from cgli_allennlp.text.spans import Span
+
+logger = logging.getLogger(__name__)
 
 
 class ReadFlow(Stage):
@@ -20,12 +24,26 @@ class ReadFlow(Stage):
 
     name = "flow"
     kinds = frozenset({DocumentKind.INSTRUCTIONS})
+    _is_unavailable = False
 
     def takes(self, draft: Draft) -> bool:
-        # A user whose own models give every answer should not wait for ours, or have to download it.
+        return super().takes(draft) and (
+            not self._is_replaced() or (self.settings.find_conflicts and self._loads())
+        )
+
+    def _is_replaced(self) -> bool:
+        """Says whether the user's own models give the grid and the references."""
         has_references = self.models.is_given("implicit") or not self.settings.find_references
-        is_replaced = self.models.is_given("propara") and has_references and not self.models.is_given("flow")
-        return super().takes(draft) and not is_replaced
+        return self.models.is_given("propara") and has_references and not self.models.is_given("flow")
+
+    def _loads(self) -> bool:
+        """Trained archives need no network, so a user who brings them all can go on without our model."""
+        try:
+            return not self._is_unavailable and bool(self.models.predictor("flow"))
+        except ModelError as error:
+            logger.warning("Only the story model looks for conflicts, because %s", error)
+            self._is_unavailable = True
+            return False
 
     def run(self, draft: Draft) -> Draft:
         document, sections = draft.document, list(section_slices(draft.sources))
