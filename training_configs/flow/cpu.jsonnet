@@ -6,13 +6,13 @@ local published(part) = environment.data('flow#' + part);
 local here(path) = std.resolvePath(std.thisFile, path);
 
 environment.seeds(13) + {
-  dataset_reader: { type: 'flow', varied_share: 0.55 },
+  dataset_reader: { type: 'flow', varied_share: 0.7 },
   validation_dataset_reader: { type: 'flow' },
   train_data_path: [
     published('recipes.train'),
     // Each epoch takes a new share of these, which keeps the training within an hour.
-    { path: published('protocols.train'), share: 0.55 },
-    { path: here('model_labelled.train.jsonl'), share: 0.65 },
+    { path: published('protocols.train'), share: 0.7 },
+    { path: here('model_labelled.train.jsonl'), share: 0.45 },
   ],
   validation_data_path: [published('recipes.dev'), published('protocols.dev')],
   // No labels become a vocabulary, so the toolkit need not read the data for one.
@@ -36,7 +36,7 @@ environment.seeds(13) + {
       parameter_groups: [[['lora_'], { lr: 6e-4 }]],
     },
     // A loader that reads anew in every epoch does not know its length.
-    learning_rate_scheduler: { type: 'linear_with_warmup', warmup_steps: 60, num_steps_per_epoch: 173 },
+    learning_rate_scheduler: { type: 'linear_with_warmup', warmup_steps: 60, num_steps_per_epoch: 213 },
     moving_average: { type: 'exponential', decay: 0.99 },
     grad_norm: 5.0,
     validation_metric: ['+steps_exact', '+place_accuracy', '+gap_f1', '+filler_accuracy'],

@@ -19,8 +19,13 @@ from cgli_allennlp.text.spans import Span
 class Thresholds:
     """Holds the probabilities from which the model says yes. An archive's config keeps its own."""
 
+    verb: float = 0.5
     gap: float = 0.5
     take: float = 0.5
+    # A further result that neither a mention, a gap nor a container accounts for needs this much.
+    unexplained_take: float = 0.5
+    # A supply is brought in only if a mention names it with this probability, or its name is in the sentence.
+    named_supply: float = 0.0
     # A result that is not taken, but is this likely, is a second reading of a gap.
     rival: float = 0.3
     # "The mixture" counts this much of its probability against a filler that says more.
@@ -32,7 +37,7 @@ class Decoder:
 
     def __init__(self, heads: Heads, encoding: Encoding, thresholds: Thresholds) -> None:
         self._heads, self._encoding, self._thresholds = heads, encoding, thresholds
-        self._verbs, ranges = heads.spans.find(encoding)
+        self._verbs, ranges = heads.spans.find(encoding, thresholds.verb)
         vectors = heads.spans.vectors(encoding, self._verbs, ranges)
         logits, options = heads.spans.attachments(encoding.words, self._verbs, ranges, *vectors)
         owners = options.gather(1, logits.argmax(-1, keepdim=True)).flatten().tolist() if ranges else []
@@ -61,8 +66,13 @@ class Decoder:
         if takes and not ranks and omitted >= self._thresholds.gap and not unmade:
             # A gap must stand for something, or the references would disagree with the graph.
             ranks = [takes.index(max(takes))]
+        ranks = self._explained(choices, takes, ranks, omitted >= self._thresholds.gap)
         self._note_rival(choices, takes, ranks)
-        supplies = tuple(supply for supply, probability in enumerate(uses) if probability >= 0.5)
+        supplies = tuple(
+            supply
+            for supply, probability in enumerate(uses)
+            if probability >= 0.5 and self._features.is_named(index, supply, self._thresholds.named_supply)
+        )
         taken = tuple(sorted(choices.results[rank].action for rank in ranks))
         place, place_probability = self._place(taken, bool(supplies))
         certainty = prod(max(probability, 1 - probability) for probability in (*uses, *takes))
@@ -86,6 +96,29 @@ class Decoder:
             result = None if rank is None or unmade >= 0.5 else choices.results[rank].action
             self._mentions[mention] = replace(self._mentions[mention], result=result, unmade=round(unmade, 4))
         return any(row[0] >= 0.5 for row in references)
+
+    def _explained(self, choices: Choices, takes: list[float], ranks: list[int], has_gap: bool) -> list[int]:
+        """Drops the results that nothing in the action's words accounts for, unless they are very likely.
+
+        The model has learned that results are seldom left over, and would sweep a forgotten one into a later step.
+        """
+        things, own = (
+            self._features.replay.things,
+            [self._mentions[one] for one in self._features.owned[choices.action]],
+        )
+        named = {thing for mention in own for thing in things.named_by(mention.span)}
+        others = [
+            rank
+            for rank in sorted(ranks, key=takes.__getitem__, reverse=True)
+            if choices.results[rank].action not in {mention.result for mention in own}
+            and named.isdisjoint({*choices.results[rank].contents, things.at(choices.results[rank].place)})
+        ]
+        free = has_gap or len(others) == len(ranks)
+        return [
+            rank
+            for rank in ranks
+            if rank not in others[free:] or takes[rank] >= self._thresholds.unexplained_take
+        ]
 
     def _note_rival(self, choices: Choices, takes: list[float], ranks: list[int]) -> None:
         """Keeps two results where the action is as likely to take the one as the other."""
