@@ -12,10 +12,11 @@ from torch import Tensor
 from cgli_allennlp.flow.calibration import Calibration
 from cgli_allennlp.flow.formats.json_records import to_json
 from cgli_allennlp.flow.metrics import FlowScore
-from cgli_allennlp.flow.network.decoding import Decoder, Thresholds
+from cgli_allennlp.flow.network.decoding import Decoder
 from cgli_allennlp.flow.network.encoder import WordEncoder
 from cgli_allennlp.flow.network.heads import Heads
 from cgli_allennlp.flow.network.loss import losses
+from cgli_allennlp.flow.network.thresholds import Thresholds
 from cgli_allennlp.flow.types import Flow
 from cgli_allennlp.modules.transformer import Transformer
 from cgli_allennlp.plugin.transformer_model import TransformerModel
@@ -37,7 +38,7 @@ class FlowModel(TransformerModel):
     window : The most word pieces that the transformer reads at once. Links reach across windows.
     size : The width of the layers above the transformer.
     dropout : The dropout in those layers.
-    thresholds : Any of `gap`, `take`, `rival` and `vague_weight`, as `Thresholds` explains them.
+    thresholds : Any of the members of `Thresholds`, by name.
     """
 
     default_predictor = "flow"

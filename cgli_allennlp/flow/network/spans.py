@@ -1,7 +1,5 @@
 """Finds the verbs and the mentions of things, and gives each mention to a verb of its sentence."""
 
-from math import log
-
 import torch
 from allennlp.data.dataset_readers.dataset_utils.span_utils import bio_tags_to_spans
 from torch import Tensor, nn
@@ -31,11 +29,9 @@ class SpanFinder(nn.Module):
         self.verb, self.mention = nn.Linear(2 * size, size), nn.Linear(2 * size, size)
         self.attachment = PairScorer(size, _ATTACHMENT_FEATURES, 1, dropout)
 
-    def find(self, encoding: Encoding, least_verb: float) -> tuple[list[range], list[range]]:
+    def find(self, encoding: Encoding) -> tuple[list[range], list[range]]:
         """Returns the verbs, and the mentions in the sentences that have a verb."""
-        logits = self.tags(encoding.vectors)
-        logits[:, _TAGS.index("B-verb")] -= log(least_verb / (1 - least_verb))
-        best = logits.argmax(-1).tolist()
+        best = self.tags(encoding.vectors).argmax(-1).tolist()
         verbs: list[range] = []
         mentions: list[range] = []
         for sentence in range(len(encoding.words.instructions.sentences)):
