@@ -2,16 +2,20 @@
 
 from collections.abc import Iterator
 
+from cgli_allennlp.analysis.clashes.clash import does, is_hedged
 from cgli_allennlp.analysis.finding import Finding, Severity
 from cgli_allennlp.analysis.result import Analysis
 from cgli_allennlp.checks.rule import Rule
 from cgli_allennlp.flow import names
 from cgli_allennlp.flow.replay import Replay
 from cgli_allennlp.flow.things import ThingKind
-from cgli_allennlp.flow.types import Mention
-from cgli_allennlp.text.word_lists import word_set
+from cgli_allennlp.flow.types import Mention, MentionKind
+from cgli_allennlp.text.word_lists import word_list, word_set
 
 _TAKEN_FOR_GRANTED = frozenset(map(names.head, word_set("checks.unlisted")))
+_PARTS = frozenset(map(names.head, word_set("checks.parts")))
+_RESULT_NAMES = frozenset(map(names.head, word_set("results.names")))
+_SERVING = word_list("checks.serving")
 
 
 @Rule.register("unlisted-supply")
@@ -19,7 +23,7 @@ class UnlistedSupply(Rule):
     """Reports each material that a step brings in, and that the list of supplies lacks."""
 
     severity = Severity.WARNING
-    least_confidence = 0.6
+    least_confidence = 0.35
 
     def check(self, analysis: Analysis) -> Iterator[Finding]:
         replay = analysis.replay
@@ -27,14 +31,10 @@ class UnlistedSupply(Rule):
             return
         for section in dict.fromkeys(supply.source.section for supply in analysis.supplies):
             lines = [supply.text for supply in analysis.supplies if supply.source.section == section]
-            firsts = [thing.mentions[0] for thing in replay.things if thing.kind == ThingKind.UNLISTED]
             missing = [
-                mention
-                for mention in firsts
-                if replay.instructions.section(mention.span) == section
-                and (mention.confidence or 1) >= self.least_confidence
-                and not _is_part_of_another(replay, mention)
-                and not _is_accounted_for(replay.instructions.text(mention.span), lines)
+                one
+                for one in self._missing(replay, lines)
+                if replay.instructions.section(one.span) == section
             ]
             # A list that lacks this much, such as a list of tools, was never meant to be whole.
             for mention in missing if len(missing) <= max(len(lines) / 2, 1) else ():
@@ -43,21 +43,58 @@ class UnlistedSupply(Rule):
                 )
                 yield self.finding(analysis.source_at(*mention.span[:2]), message, mention.confidence)
 
+    def _missing(self, replay: Replay, lines: list[str]) -> list[Mention]:
+        """Returns the first mention of each missing thing."""
+        firsts = (thing.mentions[0] for thing in replay.things if thing.kind == ThingKind.UNLISTED)
+        unlisted = [one for one in firsts if (one.confidence or 1) >= self.least_confidence]
+        namesakes = [one for thing in replay.things for one in thing.mentions if _is_namesake(replay, one)]
+        found: dict[tuple[str, ...], Mention] = {}
+        for mention in sorted([*unlisted, *namesakes], key=lambda one: one.span):
+            name = replay.instructions.text(mention.span)
+            is_granted = not _TAKEN_FOR_GRANTED.isdisjoint(names.stems(name))
+            if not (is_granted or _is_listed(name, lines) or _is_no_supply(replay, mention)):
+                found.setdefault(names.stems(name), mention)
+        return list(found.values())
 
-def _is_part_of_another(replay: Replay, mention: Mention) -> bool:
-    """The juice of a listed lemon needs no line of its own."""
-    following = replay.instructions.sentences[mention.span.sentence][mention.span.end :]
-    return following.startswith((" of ", " from "))
+
+def _is_namesake(replay: Replay, mention: Mention) -> bool:
+    """For want of a better line, the model links "oyster sauce" to the soy sauce of another mention."""
+    words = replay.instructions.text(mention.span).lower().split()
+    kinds = {stem for word in words[:-1] if not word.endswith(("ed", "en")) for stem in names.stems(word)}
+    if mention.kind != MentionKind.NEW or not kinds or not mention.supplies:
+        return False
+    for supply in mention.supplies:
+        line = set(names.stems(replay.instructions.supplies[supply]))
+        others = (names.stems(replay.instructions.text(one.span)) for one in replay.things[supply].mentions)
+        is_claimed = any(len(other) > 1 and line.issuperset(other) for other in others)
+        if not is_claimed or not line.isdisjoint(kinds) or names.head(words[-1]) not in line:
+            return False
+    return True
 
 
-def _is_accounted_for(name: str, lines: list[str]) -> bool:
-    own = names.stems(name)
-    is_listed = any(
-        names.head(name) in names.stems(line) and _agrees(own, names.stems(line)) for line in lines
+def _is_no_supply(replay: Replay, mention: Mention) -> bool:
+    """Tells an alternative, an aside, a serving suggestion, a part of something else, or the dish itself."""
+    sentence, (_, start, end) = replay.instructions.sentences[mention.span.sentence], mention.span
+    before, name = sentence[:start], names.head(sentence[start:end])
+    is_aside = (
+        before.count("(") > before.count(")") or before.endswith(" or ") or is_hedged(replay, mention.action)
     )
-    return is_listed or not _TAKEN_FOR_GRANTED.isdisjoint(own)
+    is_result = name in _RESULT_NAMES and len(names.stems(sentence[start:end])) == 1
+    return (
+        is_aside
+        or is_result
+        or does(replay, mention.action, _SERVING)
+        or sentence[end:].startswith((" of ", " from "))
+    )
 
 
-def _agrees(own: tuple[str, ...], line: tuple[str, ...]) -> bool:
-    """ "Brown sugar" is not in a list that has only "white sugar"."""
-    return len(own) == 1 or not set(own[:-1]).isdisjoint(line) or line[:1] == own[-1:]
+def _is_listed(name: str, lines: list[str]) -> bool:
+    """A list with only white sugar has "sugar", but not "brown sugar". One with eggs has "egg yolks"."""
+    own = names.stems(name)
+    for line in lines:
+        stems, listed = names.stems(line), names.stems(names.supply_name(line))
+        agrees = len(own) == 1 or not set(own[:-1]).isdisjoint(stems) or listed == own[-1:]
+        is_part = names.head(name) in _PARTS and not set(own[:-1]).isdisjoint(listed[-1:])
+        if is_part or (agrees and names.is_among(names.head(name), stems)):
+            return True
+    return False

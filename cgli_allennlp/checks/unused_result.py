@@ -8,8 +8,7 @@ from cgli_allennlp.checks.rule import Rule
 from cgli_allennlp.flow import names
 from cgli_allennlp.flow.describing import result_name
 from cgli_allennlp.flow.replay import Replay, Result
-from cgli_allennlp.flow.types import ActionKind
-from cgli_allennlp.text.spelling import upper_first
+from cgli_allennlp.flow.types import ActionKind, MentionKind
 from cgli_allennlp.text.word_lists import word_set
 from cgli_allennlp.text.words import root
 
@@ -39,10 +38,12 @@ class UnusedResult(Rule):
                 ]
                 if mixing and _is_forgotten(replay, result):
                     action = replay.actions[max(mixing)]
-                    message = (
-                        f"{upper_first(result_name(replay, result))} is prepared, but no later step uses it."
+                    message = f"No later step uses {result_name(replay, result)}."
+                    yield self.finding(
+                        analysis.sources[action.span.sentence],
+                        message,
+                        replay.actions[result.action].left_over,
                     )
-                    yield self.finding(analysis.sources[action.span.sentence], message, action.confidence)
 
 
 def _is_forgotten(replay: Replay, result: Result) -> bool:
@@ -54,4 +55,6 @@ def _is_forgotten(replay: Replay, result: Result) -> bool:
     later = [
         one for index in range(result.action + 1, len(replay.actions)) for one in replay.mentions_of(index)
     ]
-    return not any(one.kind != "new" and result.contents.intersection(one.supplies) for one in later)
+    return not any(
+        one.kind != MentionKind.NEW and result.contents.intersection(one.supplies) for one in later
+    )

@@ -24,32 +24,35 @@ class UnusedSupply(Rule):
         if not analysis.replay or not analysis.replay.instructions.supplies:
             return
         for supply, thing in zip(analysis.supplies, analysis.replay.things, strict=False):
-            if not (
-                supply.steps
-                or thing.mentions
-                or _needs_no_step(analysis, supply)
-                or _is_named(analysis, supply)
-            ):
+            is_used = supply.steps or any(len(mention.supplies) == 1 for mention in thing.mentions)
+            if not (is_used or _needs_no_step(analysis, supply) or _is_named(analysis, supply)):
                 yield self.finding(supply.source, f'"{supply.text}" is listed, but no step uses it.')
 
 
 def _needs_no_step(analysis: Analysis, supply: Supply) -> bool:
     """Tools, garnishes and options may go unmentioned, and so may a list that has no steps of its own."""
-    headings = [
-        note.text
-        for note in analysis.notes
-        if note.kind == Kind.HEADING and note.source.start < supply.source.start
-    ]
+    heading = _heading(analysis, supply)
     has_steps = any(source.section == supply.source.section for source in analysis.sources)
-    is_aside = _OPTIONAL.intersection(names.stems(supply.text)) or _NEEDS_NO_STEP.intersection(
-        names.stems("".join(headings[-1:]))
+    is_aside = _OPTIONAL.intersection(names.stems(supply.text)) or _NEEDS_NO_STEP.intersection(heading)
+    # "Prepare the batter" uses all that is listed under "Batter".
+    group = [one for one in analysis.supplies if _heading(analysis, one) == heading]
+    is_in_named_group = (
+        1 < len(group) < len(analysis.supplies) and sum(bool(one.steps) for one in group) < len(group) / 2
     )
-    return bool(is_aside) or not has_steps
+    return bool(is_aside) or not has_steps or (is_in_named_group and not _said(analysis).isdisjoint(heading))
+
+
+def _heading(analysis: Analysis, supply: Supply) -> tuple[str, ...]:
+    above = (note for note in reversed(analysis.notes) if note.source.start < supply.source.start)
+    return names.stems(next((note.text for note in above if note.kind == Kind.HEADING), ""))
+
+
+def _said(analysis: Analysis) -> set[str]:
+    return {stem for sentence in analysis.sentences for stem in names.stems(sentence)}
 
 
 def _is_named(analysis: Analysis, supply: Supply) -> bool:
     """The model may miss a use, so a name that stands anywhere in the steps counts as one."""
-    said = {stem for sentence in analysis.sentences for stem in names.stems(sentence)}
-    own = names.stems(names.supply_name(supply.text))
+    said, own = _said(analysis), names.stems(names.supply_name(supply.text))
     others = {stem for one in analysis.supplies if one is not supply for stem in names.stems(one.text)}
-    return not own or said.issuperset(own) or (own[-1] in said - others)
+    return not own or said.issuperset(own) or names.is_among(own[-1], said - others)

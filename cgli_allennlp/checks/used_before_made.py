@@ -13,6 +13,7 @@ from cgli_allennlp.text.word_lists import word_set
 from cgli_allennlp.text.words import root
 
 _KEPT = word_set("checks.kept")
+_OWNERS = word_set("pronouns.things")
 _KEEPING = frozenset(map(root, word_set("checks.keeping")))
 
 
@@ -21,7 +22,7 @@ class UsedBeforeMade(Rule):
     """Reports "the batter" before any step has made it, and "the reserved water" that none has set aside."""
 
     severity = Severity.ERROR
-    least_confidence = 0.7
+    least_confidence = 0.5
 
     def check(self, analysis: Analysis) -> Iterator[Finding]:
         replay = analysis.replay
@@ -65,7 +66,10 @@ def _maker(replay: Replay, mention: Mention) -> int | None:
     is_listed = any(
         names.names_same_thing(text, names.supply_name(line)) for line in replay.instructions.supplies
     )
-    if mention.kind != MentionKind.RESULT or text.lower() in names.PRONOUNS or is_listed:
+    # "Their skins" come with the potatoes.
+    before = replay.instructions.sentences[mention.span.sentence][: mention.span.start].lower().split()
+    is_owned = not _OWNERS.isdisjoint(before[-1:])
+    if mention.kind != MentionKind.RESULT or text.lower() in names.PRONOUNS or is_listed or is_owned:
         return None
     later = [
         index

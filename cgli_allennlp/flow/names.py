@@ -1,6 +1,8 @@
 """Compares the names of things by their stems, and reads the amounts that stand before them."""
 
 import re
+from collections.abc import Collection
+from difflib import get_close_matches
 from functools import lru_cache
 from itertools import takewhile
 
@@ -24,6 +26,7 @@ _AMOUNT_WORDS = DEFINITE | FRESH | PORTIONS | REMAINDERS | WHOLES | NUMBERS | UN
 _LETTERS = re.compile(r"[^\W\d_][^\W_]*")
 _ASIDE = re.compile(r"\([^()]*\)")
 _AMOUNT_CHARACTERS = 60
+_SAME_SPELLING = 0.82
 
 
 @lru_cache(maxsize=20_000)
@@ -71,6 +74,13 @@ def is_portion(instructions: Instructions, span: Span) -> bool:
     is_measured = any(word in NUMBERS or word in UNITS or not word[0].isalpha() for word in before)
     is_counted_whole = before[:1] == ["the"] and "of" not in before
     return bool(PORTIONS.intersection([*before, *own[:-1]])) or (is_measured and not is_counted_whole)
+
+
+def is_among(stem: str, others: Collection[str]) -> bool:
+    """Says whether a stem is one of the others, or a long one that is misspelt: "broccli"."""
+    return stem in others or (
+        len(stem) > 5 and bool(get_close_matches(stem, list(others), 1, _SAME_SPELLING))
+    )
 
 
 def names_same_thing(first: str, second: str) -> bool:

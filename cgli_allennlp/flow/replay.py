@@ -82,7 +82,7 @@ class Replay:
             thing for one in self._objects(action, mentions) for thing in self.things.named_by(one.span)
         )
         handled = brought.union(*(one.contents for one in taken))
-        contents, left_behind = set(brought), set[int]()
+        contents, left_behind = {one for one in brought if not self.things[one].is_equipment}, set[int]()
         for one in taken:
             part = one.contents & named
             if one.action in action.divides:
@@ -118,7 +118,10 @@ class Replay:
         for mention in materials:
             between = self.instructions.sentences[mention.span.sentence][start : mention.span.start]
             # The soup in "Remove the bones from the soup" is no object.
-            if _PLACING_WORDS.intersection(between.lower().split()):
+            words = between.lower().split()
+            if _PLACING_WORDS.intersection(words) or (
+                objects and {"of", "off", "on"}.intersection(words[:1])
+            ):
                 break
             objects.append(mention)
             start = mention.span.end

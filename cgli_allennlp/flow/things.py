@@ -23,6 +23,11 @@ class Thing:
     kind: ThingKind
     mentions: list[Mention] = field(default_factory=list)
 
+    @property
+    def is_equipment(self) -> bool:
+        """Says whether it is a tool or a container, listed or not, which is never part of a mixture."""
+        return bool(self.mentions) and all(one.kind == MentionKind.EQUIPMENT for one in self.mentions)
+
 
 class Things(list[Thing]):
     """Lists the supplies first, in their order, and then every other thing as it is first named."""

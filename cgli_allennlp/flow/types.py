@@ -71,6 +71,8 @@ class Action:
     # Predictions alone have these: the probabilities that the result's supplies, and its place, are right.
     confidence: float | None = None
     place_confidence: float | None = None
+    # The probability that no later action takes its result.
+    left_over: float | None = None
 
 
 @dataclass(frozen=True)

@@ -68,6 +68,7 @@ def to_json(flow: Flow) -> JsonObject:
             "place": action.place and list(action.place),
             "confidence": action.confidence,
             "place_confidence": action.place_confidence,
+            "left_over": action.left_over,
         }
         for index, action in enumerate(replay.actions)
     ]
@@ -127,6 +128,7 @@ def _action(record: JsonObject, instructions: Instructions, earlier: list[Action
         None if record.get("place") is None else span_from_json(record["place"], instructions),
         optional_number(record, "confidence"),
         optional_number(record, "place_confidence"),
+        optional_number(record, "left_over"),
     )
 
 

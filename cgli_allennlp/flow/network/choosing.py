@@ -11,7 +11,7 @@ from cgli_allennlp.flow.types import ActionKind, Mention, MentionKind
 
 _EVEN = 0.5
 # A supply needs at least this probability of being named by a mention, unless its name is in the sentence.
-_HINT = 0.1
+_HINT = 0.35
 
 
 class Links:
@@ -41,6 +41,10 @@ class Links:
             *((one, rank in self.ranks) for rank, one in enumerate(self._takes)),
         )
         return prod(probability if is_chosen else 1 - probability for probability, is_chosen in decisions)
+
+    def chances(self) -> dict[int, float]:
+        """Returns the probability of taking each result at hand, by its action."""
+        return {result.action: chance for result, chance in zip(self._results, self._takes, strict=True)}
 
     def divides(self, kind: ActionKind) -> tuple[int, ...]:
         """To discard the water is to keep the potatoes, whatever the probability."""

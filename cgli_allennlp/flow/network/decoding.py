@@ -31,15 +31,18 @@ class Decoder:
         self._mentions = list(map(_mention, map(encoding.words.span, ranges), owners, *probabilities))
         self._features = features_of(encoding, self._nodes, self._verbs, self._mentions)
         self._beliefs = self._nodes.vectors.beliefs.tolist()
+        self._left_over = [1.0] * len(self._verbs)
         self._rivals: dict[int, tuple[Result, ...]] = {}
 
     def decode(self, flow: Flow) -> Flow:
         replay = self._features.replay
         for _ in self._verbs:
             replay.apply(self._next_action(self._features.choices()))
-        return Flow(
-            flow.id, flow.instructions, tuple(replay.actions), tuple(self._mentions), self._omissions()
+        actions = (
+            replace(one, left_over=round(left, 4))
+            for one, left in zip(replay.actions, self._left_over, strict=True)
         )
+        return Flow(flow.id, flow.instructions, tuple(actions), tuple(self._mentions), self._omissions())
 
     def _next_action(self, choices: Choices) -> Action:
         index, replay = choices.action, self._features.replay
@@ -48,6 +51,8 @@ class Decoder:
         links = Links(self._features, choices, scores, omitted >= 0.5, self._thresholds)
         for number, mention in links.resolved().items():
             self._mentions[number] = mention
+        for earlier_action, chance in links.chances().items():
+            self._left_over[earlier_action] *= 1 - chance
         self._rivals[index] = links.rivals()
         kind = list(ActionKind)[kinds.index(max(kinds))]
         place, place_probability = self._place(links.takes, bool(links.supplies))

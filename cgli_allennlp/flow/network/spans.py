@@ -36,7 +36,11 @@ class SpanFinder(nn.Module):
         mentions: list[range] = []
         for sentence in range(len(encoding.words.instructions.sentences)):
             words = encoding.words.in_sentence(sentence)
+            has_letters = [any(map(str.isalpha, encoding.words.texts[word])) for word in words]
             found = sorted(bio_tags_to_spans([_TAGS[best[word]] for word in words]), key=lambda one: one[1])
+            found = [
+                (kind, (first, last)) for kind, (first, last) in found if any(has_letters[first : last + 1])
+            ]
             own = [words[first : last + 1] for kind, (first, last) in found if kind == "verb"]
             verbs += own
             mentions += [words[first : last + 1] for kind, (first, last) in found if kind == "thing" and own]
