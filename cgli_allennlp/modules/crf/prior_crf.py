@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import torch
 from allennlp.modules import ConditionalRandomField
+from allennlp.nn.util import viterbi_decode
 from torch import Tensor
 
 from cgli_allennlp.modules.crf import chains
@@ -12,12 +13,19 @@ from cgli_allennlp.modules.crf import chains
 # -inf would give NaN gradients. This is far below any emission, its exponential is exactly 0, and in
 # double precision it leaves other scores readable where every path needs an unseen transition.
 IMPOSSIBLE = -1e9
+# The toolkit's Viterbi breaks a tie in no set order. This gives it to the lower tag.
+_TIE_BREAK = 1e-10
 
 
 class PriorCrf(ConditionalRandomField):
     """Until `set_prior` is called, its transitions are random and all are allowed.
 
     Emissions have shape (batch, steps, tags), and each row of a mask is true and then false.
+
+    The likelihood and Viterbi decoding are the toolkit's own, but not through `forward` and `viterbi_tags`,
+    which are wrong under a prior. The first ignores the forbidden transitions. The second charges them only
+    10,000, which emissions can outweigh, and can return its start or end as a tag if no path is possible.
+    The toolkit has no marginals.
     """
 
     has_prior: Tensor
@@ -64,18 +72,36 @@ class PriorCrf(ConditionalRandomField):
     def forward(self, inputs: Tensor, tags: Tensor, mask: Tensor | None = None) -> Tensor:
         """The summed log-likelihood of the sequences that are possible. The others' would be -inf."""
         emissions, mask = _prepared(inputs, mask)
-        transitions = self.constrained_transitions()
+        start, between, end = self.constrained_transitions()
+        # The toolkit adds its unmasked start and end scores, so the emissions carry the difference.
+        emissions = _with_ends(emissions, mask, start - self.start_transitions, end - self.end_transitions)
         # Shape: (batch,)
-        scores = chains.path_scores(emissions, tags, mask, transitions)
-        log_likelihoods = scores - chains.log_partition(emissions, mask, transitions)
-        return log_likelihoods[self.is_possible(tags, mask)].sum().float()
+        scores = self._joint_likelihood(emissions, between, tags, mask)
+        log_likelihoods = scores - self._input_likelihood(emissions, between, mask)
+        # One step has no transition, and distributed training refuses weights that the loss does not reach.
+        return (torch.where(scores > IMPOSSIBLE / 2, log_likelihoods, 0).sum() + 0 * between.sum()).float()
 
+    @torch.no_grad()
     def decode(self, inputs: Tensor, mask: Tensor | None = None) -> Tensor:
-        """The likeliest tags of the whole batch, with shape (batch, steps)."""
-        return chains.best_paths(*_prepared(inputs, mask), self.constrained_transitions())
+        """Returns the likeliest tags, with shape (batch, steps). Masked steps repeat the last tag."""
+        # The toolkit reads one number at a time, and each read would wait for a GPU.
+        emissions, mask = (tensor.cpu() for tensor in _prepared(inputs, mask))
+        start, between, end = (scores.cpu() for scores in self.constrained_transitions())
+        emissions = _with_ends(emissions, mask, start, end)
+        emissions -= _TIE_BREAK * torch.arange(self.num_tags, dtype=torch.double)
+        paths = (viterbi_decode(rows[real], between)[0] for rows, real in zip(emissions, mask, strict=True))
+        padded = [path + path[-1:] * (mask.size(1) - len(path)) for path in paths]
+        return torch.tensor(padded, device=inputs.device)
 
     def marginals(self, inputs: Tensor, mask: Tensor | None = None) -> Tensor:
         return chains.marginals(*_prepared(inputs, mask), self.constrained_transitions()).float()
+
+
+def _with_ends(emissions: Tensor, mask: Tensor, start: Tensor, end: Tensor) -> Tensor:
+    """Adds `start` to each sequence's first emissions, and `end` to its last."""
+    # Shape: (steps, 1) and (batch, 1, 1)
+    steps, last = torch.arange(mask.size(1), device=mask.device)[:, None], mask.sum(1)[:, None, None] - 1
+    return emissions + (steps == 0) * start + (steps == last) * end
 
 
 def _prepared(inputs: Tensor, mask: Tensor | None) -> tuple[Tensor, Tensor]:

@@ -7,6 +7,7 @@ from allennlp.modules import ConditionalRandomField
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cgli_allennlp.modules.crf import chains
 from cgli_allennlp.modules.crf.prior_crf import PriorCrf
 
 TAGS = 3
@@ -59,6 +60,42 @@ def test_without_a_prior_it_equals_the_toolkits_crf():
         crf(emissions, tags, mask), ConditionalRandomField.forward(crf, emissions, tags, mask)
     )
     assert crf.decode(emissions, mask)[0].tolist() == crf.viterbi_tags(emissions, mask)[0][0]
+
+
+@given(sequences, st.integers(0, 1000))
+def test_with_a_prior_it_equals_the_toolkits_crf_given_the_same_transitions(seen, seed):
+    crf, stock, (tags, mask) = crf_for(seen), ConditionalRandomField(TAGS).double(), padded(seen)
+    names = ("start_transitions", "transitions", "end_transitions")
+    for name, scores in zip(names, crf.constrained_transitions(), strict=True):
+        getattr(stock, name).data = scores.detach().clamp(min=-1000)
+    emissions = 3 * torch.randn(*tags.shape, TAGS, generator=torch.Generator().manual_seed(seed))
+    ours, theirs = crf(emissions, tags, mask), stock(emissions.double(), tags, mask)
+    assert ours.item() == pytest.approx(theirs.item(), abs=1e-4)
+    (ours + theirs + 0 * stock.transitions.sum()).backward()
+    for name in names:
+        assert torch.allclose(getattr(crf, name).grad, getattr(stock, name).grad.float(), atol=1e-4)
+    paths = [path[real].tolist() for path, real in zip(crf.decode(emissions, mask), mask, strict=True)]
+    assert paths == [path for path, _ in crf.viterbi_tags(emissions, mask)]
+
+
+def test_the_toolkits_own_entry_points_are_wrong_under_a_prior():
+    crf, tags = crf_for([[0, 1]]), torch.tensor([[0, 1]])
+    emissions = torch.zeros(1, 2, TAGS)
+    assert crf(emissions, tags).item() == 0 > ConditionalRandomField.forward(crf, emissions, tags).item() + 1
+    emissions[..., 2] = 6e4
+    assert crf.decode(emissions)[0].tolist() == [0, 1] != crf.viterbi_tags(emissions)[0][0]
+    too_long = torch.full((1, 5, TAGS), -2e4)
+    assert crf.decode(too_long).max() < TAGS <= max(crf.viterbi_tags(too_long)[0][0])
+
+
+def test_a_tie_goes_to_the_latest_change():
+    crf, steps = PriorCrf(6), 6
+    crf.set_prior(crf.count_transitions([[0, 0, 1, 2, 2], [0, 0, 1, 2, 2, 4, 5, 5]]))
+    crf.transitions.data.zero_()
+    emissions, mask = torch.zeros(1, steps, 6), torch.ones(1, steps, dtype=torch.bool)
+    emissions[..., 4] = -10
+    expected = chains.best_paths(emissions.double(), mask, crf.constrained_transitions())
+    assert crf.decode(emissions).tolist() == expected.tolist() == [[0] * (steps - 2) + [1, 2]]
 
 
 @pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
