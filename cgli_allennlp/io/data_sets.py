@@ -28,6 +28,8 @@ class DataFile:
     sha256: str | None
     # A copy may lack it.
     is_optional: bool = False
+    # What `git hash-object` prints for it.
+    git_blob: str | None = None
 
 
 def catalogue() -> dict[str, list[DataFile]]:
@@ -41,6 +43,7 @@ def catalogue() -> dict[str, list[DataFile]]:
                 f"{source['repository']}/{source['commit']}/{file['path']}",
                 file.get("sha256"),
                 file.get("optional", False),
+                file.get("git_blob"),
             )
             for source in sources
             for name, file in source["files"].items()
@@ -55,7 +58,7 @@ def fetch(file: DataFile, folder: Path, server: str, copy: Path | None = None) -
     if copy and file.is_optional and not target.exists() and not _find_copy(copy, file):
         logger.warning("%s has no %s. Run this without --from to download it.", copy, file.name)
         return
-    if file.sha256 is None:
+    if file.sha256 is None and file.git_blob is None:
         logger.warning(
             "No checksum is known for %s, so only its source is pinned: %s", file.name, file.source
         )
@@ -94,7 +97,13 @@ def _download(url: str, path: Path) -> None:
 
 
 def _check(path: Path, file: DataFile, advice: str) -> None:
-    with path.open("rb") as content:
-        digest = hashlib.file_digest(content, "sha256").hexdigest()
-    if file.sha256 not in (None, digest):
-        raise InputError(f"{advice} Its SHA-256 is {digest}, and should be {file.sha256}.")
+    blob_header = b"blob %d\0" % path.stat().st_size
+    for kind, expected, hasher in (
+        ("SHA-256", file.sha256, hashlib.sha256),
+        ("git blob id", file.git_blob, lambda: hashlib.sha1(blob_header, usedforsecurity=False)),
+    ):
+        if expected is not None:
+            with path.open("rb") as content:
+                digest = hashlib.file_digest(content, hasher).hexdigest()
+            if digest != expected:
+                raise InputError(f"{advice} Its {kind} is {digest}, and should be {expected}.")

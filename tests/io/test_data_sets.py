@@ -62,6 +62,19 @@ def test_a_file_without_a_checksum_warns(serve, tmp_path, caplog):
     assert (tmp_path / FILE.name).read_bytes() == CONTENT
 
 
+def test_a_git_blob_id_pins_a_file(serve, tmp_path, caplog):
+    # From `git hash-object`.
+    file = DataFile(FILE.name, FILE.source, None, git_blob="9a8413388c9cab2700dcebf95fed7a9508c6a08b")
+    with pytest.raises(InputError, match=r"not the pinned file.*git blob id"):
+        fetch(file, tmp_path, serve({FILE.source: b"other"}))
+    fetch(file, tmp_path, serve({FILE.source: CONTENT}))
+    assert (tmp_path / FILE.name).read_bytes() == CONTENT and "No checksum" not in caplog.text
+
+
+def test_every_listed_file_is_pinned():
+    assert all(file.sha256 or file.git_blob for files in catalogue().values() for file in files)
+
+
 def test_the_command_downloads_or_imports_propara(shared, serve, tmp_path):
     real = {file: (shared / "data" / file.name).read_bytes() for file in catalogue()["propara"]}
     mirror = serve({file.source: content for file, content in real.items()})
