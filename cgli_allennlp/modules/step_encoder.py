@@ -34,6 +34,8 @@ class StepEncoder(torch.nn.Module, Registrable):
 
     # If false, the model leaves the prompt out of the passage.
     reads_prompt = False
+    # If true, the model puts the passage in lower case.
+    lowercase = False
     # A model that reads only the last n states sets this to false, and the encoder may then skip the first.
     needs_initial_state = True
 
@@ -49,9 +51,23 @@ class StepEncoder(torch.nn.Module, Registrable):
     def piece_dim(self) -> int:
         return self.transformer.hidden_size
 
+    def as_read(self, passage: Passage) -> Passage:
+        """Returns the text that this encoder reads. Each character keeps its offset."""
+        spelt = _lower if self.lowercase else str
+        return Passage(
+            tuple(map(spelt, passage.sentences)),
+            tuple(map(spelt, passage.entities)),
+            spelt(passage.prompt) if self.reads_prompt else "",
+        )
+
     def capacity(self, passage: Passage) -> int:
         """How many pieces of the passage's prompt and sentences fit in one window."""
         return self.transformer.max_pair_pieces
 
     def forward(self, passage: Passage) -> StepEncoding:
         raise NotImplementedError
+
+
+def _lower(text: str) -> str:
+    # `str.lower` makes two characters of a dotted capital I, which would shift every later span.
+    return "".join(character.lower()[0] for character in text)

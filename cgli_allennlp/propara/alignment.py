@@ -34,6 +34,11 @@ def _nearest_first(spans: tuple[Span, ...], state: int) -> Occurrences:
     )
 
 
+def in_reading_order(occurrences: Occurrences) -> Occurrences:
+    """Puts the first occurrence in the sentences first, and the prompt's last."""
+    return tuple(sorted(occurrences, key=lambda span: (span.sentence == PROMPT, *span) if span else ()))
+
+
 @dataclass
 class AlignmentCount:
     locations: int = 0
@@ -51,5 +56,6 @@ class AlignmentCount:
         return (
             f"{self.not_in_sentences} of {self.locations} locations "
             f"({self.not_in_sentences / self.locations:.1%}) cannot be aligned with a span of a sentence; "
-            f"{self.only_in_prompt} of those are in the prompt. The span loss leaves out what it cannot find."
+            f"{self.only_in_prompt} of those are in the prompt. "
+            "With skip_unaligned, the span loss leaves out what it cannot find."
         )

@@ -1,6 +1,5 @@
 """CGLI (Ma et al. 2022): a CRF over each entity's actions, and a span for each of its locations."""
 
-from dataclasses import replace
 from typing import Any
 
 import torch
@@ -16,7 +15,7 @@ from cgli_allennlp.modules.encoders.windows import Window, windows_for
 from cgli_allennlp.modules.step_encoder import StepEncoder
 from cgli_allennlp.modules.transformer import Transformer
 from cgli_allennlp.plugin.transformer_model import TransformerModel
-from cgli_allennlp.propara.alignment import Occurrences
+from cgli_allennlp.propara.alignment import Occurrences, in_reading_order
 from cgli_allennlp.propara.decoding import decode_grids
 from cgli_allennlp.propara.formats.json_records import to_json
 from cgli_allennlp.propara.metrics import DocumentScore
@@ -41,10 +40,15 @@ class Cgli(TransformerModel):
     use_crf : If false, each step's action is trained and chosen alone.
     use_prior : Starts the transitions from counts, and forbids unseen ones. It needs `count_transitions`.
     pretrained_span_head : Takes a question-answering checkpoint's span head, where its width fits.
-    all_occurrences : Sums a location's probability over its occurrences. If false, the nearest is the target.
+    all_occurrences : Sums a location's probability over its occurrences. If false, one is the target.
+    span_target : Which occurrence that is: the "nearest" to the step, or the "first" in the paragraph.
+    skip_unaligned : Leaves out of the loss a location that is not in sight. If false, it is "no span".
     locate_absent : Trains "no span" for the states in which an entity does not exist.
     location_weight : Decodes actions and locations together, with this weight on the locations.
     window_sentences : The most sentences that the encoder reads at once.
+    loss_per_step : Averages the actions' loss over the steps. If false, it is their sum.
+    span_loss_weight : The weight of the sum of the start's loss and the end's.
+    head_dropout : The dropout before and after the action head's tanh layer.
     """
 
     default_predictor = "propara"
@@ -61,14 +65,23 @@ class Cgli(TransformerModel):
         locate_absent: bool = True,
         location_weight: float | None = None,
         window_sentences: int = 12,
+        span_target: str = "nearest",
+        skip_unaligned: bool = True,
+        loss_per_step: bool = False,
+        span_loss_weight: float = 1.0,
+        head_dropout: float = 0.0,
         **kwargs: Any,
     ) -> None:
         super().__init__(vocab, transformer, **kwargs)
+        if span_target not in ("nearest", "first"):
+            raise ConfigurationError('span_target is "nearest" or "first".')
         self.encoder = encoder.construct(transformer=transformer)
         size = self.encoder.state_dim
         self.action_head = torch.nn.Sequential(
             torch.nn.Linear(2 * size, size), torch.nn.Tanh(), torch.nn.Linear(size, len(Tag))
         )
+        # Apart from the head, whose weights are saved under their places in it.
+        self.head_dropout = torch.nn.Dropout(head_dropout)
         self.span_head = torch.nn.Linear(self.encoder.piece_dim, 2)
         fits = self.encoder.piece_dim == transformer.hidden_size
         if pretrained_span_head and transformer.span_head_weights and fits:
@@ -76,6 +89,10 @@ class Cgli(TransformerModel):
         self.crf = PriorCrf(len(Tag)) if use_crf else None
         self._use_prior = use_prior
         self._all_occurrences = all_occurrences
+        self._span_target = span_target
+        self._skip_unaligned = skip_unaligned
+        self._loss_per_step = loss_per_step
+        self._span_loss_weight = span_loss_weight
         self._locate_absent = locate_absent
         self._location_weight = location_weight
         self._window_sentences = window_sentences
@@ -108,8 +125,7 @@ class Cgli(TransformerModel):
         """Each paragraph is encoded alone, so that nothing depends on the rest of its batch."""
         if not passage.entities:
             return Reading()
-        if not self.encoder.reads_prompt:
-            passage = replace(passage, prompt="")
+        passage = self.encoder.as_read(passage)
         reading, emissions = Reading(answers=[[] for _ in passage.entities]), []
         for window in windows_for(passage, self.encoder, self._window_sentences):
             # Shape: (entities, steps, tags). What a window does not name stays as it is.
@@ -139,8 +155,9 @@ class Cgli(TransformerModel):
         """Score each action from the entity's state before and after it (CGLI, eq. 6-7)."""
         # Shape: (entities, steps, 2 * hidden)
         transitions = torch.cat([step_states[:, :-1], step_states[:, 1:]], dim=-1)
+        hidden, tanh, output = self.action_head
         # Shape: (entities, steps, tags)
-        return self.action_head(transitions).float()
+        return output(self.head_dropout(tanh(hidden(self.head_dropout(transitions))))).float()
 
     def make_output_human_readable(self, output_dict: dict[str, Any]) -> dict[str, Any]:
         return {"prediction": [to_json(paragraph) for paragraph in output_dict["prediction"]]}
@@ -165,10 +182,14 @@ class Cgli(TransformerModel):
         return {"actions": instance["tags"].tensor.tolist()}
 
     def _targets(self, gold: Paragraph, locations: list[list[Occurrences]]) -> list[list[Occurrences]]:
-        if self._locate_absent:
-            return locations
+        def target(state: str, found: Occurrences) -> Occurrences:
+            if state == ABSENT and not self._locate_absent:
+                return ()
+            ordered = in_reading_order(found) if self._span_target == "first" else found
+            return ordered if self._skip_unaligned else (*ordered, None)
+
         return [
-            [() if state == ABSENT else found for state, found in zip(entity.states, row, strict=True)]
+            [target(state, found) for state, found in zip(entity.states, row, strict=True)]
             for entity, row in zip(gold.entities, locations, strict=True)
         ]
 
@@ -202,4 +223,7 @@ class Cgli(TransformerModel):
             action_loss = -self.crf(emissions, gold, mask)
             if not self.training:
                 self._impossible_sequences += int((~self.crf.is_possible(gold, mask)).sum())
-        return (action_loss + sum(reading.location_loss for reading in readings)) / len(gold)
+        if self._loss_per_step:
+            action_loss = action_loss * len(gold) / mask.sum()
+        location_loss = sum(reading.location_loss for reading in readings)
+        return (action_loss + self._span_loss_weight * location_loss) / len(gold)

@@ -58,7 +58,7 @@ class SpanScores:
     def loss(self, targets: Sequence[Sequence[Sequence[Span | None]]], all_occurrences: bool) -> Tensor:
         """The summed negative log-likelihood of `targets[entity][state]`: occurrences, best first.
 
-        `None` is "no span". A state with no occurrence in sight adds nothing.
+        `None` is "no span", which counts only if no other is in sight. A state with neither adds nothing.
         """
         index, visible = _PieceIndex(self.pieces), self.visible.tolist()
         rows = []
@@ -66,6 +66,7 @@ class SpanScores:
             for state, occurrences in enumerate(states):
                 found = [ends for ends in map(index.positions, occurrences) if ends]
                 found = [ends for ends in dict.fromkeys(found) if visible[state][ends[1]]]
+                found = [ends for ends in found if ends != (0, 0)] or found
                 if found:
                     rows.append(
                         [(entity, state, *ends) for ends in (found if all_occurrences else found[:1])]

@@ -45,9 +45,12 @@ class CgliStory(TransformerModel):
     decoder : Turns the scores into a conflict, its reason and the states.
     use_crf : If false, each sentence's states are trained and chosen alone.
     use_prior : Starts the transitions from counts, and forbids unseen ones. It needs `count_transitions`.
-    state_hidden_layer : Puts one tanh layer before the state heads.
+    state_hidden_layer : Puts a tanh layer before the state heads.
     state_weight : The weight of the states' loss.
     window_sentences : The most sentences that the encoder reads at once.
+    share_state_layer : If false, each of the 40 state heads has a tanh layer of its own.
+    head_dropout : The dropout before and after the state heads' tanh layer.
+    loss_per_step : Averages the states' loss over the steps. If false, it is their sum.
     """
 
     default_predictor = "trip"
@@ -66,17 +69,23 @@ class CgliStory(TransformerModel):
         state_hidden_layer: bool = True,
         state_weight: float = 1.0,
         window_sentences: int = 12,
+        share_state_layer: bool = True,
+        head_dropout: float = 0.0,
+        loss_per_step: bool = False,
         **kwargs: Any,
     ) -> None:
         super().__init__(vocab, transformer, **kwargs)
         self.encoder = encoder.construct(transformer=transformer)
         self.encoder.needs_initial_state = False
-        self.states = StateHeads(self.encoder.state_dim, use_crf, state_hidden_layer)
+        self.states = StateHeads(
+            self.encoder.state_dim, use_crf, state_hidden_layer, share_state_layer, head_dropout
+        )
         self.judge = judge.construct(size=self.encoder.state_dim)
         self.decoder = decoder.construct()
         self.register_buffer("calibration", torch.tensor([1.0, 0.0]))
         self._use_prior = use_prior
         self._state_weight = state_weight
+        self._loss_per_step = loss_per_step
         self._window_sentences = window_sentences
         self._story_score, self._calibration_fit = StoryScore(), CalibrationFit()
 
@@ -108,7 +117,7 @@ class CgliStory(TransformerModel):
 
     def read(self, passage: Passage) -> Reading:
         """Each story is encoded alone, so that nothing depends on the rest of its batch."""
-        asked = replace(passage, entities=passage.entities or (_ANY_ENTITY,))
+        asked = self.encoder.as_read(replace(passage, entities=passage.entities or (_ANY_ENTITY,)))
         steps, sentences, is_read = [], [], []
         for window in windows_for(asked, self.encoder, self._window_sentences):
             part, rows = window.cut(asked), list(window.entities)
@@ -175,7 +184,8 @@ class CgliStory(TransformerModel):
         for story, reading in zip(example.stories, own, strict=True):
             if story.has_states:
                 tags = state_tags(story.entities).to(reading.emissions.device)
-                loss = loss + self._state_weight * self.states.loss(reading.emissions, tags) / len(own)
+                weight = self._state_weight / (tags.size(1) if self._loss_per_step else 1)
+                loss = loss + weight * self.states.loss(reading.emissions, tags) / len(own)
             else:
                 loss = loss + 0 * reading.emissions.sum()
         return loss

@@ -32,6 +32,8 @@ class TripReader(DatasetReader):
     entities_per_instance : Splits pairs into distinct stories, and those by entity, for training.
     plausible_only : Keeps only the plausible stories, from which only states are learned.
     augment : `reorder` moves a thing's use to after its destruction, and `recombine` mixes two stories.
+    repeat_plausible : When pairs are split, keeps a plausible story once for each pair that it is in, so that
+        the two classes are as large. If false, it is kept once.
     """
 
     def __init__(
@@ -39,6 +41,7 @@ class TripReader(DatasetReader):
         entities_per_instance: int | None = None,
         plausible_only: bool = False,
         augment: Sequence[str] = (),
+        repeat_plausible: bool = False,
         **kwargs: Any,
     ) -> None:
         super().__init__(manual_distributed_sharding=True, manual_multiprocess_sharding=True, **kwargs)
@@ -49,6 +52,7 @@ class TripReader(DatasetReader):
         self._entities_per_instance = entities_per_instance
         self._plausible_only = plausible_only
         self._augment = augment
+        self._repeat_plausible = repeat_plausible
 
     def text_to_instance(self, example: Example) -> Instance:
         return _instance(example, example.verdicts or None)
@@ -91,7 +95,8 @@ class TripReader(DatasetReader):
             for story, verdict in zip(example.stories, example.verdicts, strict=True):
                 if story in seen or (self._plausible_only and not verdict.is_plausible):
                     continue
-                seen.add(story)
+                if not (self._repeat_plausible and verdict.is_plausible):
+                    seen.add(story)
                 total = max(len(story.entities), 1)
                 size = self._entities_per_instance or total
                 for first in range(0, total, size):

@@ -27,12 +27,38 @@ def state_tags(entities: Sequence[Entity]) -> Tensor:
 
 
 class StateHeads(nn.Module):
+    """Scores the values of each attribute, as a precondition and as an effect.
+
+    # Parameters
+
+    size : The width of a step's vector.
+    use_crf : Gives each head a CRF over the steps.
+    hidden_layer : Puts a tanh layer before the heads.
+    share_hidden_layer : If false, each head has a tanh layer of its own.
+    dropout : The dropout before and after the tanh layer.
+    """
+
     _is_value: Tensor
 
-    def __init__(self, size: int, use_crf: bool, hidden_layer: bool) -> None:
+    def __init__(
+        self,
+        size: int,
+        use_crf: bool,
+        hidden_layer: bool,
+        share_hidden_layer: bool = True,
+        dropout: float = 0.0,
+    ) -> None:
         super().__init__()
         counts = [len(attribute.values) + 1 for attribute in ATTRIBUTES] * 2
-        self.hidden = nn.Sequential(nn.Linear(size, size), nn.Tanh()) if hidden_layer else nn.Identity()
+        self._is_shared = share_hidden_layer or not hidden_layer
+        # The heads' own layers lie side by side in one matrix.
+        width = size if self._is_shared else len(counts) * size
+        self.dropout = nn.Dropout(dropout)
+        self.hidden = (
+            nn.Sequential(nn.Linear(size, width), nn.Tanh(), nn.Dropout(dropout))
+            if hidden_layer
+            else nn.Identity()
+        )
         self.output = nn.Linear(size, len(counts) * MOST_VALUES)
         self.bank = CrfBank(dict(zip(HEAD_NAMES, counts, strict=True))) if use_crf else None
         is_value = torch.arange(MOST_VALUES) < torch.tensor(counts).unsqueeze(1)
@@ -41,9 +67,16 @@ class StateHeads(nn.Module):
         self.output.bias.data.view(-1, MOST_VALUES)[:, 0] += 4
 
     def forward(self, steps: Tensor) -> Tensor:
+        hidden, heads = self.hidden(self.dropout(steps)), len(HEAD_NAMES)
+        if self._is_shared:
+            scores = self.output(hidden)
+        else:
+            # Shape: (40, values, size)
+            weights = self.output.weight.unflatten(0, (heads, -1))
+            products = torch.einsum("...hs,hvs->...hv", hidden.unflatten(-1, (heads, -1)), weights)
+            scores = products.flatten(-2) + self.output.bias
         # Shape: (entities, steps, 40, values)
-        scores = self.output(self.hidden(steps)).float().unflatten(-1, (-1, MOST_VALUES))
-        return scores.masked_fill(~self._is_value, NEVER)
+        return scores.float().unflatten(-1, (heads, MOST_VALUES)).masked_fill(~self._is_value, NEVER)
 
     def loss(self, emissions: Tensor, tags: Tensor) -> Tensor:
         """Summed over steps, and averaged over entities and attributes."""

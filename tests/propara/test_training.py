@@ -32,7 +32,7 @@ def metrics(folder):
 
 
 def test_each_view_marks_past_current_and_future():
-    encoder, marks = build_model().encoder, []
+    encoder, marks = build_model(overrides={"model.encoder.initial_timestep": "future"}).encoder, []
     encoder.timestep_embedding.register_forward_hook(lambda _, inputs, __: marks.append(inputs[0].tolist()))
     encoder(Passage(("the", "the"), ("1",)))
     question = [0] * (len(marks[0][0]) - 3)

@@ -1,5 +1,6 @@
-// CGLI as published (Ma et al. 2022, section 5).
+// CGLI as published (Ma et al. 2022, section 5), with the settings of the authors' own runs.
 // For another encoder: --overrides '{"model.transformer.name": "deepset/tinyroberta-squad2"}'
+local cgli = import '../lib/cgli.libsonnet';
 local environment = import '../lib/environment.libsonnet';
 local propara = import '../lib/propara.libsonnet';
 
@@ -16,20 +17,19 @@ environment.seeds(13) + {
   model: {
     type: 'cgli',
     transformer: { name: transformer },
-    encoder: { type: 'timestep_views' },
+    encoder: { type: 'timestep_views', prompt_in_question: true, initial_timestep: 'current', lowercase: true },
+    head_dropout: 0.1,
+    loss_per_step: true,
+    span_loss_weight: 0.5,
+    span_target: 'first',
+    skip_unaligned: false,
   },
   data_loader: { batch_size: 1, shuffle: true },
   validation_data_loader: { batch_size: 1 },
-  trainer: environment.hardware {
+  trainer: environment.hardware + cgli.trainer + {
     num_epochs: epochs,
-    num_gradient_accumulation_steps: 2,
-    // The paper names no optimizer, schedule or clipping. These are the Transformers library's defaults.
-    optimizer: { type: 'huggingface_adamw', lr: learning_rate },
-    learning_rate_scheduler: { type: 'linear_with_warmup', warmup_steps: 0 },
-    grad_norm: 1.0,
+    optimizer+: { lr: learning_rate },
     validation_metric: '+f1',
     callbacks: [{ type: 'count_transitions' }],
-    checkpointer: { keep_most_recent_by_count: 1 },
-    run_confidence_checks: false,
   },
 }

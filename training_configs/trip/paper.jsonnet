@@ -1,5 +1,6 @@
-// CGLI for stories, as published (Ma et al. 2022, sections 4 and 5).
+// CGLI for stories, as published (Ma et al. 2022, sections 4 and 5), with the settings of the authors' own runs.
 // To learn states from plausible stories alone, as in section 6.3, see plausible_only.jsonnet.
+local cgli = import '../lib/cgli.libsonnet';
 local environment = import '../lib/environment.libsonnet';
 
 local transformer = 'FacebookAI/roberta-large';
@@ -8,27 +9,24 @@ local learning_rate = 1e-5;
 
 environment.seeds(13) + {
   // The paper's batch is one entity of one story, with its n views.
-  dataset_reader: { type: 'trip', entities_per_instance: 1 },
+  dataset_reader: { type: 'trip', entities_per_instance: 1, repeat_plausible: true },
   validation_dataset_reader: { type: 'trip' },
   train_data_path: environment.data('trip/train.json'),
   validation_data_path: environment.data('trip/dev.json'),
   model: {
     type: 'cgli_story',
     transformer: { name: transformer },
-    encoder: { type: 'timestep_views' },
+    encoder: { type: 'timestep_views', question: '{entity}?!', lowercase: true },
+    share_state_layer: false,
+    head_dropout: 0.1,
+    loss_per_step: true,
   },
   data_loader: { batch_size: 1, shuffle: true },
   validation_data_loader: { batch_sampler: { type: 'story_families', families_per_batch: 1, shuffle: false } },
-  trainer: environment.hardware {
+  trainer: environment.hardware + cgli.trainer + {
     num_epochs: epochs,
-    num_gradient_accumulation_steps: 2,
-    // The paper names no optimizer, schedule or clipping. These are the Transformers library's defaults.
-    optimizer: { type: 'huggingface_adamw', lr: learning_rate },
-    learning_rate_scheduler: { type: 'linear_with_warmup', warmup_steps: 0 },
-    grad_norm: 1.0,
-    validation_metric: ['+accuracy', '+consistency', '+verifiability'],
+    optimizer+: { lr: learning_rate },
+    validation_metric: '+verifiability',
     callbacks: [{ type: 'count_transitions' }, { type: 'calibrate_plausibility' }],
-    checkpointer: { keep_most_recent_by_count: 1 },
-    run_confidence_checks: false,
   },
 }
