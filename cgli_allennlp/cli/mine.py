@@ -18,7 +18,10 @@ from cgli_allennlp.io.selection import SPLITS
 
 def mine(
     inputs: Annotated[
-        list[Path], typer.Argument(help="Revision histories (files, folders or tar), or sentence pairs.")
+        list[Path],
+        typer.Argument(
+            help="Revision histories (files, folders or tar), sentence pairs, or wikiHowToImprove's corpus."
+        ),
     ],
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="A .jsonl file, or a folder for one file per split.")

@@ -17,27 +17,43 @@ from cgli_allennlp.text.words import WORD
 
 @CandidateGenerator.register("most_frequent")
 class MostFrequent(CandidateGenerator):
-    """The most frequent expression for the most frequently mentioned thing. The later wins a tie."""
+    """The most frequent expression for the most frequently mentioned thing. The later wins a tie.
 
-    def __init__(self, coreference: Coreference | None = None) -> None:
+    # Parameters
+
+    coreference : Groups the mentions by thing. The default is `spacy_rules`.
+    use_length : Considers only the expressions of L words, and the things that have one.
+    """
+
+    def __init__(self, coreference: Coreference | None = None, use_length: bool = False) -> None:
         self._coreference = coreference or SpacyRules()
+        self._use_length = use_length
 
     def __call__(self, view: GapView) -> dict[str, float]:
         chains = self._coreference.chains(view.sentences)
-        if not chains:
-            return {}
-        longest = max(chains, key=lambda chain: (len(chain), chain[-1]))
-        texts = Counter(view.sentences[index][start:end].lower() for index, start, end in reversed(longest))
-        return {text: float(count) for text, count in texts.most_common(1)}
+        for chain in sorted(chains, key=lambda chain: (len(chain), chain[-1]), reverse=True):
+            texts = (view.sentences[index][start:end].lower() for index, start, end in reversed(chain))
+            if counts := Counter(text for text in texts if not self._use_length or _fits(text, view)):
+                return {text: float(count) for text, count in counts.most_common(1)}
+        return {}
 
 
 @CandidateGenerator.register("closest_ref")
 class ClosestReference(CandidateGenerator):
-    """The context's referring expressions, nearest first."""
+    """The context's referring expressions, nearest first.
+
+    # Parameters
+
+    use_length : Keeps only the expressions of L words.
+    """
+
+    def __init__(self, use_length: bool = False) -> None:
+        self._use_length = use_length
 
     def __call__(self, view: GapView) -> dict[str, float]:
         texts = dict.fromkeys(mention.phrase.text.lower() for mention in view.mentions)
-        return {text: -float(rank) for rank, text in enumerate(texts)}
+        kept = (text for text in texts if not self._use_length or _fits(text, view))
+        return {text: -float(rank) for rank, text in enumerate(kept)}
 
 
 @CandidateGenerator.register("tf_idf")
@@ -56,6 +72,10 @@ class TfIdf(CandidateGenerator):
             gram: count * (1 + log((1 + self._count) / (1 + self._frequencies[gram])))
             for gram, count in Counter(_grams(view.cloze, view.lengths)).items()
         }
+
+
+def _fits(text: str, view: GapView) -> bool:
+    return len(text.split()) in view.lengths
 
 
 def _grams(cloze: Cloze, lengths: Sequence[int]) -> Iterator[str]:

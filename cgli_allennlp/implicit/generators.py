@@ -22,13 +22,23 @@ class CandidateGenerator(Registrable):
 
 @CandidateGenerator.register("language_model")
 class LanguageModelGenerator(CandidateGenerator):
-    """The paper's: the likeliest continuations of L words, or of one to three if L is not known."""
+    """The paper's: the likeliest continuations of L words, or of one to three if L is not known.
 
-    def __init__(self, count: int = 100) -> None:
+    # Parameters
+
+    count : How many references to propose.
+    joined_words : Lets a hyphen, an apostrophe or a slash join the parts of a word, as in "T-shirt".
+        If false, a word has only letters and digits.
+    """
+
+    def __init__(self, count: int = 100, joined_words: bool = False) -> None:
         self._count = count
+        self._joined_words = joined_words
 
     def __call__(self, view: GapView) -> dict[str, float]:
-        return likeliest_words(view.language_model, view.continuations, view.lengths, self._count)
+        return likeliest_words(
+            view.language_model, view.continuations, view.lengths, self._count, self._joined_words
+        )
 
 
 @CandidateGenerator.register("context")

@@ -22,6 +22,9 @@ logger = logging.getLogger(__name__)
 # The window keeps this share for the reference and what follows it.
 _CONTINUATION_SHARE = 4
 _WORD = re.compile(r"[^\W_]+")
+# Stops and commas are left out: they nearly always end a word, and would crowd the beam.
+JOINER = "[-'\u2019/]"
+_JOINING = re.compile(rf"{JOINER}([^\W_]*)")
 
 
 class WordPieces(NamedTuple):
@@ -31,6 +34,9 @@ class WordPieces(NamedTuple):
     # Letters or digits without the mark.
     inner: Tensor
     marks_ends: bool
+    # A hyphen, an apostrophe or a slash that may go on from a word: alone, or with an ending, as in "'s".
+    joiners: Tensor
+    endings: Tensor
 
 
 class LanguageModel(PretrainedNetwork, FromParams):
@@ -101,10 +107,13 @@ class LanguageModel(PretrainedNetwork, FromParams):
         size = self.network.config.vocab_size
         names = self.tokenizer.convert_ids_to_tokens(list(range(min(size, len(self.tokenizer)))))
         marks_ends = any(name.endswith("</w>") for name in names)
-        marked, inner = torch.zeros(2, size, dtype=torch.bool)
+        marked, inner, joiners, endings = torch.zeros(4, size, dtype=torch.bool)
         texts = self.tokenizer.batch_decode([[piece] for piece in range(len(names))])
         for piece, (name, text) in enumerate(zip(names, texts, strict=True)):
+            is_marked = name.endswith("</w>") if marks_ends else name.startswith(("\u0120", "\u2581"))
             if _WORD.fullmatch(text.strip()):
-                is_marked = name.endswith("</w>") if marks_ends else name.startswith(("\u0120", "\u2581"))
                 (marked if is_marked else inner)[piece] = True
-        return WordPieces(marked, inner, marks_ends)
+            # GPT takes punctuation for a word of its own, and so marks it.
+            elif is_marked == marks_ends and (joining := _JOINING.fullmatch(text.strip())):
+                (endings if joining[1] else joiners)[piece] = True
+        return WordPieces(marked, inner, marks_ends, joiners, endings)

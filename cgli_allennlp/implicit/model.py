@@ -38,6 +38,7 @@ class ImplicitReferenceModel(TransformerModel):
     reranker : Scores them again, with the text after the gap too.
     fine_tune : What the language model learns from: the "paragraph", the "sentence" from the gap on, or None.
     reading_threshold : The least plausibility of each of two rival readings.
+    use_title : If false, no part of the model sees a gap's title.
     """
 
     default_predictor = "implicit_references"
@@ -52,6 +53,7 @@ class ImplicitReferenceModel(TransformerModel):
         reranker: Lazy[Reranker] = Lazy(Reranker),  # noqa: B008
         fine_tune: str | None = "paragraph",
         reading_threshold: float = 0.6,
+        use_title: bool = True,
         **kwargs: Any,
     ) -> None:
         super().__init__(vocab, transformer, **kwargs)
@@ -69,6 +71,7 @@ class ImplicitReferenceModel(TransformerModel):
             transformer.requires_grad_(False)
         self._fine_tune = fine_tune if transformer else None
         self.reading_threshold = reading_threshold
+        self._use_title = use_title
         self._score = GapScore()
         # The toolkit finds a model's device from its parameters, and needs a loss to depend on one.
         self.anchor = torch.nn.Parameter(torch.zeros(()))
@@ -96,7 +99,8 @@ class ImplicitReferenceModel(TransformerModel):
         return output
 
     def view(self, cloze: Cloze, parses: Iterable[Parsed] = ()) -> GapView:
-        return GapView(cloze, self.language_model, self.masked_model, parses)
+        seen = cloze if self._use_title else replace(cloze, title="")
+        return GapView(seen, self.language_model, self.masked_model, parses)
 
     @torch.no_grad()
     def rank(
@@ -119,7 +123,7 @@ class ImplicitReferenceModel(TransformerModel):
     def _resolve(self, gap: Gap, view: GapView, is_labelled: bool) -> Gap:
         proposals = self._proposals.get(view.cloze) if is_labelled else None
         ranked = self.rank(view, [candidate.text for candidate in gap.candidates], proposals)
-        return Gap(gap.id, view.cloze, tuple(ranked), readings=rival_readings(ranked, self.reading_threshold))
+        return Gap(gap.id, gap.text, tuple(ranked), readings=rival_readings(ranked, self.reading_threshold))
 
     def _loss(self, gap: Gap, view: GapView) -> Tensor:
         if self._fine_tune:

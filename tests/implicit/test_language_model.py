@@ -15,6 +15,7 @@ from cgli_allennlp.implicit.language_model import LanguageModel
 from cgli_allennlp.implicit.rerankers import Perplexity
 from cgli_allennlp.implicit.types import Cloze
 from cgli_allennlp.implicit.view import GapView
+from cgli_allennlp.implicit.word_search import likeliest_words
 from tests.support import FIXTURES, read_metrics, train_fixture
 
 CLOZE = Cloze("Cover ", " with a towel.", "Put the dough in a bowl.")
@@ -31,7 +32,10 @@ def gpt2():
 @pytest.fixture(scope="module")
 def gpt_folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("gpt")
-    pieces = ["<unk>", *(letter + end for letter, end in product(string.ascii_lowercase + ".", ("", "</w>")))]
+    pieces = [
+        "<unk>",
+        *(letter + end for letter, end in product(string.ascii_lowercase + ".-'", ("", "</w>"))),
+    ]
     OpenAIGPTTokenizer(vocab={piece: index for index, piece in enumerate(pieces)}, merges=[]).save_pretrained(
         folder
     )
@@ -81,6 +85,37 @@ def test_references_have_so_many_words(model, length):
     found = LanguageModelGenerator(20)(GapView(Cloze("Cover ", ".", length=length), model))
     assert [len(text.split()) for text in found] == [length] * 20
     assert list(found.values()) == sorted(found.values(), reverse=True)
+
+
+class Dictated:
+    """Stands in for a model that is nearly sure of one text."""
+
+    def __init__(self, path, size):
+        self.path, self.size = path, size
+
+    def next_log_probabilities(self, paths):
+        logits = torch.zeros(len(paths), self.size)
+        for row, path in zip(logits, paths, strict=True):
+            if path == self.path[: len(path)] != self.path:
+                row[self.path[len(path)]] = 20
+        return logits.log_softmax(-1)
+
+
+@pytest.mark.parametrize("text", ["t-s", "a t-s", "i'd a"])
+def test_a_hyphen_or_an_apostrophe_may_join_a_word(model, text):
+    dictated = Dictated(model.reference_path(f"{text}."), model.network.config.vocab_size)
+    joined, plain = (likeliest_words(model, dictated, [len(text.split())], 5, join) for join in (True, False))
+    assert joined[text] == pytest.approx(0, abs=1e-3)
+    assert all(one[-1].isalnum() and len(one.split()) == len(text.split()) for one in joined)
+    assert all(one.replace(" ", "").isalnum() for one in plain)
+
+
+def test_the_generator_passes_on_whether_words_may_be_joined(model):
+    view = GapView(Cloze("Fold ", ".", length=1), model)
+    view.continuations = Dictated(model.reference_path("t-s."), model.network.config.vocab_size)
+    assert "t-s" in LanguageModelGenerator(5, joined_words=True)(view).keys() - LanguageModelGenerator(5)(
+        view
+    )
 
 
 def test_the_papers_config_trains_on_gpts_architecture(gpt_folder, tmp_path):

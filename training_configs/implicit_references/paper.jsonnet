@@ -12,9 +12,10 @@ environment.seeds(13) + {
   model: {
     type: 'implicit_reference_lm',
     transformer: { name: transformer },
-    generator: { type: 'language_model', count: 100 },
+    generator: { type: 'language_model', count: 100, joined_words: true },
     reranker: { type: 'perplexity', scope: 'paragraph' },
     fine_tune: 'paragraph',
+    use_title: false,
   },
   data_loader: { batch_size: 4, shuffle: true },
   trainer: environment.hardware {

@@ -14,12 +14,18 @@ logger = logging.getLogger(__name__)
 
 
 def read(path: Path, rows: list[NamedRow], need_splits: bool) -> list[Gap]:
+    """Leaves out, with a warning, each row whose reference is not in its sentence."""
     folder = lists_near(path) or (data_folder() / "wikihow" if need_splits else None)
     splits, gaps, ambiguous = ArticleSplits(folder) if folder else None, [], 0
+    errors: list[InputError] = []
     for index, (number, row) in enumerate(rows):
-        with located(path, number):
-            sentence, reference = row["revisedsentence"].strip(), row.get("reference", "").strip()
-            places = _occurrences(reference, sentence)
+        sentence, reference = row["revisedsentence"].strip(), row.get("reference", "").strip()
+        try:
+            with located(path, number):
+                places = _occurrences(reference, sentence)
+        except InputError as error:
+            errors.append(error)
+            continue
         ambiguous += len(places) > 1
         # A reference that repeats is likelier to be the later one, since it refers back.
         start, end = places[-1].span()
@@ -30,6 +36,10 @@ def read(path: Path, rows: list[NamedRow], need_splits: bool) -> list[Gap]:
             sentence[:start], sentence[end:], context, title_of(article), length=len(reference.split())
         )
         gaps.append(Gap(str(index), cloze, reference=reference, split=splits.of(article) if splits else None))
+    if errors and not gaps:
+        raise errors[0]
+    for fault in errors:
+        logger.warning("%s Until then this row is left out.", fault)
     if ambiguous:
         logger.warning(
             "%s: in %d of %d rows the reference occurs more than once. The last is taken for the gap.",

@@ -3,13 +3,14 @@
 import bz2
 import io
 import tarfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
 from cgli_allennlp.implicit.mining.histories import REVISION_MARK, Revised, revised_sentences
-from cgli_allennlp.io.errors import InputError, located
+from cgli_allennlp.implicit.mining.revision_corpus import is_revision_corpus, sentence_pairs
+from cgli_allennlp.io.errors import InputError, OnError, located
 from cgli_allennlp.io.json_lines import JsonObject, stream_objects
 from cgli_allennlp.io.records import optional_string
 from cgli_allennlp.io.tables import stream_named_rows
@@ -62,6 +63,8 @@ def tasks(path: Path) -> Iterator[Task]:
             yield from chain.from_iterable(map(tasks, files))
         elif _is_tar(path):
             yield from _archived(path)
+        elif is_revision_corpus(path):
+            yield from _pair_tasks(path, sentence_pairs)
         elif path.suffix == ".bz2" and not path.stem.endswith(_PAIR_SUFFIXES):
             # A worker unpacks it.
             yield History(path.as_posix(), path.read_bytes())
@@ -69,7 +72,7 @@ def tasks(path: Path) -> Iterator[Task]:
             with opened(path) as file:
                 yield History(path.as_posix(), file.read())
         else:
-            yield from _pair_tasks(path)
+            yield from _pair_tasks(path, _records)
     except InputError as error:
         yield error
 
@@ -96,13 +99,18 @@ def _archived(path: Path) -> Iterator[History]:
         raise InputError(f"{path}: this archive is damaged ({error}). Get a fresh copy.") from None
 
 
-def _pair_tasks(path: Path) -> Iterator[Task]:
+def _records(path: Path, on_error: OnError) -> Iterator[tuple[int, JsonObject]]:
+    if first_line(path).lstrip().startswith(("{", "[")):
+        return stream_objects(path, on_error)
+    return stream_named_rows(path, _COLUMNS["original"], on_error)
+
+
+def _pair_tasks(
+    path: Path, read: Callable[[Path, OnError], Iterator[tuple[int, JsonObject]]]
+) -> Iterator[Task]:
     pairs: list[Revised] = []
     errors: list[InputError] = []
-    if first_line(path).lstrip().startswith(("{", "[")):
-        records = stream_objects(path, errors.append)
-    else:
-        records = stream_named_rows(path, _COLUMNS["original"], errors.append)
+    records = read(path, errors.append)
     try:
         for number, record in records:
             try:
