@@ -11,12 +11,10 @@ from allennlp.common import Params
 from allennlp.predictors import Predictor
 from tqdm import tqdm
 
+from cgli_allennlp.experiments.scorecards import Scorecard
 from cgli_allennlp.io.atomic import replacing
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.text_files import read_text
-from cgli_allennlp.propara.formats import read_paragraphs
-from cgli_allennlp.propara.reader import unlabelled_instance
-from cgli_allennlp.propara.types import Paragraph
 
 Config = dict[str, Any]
 
@@ -44,17 +42,13 @@ class Run:
             train_model(Params(deepcopy(self._config)), self._folder, recover=self._folder.exists())
             self._finished.touch()
 
-    def predict(self, paragraphs: Sequence[Paragraph], output: Path) -> list[Paragraph]:
-        """Predict into `output`, unless it has these paragraphs' predictions already."""
-        if not output.exists() or _inputs(read_paragraphs(output)) != _inputs(paragraphs):
+    def predict(self, task: Scorecard, items: Sequence[Any], output: Path) -> list[Any]:
+        """Predict into `output`, unless it has these items' predictions already."""
+        stored = task.read_predictions(str(output)) if output.exists() else []
+        if list(map(task.text, stored)) != list(map(task.text, items)):
             device = self._config["trainer"].get("cuda_device", -1)
             predictor = Predictor.from_path(self.archive, cuda_device=device, import_plugins=False)
             with replacing(output) as partial, partial.open("w") as file:
-                for paragraph in tqdm(paragraphs, desc=f"predicting {output.name}"):
-                    instance = unlabelled_instance(paragraph)
-                    file.write(predictor.dump_line(predictor.predict_instance(instance)))
-        return read_paragraphs(output)
-
-
-def _inputs(paragraphs: Sequence[Paragraph]) -> list[object]:
-    return [(paragraph.id, paragraph.passage) for paragraph in paragraphs]
+                for item in tqdm(items, desc=f"predicting {output.name}"):
+                    file.write(predictor.dump_line(predictor.predict_instance(task.instance(item))))
+        return task.read_predictions(str(output))

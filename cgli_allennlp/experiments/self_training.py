@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from cgli_allennlp.experiments.runs import Config, Run
+from cgli_allennlp.experiments.scorecards import ProParaScorecard
 from cgli_allennlp.propara.formats import read_paragraphs
 
 
@@ -23,7 +24,7 @@ def self_train(
     # The name follows the text, so that a student of other text is not taken for this one.
     digest = hashlib.sha256(repr([paragraph.passage for paragraph in paragraphs]).encode()).hexdigest()
     silver = (folder / f"silver-{digest[:8]}.jsonl").resolve()
-    first.predict(paragraphs, silver)
+    first.predict(ProParaScorecard(), paragraphs, silver)
 
     mix = {"gold": _gold(student), "silver": str(silver), "held_out": sorted(excluded)}
     second = Run(folder / "student", student | {"train_data_path": mix})
