@@ -42,7 +42,9 @@ cgli doctor
 cd project
 cgli analyze samples/bread.md -o bread.html
 grep -q 'leaves &#34;oven&#34; without power' bread.html
-for task in propara trip implicit_references; do
+if cgli check samples/traybake.md > findings.txt; then exit 1; fi
+grep unused-supply findings.txt
+for task in propara trip implicit_references flow; do
   allennlp train "fixtures/$task/experiment.jsonnet" -s "runs/$task" > train.log 2>&1 || { cat train.log; exit 1; }
   HF_HUB_OFFLINE=1 HF_HOME="$work/empty" \
     allennlp predict "runs/$task/model.tar.gz" "fixtures/$task/unseen.jsonl" --output-file out.jsonl --silent

@@ -17,7 +17,7 @@ class Settings:
 
     # A text counts as instructions if at least this share of its sentences are commands.
     command_share: float = 0.25
-    # Otherwise it is a story if this share are in the past tense.
+    # Otherwise it is a story if this share are about people, or in the past tense.
     narration_share: float = 0.5
 
     candidates_per_gap: int = 3

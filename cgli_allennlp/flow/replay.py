@@ -114,7 +114,7 @@ class Replay:
         if action.kind == ActionKind.DISCARD and not materials:
             # "Discard the filter" names only equipment.
             materials = mentions
-        objects, start = [], action.span.end
+        objects, start = list[Mention](), action.span.end
         for mention in materials:
             between = self.instructions.sentences[mention.span.sentence][start : mention.span.start]
             # The soup in "Remove the bones from the soup" is no object.

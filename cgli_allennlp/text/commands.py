@@ -3,6 +3,9 @@
 from typing import Any
 
 from cgli_allennlp.text.syntax import Parsed
+from cgli_allennlp.text.word_lists import word_set
+
+_PERSONS = word_set("pronouns.masculine", "pronouns.feminine", "pronouns.writer")
 
 
 def is_command(sentence: Parsed) -> bool:
@@ -11,11 +14,16 @@ def is_command(sentence: Parsed) -> bool:
 
 
 def is_narration(sentence: Parsed) -> bool:
-    """Says whether the sentence tells, in the past tense, what its subject did."""
+    """Says whether the sentence tells what a person does, or what anything did in the past."""
     return any(
-        token.dep_ == "nsubj" and any(verb.tag_ == "VBD" for verb in (token.head, *token.head.children))
+        token.dep_ == "nsubj"
+        and (_is_person(token) or any(verb.tag_ == "VBD" for verb in (token.head, *token.head.children)))
         for token in sentence.tokens
     )
+
+
+def _is_person(noun: Any) -> bool:
+    return noun.lower_ in _PERSONS or (noun.pos_ == "PROPN" and not any(noun.lefts))
 
 
 def _is_command(verb: Any) -> bool:

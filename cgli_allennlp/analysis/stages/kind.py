@@ -10,7 +10,7 @@ from cgli_allennlp.text.commands import is_command, is_narration
 
 
 class ChooseKind(Stage):
-    """Tells instructions by a list of supplies or by commands, and a story by its past tense."""
+    """Tells instructions by a list of supplies or by commands, and a story by its narration."""
 
     name = "kind"
 

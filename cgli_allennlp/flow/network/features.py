@@ -117,7 +117,7 @@ class Features:
         return Choices(action, self._supplies(action), results, result_rows, histories, references)
 
     def is_named(self, action: int, supply: int, least: float) -> bool:
-        """Says whether a mention of the action may name a supply, or a word of its name is in the sentence."""
+        """Says whether a mention of the action may name a supply, or its name is in the sentence."""
         said = {self.words.stems[word] for word in self.words.in_sentence(self.verbs[action].sentence)}
         return self._naming[self.owned[action], supply].max(initial=0) >= least or not said.isdisjoint(
             self._supply_stems[supply]
