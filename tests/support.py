@@ -24,12 +24,17 @@ TINY_LAYERS = {"model.encoder.layers": 2, "model.encoder.frozen_layers": 1, "mod
 TRAIN = FIXTURES / "propara/train.jsonl"
 DEV = FIXTURES / "propara/dev.jsonl"
 ARCHIVES = FIXTURES / "archives/v1"
-TINY_MODELS = {
+# The first release had no flow model. With only these, the bundled one finds the conflicts in instructions.
+RELEASED_MODELS = {
     "propara_model": ARCHIVES / "propara.tar.gz",
     "trip_model": ARCHIVES / "trip.tar.gz",
     "implicit_model": ARCHIVES / "implicit_references.tar.gz",
 }
-TINY_OPTIONS = [f"--{key.replace('_', '-')}={path}" for key, path in TINY_MODELS.items()]
+TINY_MODELS = RELEASED_MODELS | {"flow_model": ARCHIVES / "flow.tar.gz"}
+RELEASED_OPTIONS, TINY_OPTIONS = (
+    [f"--{key.replace('_', '-')}={path}" for key, path in models.items()]
+    for models in (RELEASED_MODELS, TINY_MODELS)
+)
 SHARED = Path(os.environ.get("CGLI_SHARED", ROOT.parent / "shared")).resolve()
 
 TINY_OVERRIDES = {

@@ -13,7 +13,16 @@ from allennlp.data import Vocabulary
 from allennlp.models import Model
 from allennlp.predictors import Predictor
 
-from tests.support import ARCHIVES, FIXTURES, TINY, TINY_MODELS, TINY_OPTIONS, build_model, call, read_jsonl
+from tests.support import (
+    ARCHIVES,
+    FIXTURES,
+    RELEASED_MODELS,
+    RELEASED_OPTIONS,
+    TINY,
+    build_model,
+    call,
+    read_jsonl,
+)
 
 OUTPUTS = FIXTURES / "outputs/v1"
 TEXT = "# Soup\n\n1. Put the leek in a pot.\n2. Move the pot to a rack.\n"
@@ -60,7 +69,7 @@ def analyzer():
     from cgli_allennlp import Analyzer
 
     switches = {"find_references": True, "fill_references": True, "find_conflicts": True}
-    return Analyzer(**TINY_MODELS, **switches, entity_finder=None, cuda_device=-1)
+    return Analyzer(**RELEASED_MODELS, **switches, entity_finder=None, cuda_device=-1)
 
 
 def part_of(now, then):
@@ -160,7 +169,14 @@ def test_stored_predictions_are_scored_and_reported(task, name, tmp_path):
 
 def test_each_output_format(tmp_path):
     (tmp_path / "soup.md").write_text(TEXT)
-    options = [tmp_path / "soup.md", *TINY_OPTIONS, "--no-references", "--no-conflicts", "--entity", "leek"]
+    options = [
+        tmp_path / "soup.md",
+        *RELEASED_OPTIONS,
+        "--no-references",
+        "--no-conflicts",
+        "--entity",
+        "leek",
+    ]
     marks = {"table": "What happens", "json": '"sources"', "html": "<!DOCTYPE", "csv": "document,step,line"}
     for name, mark in marks.items():
         assert mark in call("cgli", "analyze", *options, "--format", name).stdout
@@ -170,7 +186,7 @@ def test_routes(monkeypatch):
     uvicorn = pytest.importorskip("uvicorn")
     apps = []
     monkeypatch.setattr(uvicorn.Server, "run", lambda server, _: apps.append(server.config.app))
-    call("cgli", "serve", "--port", "0", *TINY_OPTIONS)
+    call("cgli", "serve", "--port", "0", *RELEASED_OPTIONS)
     routes = {f"{method} {route.path}" for route in apps[0].routes for method in route.methods}
     predictors = (f"POST /predict/{name}" for name in ("propara", "trip", "implicit_references"))
     assert routes >= {"GET /", "POST /analyze", "GET /health", "GET /docs", "GET /openapi.json", *predictors}
@@ -258,7 +274,9 @@ def test_an_entity_finder_of_ones_own():
         def __call__(self, sentences, prompt=""):
             return [prompt, *(sentence.split()[-1].strip(".") for sentence in sentences)]
 
-    analyzer = Analyzer(**TINY_MODELS, find_references=False, find_conflicts=False, entity_finder=LastWords())
+    analyzer = Analyzer(
+        **RELEASED_MODELS, find_references=False, find_conflicts=False, entity_finder=LastWords()
+    )
     assert [entity.name for entity in analyzer.analyze(TEXT).entities] == ["Soup", "pot", "rack"]
     assert EntityFinder.by_name("all_things")()(["Put the leek in a pot."], "") == ["leek", "pot"]
 

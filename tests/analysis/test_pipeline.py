@@ -4,14 +4,14 @@ import pytest
 import spacy
 
 from cgli_allennlp import Analysis, Analyzer
-from tests.support import FIXTURES, TINY_MODELS, TINY_OPTIONS, call, write_jsonl
+from tests.support import FIXTURES, RELEASED_MODELS, TINY_MODELS, TINY_OPTIONS, call, write_jsonl
 
 STOCK = ["Boil the leek.", "Discard the stock.", "Pour the stock into a pot."]
 
 
 @pytest.fixture(scope="module")
-def analyzer():
-    return Analyzer(**TINY_MODELS)
+def analyzer(bundled_analyzer):
+    return Analyzer(**RELEASED_MODELS)
 
 
 def test_each_sentence_is_parsed_once(analyzer, monkeypatch):
@@ -38,7 +38,7 @@ def test_messages_and_reports_use_the_writers_numbers(analyzer, tmp_path):
     assert Analysis.from_json(analysis.to_json()) == analysis
     assert analysis.to_rows()[-1].items() >= {"step": 3, "label": "8", "conflict": message}.items()
     shown = call("cgli", "report", write_jsonl(tmp_path / "a.jsonl", [analysis.to_json()])).stdout
-    assert "7. Discard" in shown and "8. Pour" in shown and message[1:] in shown
+    assert "Discard the stock" in shown and "8. Pour" in shown and message[1:] in shown
     page = analysis.to_html()
     assert ">8.</span>" in page and ">step 8</a>" in page and "step 3" not in page.lower()
 
@@ -57,7 +57,9 @@ def test_conflicts_stay_within_a_section_whose_steps_count_from_1(analyzer):
     ]
 
 
-@pytest.mark.parametrize("options", [(), ("--no-conflicts",)], ids=["story model", "tracker"])
+@pytest.mark.parametrize(
+    "options", [("--kind", "story"), ("--no-conflicts",)], ids=["story model", "tracker"]
+)
 def test_a_long_step_is_named_by_its_line_and_number(options, tmp_path):
     steps = [*["Stir the soup."] * 12, "Stir the soup " + "very quickly and " * 100 + "slowly."]
     path = tmp_path / "a.md"

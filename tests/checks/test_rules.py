@@ -5,27 +5,29 @@ import json
 import pytest
 
 from cgli_allennlp import Analysis
-from tests.support import ROOT, TINY_OPTIONS, call, write_jsonl
+from tests.support import RELEASED_OPTIONS, ROOT, call, write_jsonl
+
+pytestmark = pytest.mark.usefixtures("bundled_analyzer")
 
 GONE = "1. Discard the stock.\n\n2. Pour the stock into a pot.\n"
 UNPLUGGED = "Unplug the oven. Bake the pie in the oven.\n"
 
 
 def analysis_of(path, *options):
-    result = call("cgli", "analyze", path, *TINY_OPTIONS, "--no-references", "--format", "json", *options)
+    result = call("cgli", "analyze", path, *RELEASED_OPTIONS, "--no-references", "--format", "json", *options)
     return json.loads(result.stdout)
 
 
 @pytest.mark.parametrize(
     ("text", "rule", "message", "use", "cause"),
     [
-        (GONE, "used-after-gone", 'Step 2 uses "stock", which is gone after step 1.', (3, 4), (1, 4)),
+        (GONE, "used-after-gone", 'Step 2 uses "stock", which is gone after step 1.', (3, 13), (1, 16)),
         (
             UNPLUGGED,
             "wrong-state",
             'Step 1 leaves "oven" without power, but step 2 needs it powered.',
-            (1, 18),
-            (1, 1),
+            (1, 38),
+            (1, 12),
         ),
     ],
 )
@@ -41,6 +43,7 @@ def test_a_conflict_is_a_finding_at_the_use(text, rule, message, use, cause, tmp
             "severity": "error",
             "message": message,
             "confidence": record["conflicts"][0]["confidence"],
+            "source_start": record["sources"][1]["start"],
             "related": [{"line": cause[0], "column": cause[1]}],
             "source_start": record["sources"][record["conflicts"][0]["sentences"][1]]["start"],
         }
@@ -63,5 +66,5 @@ def test_a_plugins_rule_adds_findings_and_leaves_check_as_it_was(tmp_path, monke
         (3, "used-after-gone", "error"),
         (5, "missing-scale", "warning"),
     ]
-    result = call("cgli", "analyze", "--check", path, *TINY_OPTIONS, *plugin, status=1)
+    result = call("cgli", "analyze", "--check", path, *RELEASED_OPTIONS, *plugin, status=1)
     assert result.stdout == f'{path}:3: step 2 uses "stock", which is gone after step 1 (line 1)\n'
