@@ -60,6 +60,14 @@ def _is_never_kept(analysis: Analysis, replay: Replay, mention: Mention) -> bool
     return _KEEPING.isdisjoint(names.stems(" ".join(earlier)))
 
 
+def _makes(replay: Replay, mention: Mention, stems: tuple[str, ...]) -> bool:
+    """A step makes "the flour mixture" if it brings in the flour, or if a mixture is its product."""
+    name = names.head(replay.instructions.text(mention.span))
+    if mention.kind == MentionKind.PRODUCT:
+        return name in stems
+    return mention.kind == MentionKind.NEW and name in stems[:-1]
+
+
 def _maker(replay: Replay, mention: Mention) -> int | None:
     """Returns a later action that could make it. With none, the writer takes it as given."""
     text, section = replay.instructions.text(mention.span), replay.instructions.section(mention.span)
@@ -81,8 +89,7 @@ def _maker(replay: Replay, mention: Mention) -> int | None:
         index
         for index in later
         for one in replay.mentions_of(index)
-        if one.kind in (MentionKind.PRODUCT, MentionKind.NEW)
-        and names.head(replay.instructions.text(one.span)) in names.stems(text)
+        if _makes(replay, one, names.stems(text))
     )
     # Without a list, "the starter" may be what the reader starts from, so only its name is evidence.
     mixing = (index for index in later if replay.actions[index].kind == ActionKind.COMBINE)

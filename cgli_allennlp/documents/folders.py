@@ -22,7 +22,7 @@ _COMPRESSED = re.compile(r"\.(gz|bz2|xz|lzma|zst)$")
 _OWN_OUTPUT = re.compile(
     r'\{"format_version": \d+, .*"(?:sources|error)": '
     r"|<!DOCTYPE html>(?:\n.*){3,6}default-src \'none\'; style-src"
-    r"|(?:.*\n){1,6}\s*\u250f\u2501"
+    r"|(?:.*\n){1,6}\s*(?:\u250f\u2501|Step +What happens *\n \u2500)"
     r'|\{"file": .*"rule": |\{\s*"\$schema": "[^"]*sarif|::(?:error|warning|notice) file='
     r"|.*:\d+:\d+: (?:error|warning|suggestion) \[|No findings in \d|No document was checked\."
 )

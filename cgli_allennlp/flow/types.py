@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from cgli_allennlp.io.records import Identifier, Input, label_for
 from cgli_allennlp.text.spans import Span
+from cgli_allennlp.text.spelling import standard
 
 UNKNOWN = "?"
 DISCARDED = "-"
@@ -50,7 +51,9 @@ class Instructions:
         return self.sections[span.sentence] if self.sections else 0
 
     def text(self, span: Span) -> str:
-        return self.sentences[span.sentence][span.start : span.end]
+        """Returns a span's words in NFC, on one line, and without Markdown's emphasis."""
+        words = standard(self.sentences[span.sentence][span.start : span.end])
+        return " ".join(words.replace("*", "").split()) or words
 
 
 @dataclass(frozen=True)

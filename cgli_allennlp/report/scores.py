@@ -7,21 +7,6 @@ from rich.table import Table
 from rich.text import Text
 
 
-def seeds_table(rows: Sequence[Mapping[str, Any]]) -> Table:
-    caption = "Mean ± 95% interval. Best: the F1 of the run that is best on dev. p: against the first config."
-    table = Table("Config", "Split", "P", "R", "F1", "Best", "p", caption=caption)
-    for row in rows:
-        means = (_mean_and_interval(row[name]) for name in ("precision", "recall", "f1"))
-        p_value = "" if row["p_value"] is None else f"{row['p_value']:.4f}"
-        table.add_row(Text(row["config"]), row["split"], *means, f"{100 * row['f1']['best']:.1f}", p_value)
-    return table
-
-
-def _mean_and_interval(figure: Mapping[str, Any]) -> str:
-    interval = "" if figure["interval"] is None else f" ± {100 * figure['interval']:.1f}"
-    return f"{100 * figure['mean']:.1f}{interval}"
-
-
 def flat_table(scores: Mapping[str, float]) -> Table:
     table = Table("Metric", "Value")
     for name, value in scores.items():

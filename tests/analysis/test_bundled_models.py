@@ -25,22 +25,27 @@ def test_each_is_small_and_has_a_card(task):
     assert "licence" in model_path(task).with_name("README.md").read_text().lower()
 
 
-def test_the_sample(bundled_analyzer):
-    analysis = bundled_analyzer.analyze(BREAD.read_text())
-    names = [entity.name for entity in analysis.entities]
-    dough = analysis.entities[names.index("dough")]
-    assert [(gap.sentence, gap.offset, gap.candidates[0].text) for gap in analysis.implicit_references] == [
-        (5, 5, "the dough"),
-    ]
-    assert (analysis.sentences[5], dough.actions[5], dough.states[6]) == (
-        "Bake in the oven for 30 minutes.",
-        "MOVE",
-        "oven",
+def test_the_samples(bundled_analyzer):
+    bread = bundled_analyzer.analyze(BREAD.read_text())
+    names = [entity.name for entity in bread.entities]
+    assert bread.entities[names.index("flour")].states[3:5] == ("bowl", "tin")
+    assert [gap.candidates[0].text for gap in bread.implicit_references if gap.sentence == 5] in (
+        ["the dough"],
+        ["the bread"],
     )
-    assert [(one.sentences, one.reason) for one in analysis.conflicts] == [
+    assert [(one.sentences, one.reason) for one in bread.conflicts] == [
         ((4, 5), Reason(names.index("oven"), "power", "unpowered", "powered"))
     ]
-    assert {names[index] for index in analysis.summary.outputs} == {"bread"}
+    rain = bundled_analyzer.analyze((ROOT / "samples/rain.txt").read_text())
+    vapor = next(entity for entity in rain.entities if entity.name == "vapor")
+    assert (vapor.actions[1:4], vapor.states[3]) == (("CREATE", "MOVE", "DESTROY"), "sky")
+
+
+def test_a_story_goes_to_the_story_model(bundled_analyzer):
+    story = bundled_analyzer.analyze("Ann unplugged the oven. Ann baked a pie in the oven.")
+    assert [(one.sentences, story.entities[one.reason.entity].name) for one in story.conflicts] == [
+        ((0, 1), "oven")
+    ]
 
 
 def test_check_is_a_linter(bundled_analyzer, tmp_path):

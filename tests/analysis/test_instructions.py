@@ -56,7 +56,7 @@ def test_a_users_entities_are_followed_through_the_graph(bundled_analyzer):
 
 
 def test_each_procedure_of_a_file_has_its_own_supplies(bundled_analyzer):
-    recipe = "# {0}\n\n## Ingredients\n\n- 2 {0}\n\n## Method\n\n1. Put the {0} in a {1}.\n2. Cook for an hour.\n\n"
+    recipe = "# {0}\n\n## Ingredients\n\n- 2 {0}\n\n## Method\n\n1. Put the {0} in a {1}.\n2. Cook.\n\n"
     analysis = bundled_analyzer.analyze(recipe.format("leeks", "pot") + recipe.format("apples", "dish"))
     assert [(one.steps, one.places[-1]) for one in analysis.supplies] == [((0, 1), "pot"), ((2, 3), "dish")]
     assert not analysis.findings

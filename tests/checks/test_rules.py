@@ -43,7 +43,6 @@ def test_a_conflict_is_a_finding_at_the_use(text, rule, message, use, cause, tmp
             "severity": "error",
             "message": message,
             "confidence": record["conflicts"][0]["confidence"],
-            "source_start": record["sources"][1]["start"],
             "related": [{"line": cause[0], "column": cause[1]}],
             "source_start": record["sources"][record["conflicts"][0]["sentences"][1]]["start"],
         }

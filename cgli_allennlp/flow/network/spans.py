@@ -15,6 +15,7 @@ from cgli_allennlp.flow.network.layers import (
     padded,
 )
 from cgli_allennlp.flow.types import Flow
+from cgli_allennlp.text.words import FUNCTION_WORDS
 
 _TAGS = ("O", "B-verb", "I-verb", "B-thing", "I-thing")
 _ATTACHMENT_FEATURES = 12
@@ -36,14 +37,12 @@ class SpanFinder(nn.Module):
         mentions: list[range] = []
         for sentence in range(len(encoding.words.instructions.sentences)):
             words = encoding.words.in_sentence(sentence)
-            has_letters = [any(map(str.isalpha, encoding.words.texts[word])) for word in words]
             found = sorted(bio_tags_to_spans([_TAGS[best[word]] for word in words]), key=lambda one: one[1])
-            found = [
-                (kind, (first, last)) for kind, (first, last) in found if any(has_letters[first : last + 1])
-            ]
-            own = [words[first : last + 1] for kind, (first, last) in found if kind == "verb"]
+            ranges = [(kind, words[first : last + 1]) for kind, (first, last) in found]
+            own = [one for kind, one in ranges if kind == "verb" and _trimmed(encoding.words, one)]
+            things = (_trimmed(encoding.words, one) for kind, one in ranges if kind == "thing" and own)
             verbs += own
-            mentions += [words[first : last + 1] for kind, (first, last) in found if kind == "thing" and own]
+            mentions += filter(None, things)
         return verbs, mentions
 
     def tagging_loss(
@@ -89,6 +88,15 @@ class SpanFinder(nn.Module):
         indices[mask] = indices.new_tensor([index for own in options for index in own])
         logits = self.attachment(mention_vectors, verb_vectors[indices], features, mask).squeeze(-1)
         return logits.masked_fill(~mask, IMPOSSIBLE), indices.masked_fill(~mask, -1)
+
+
+def _trimmed(words: Words, found: range) -> range:
+    """Drops the marks and the small words that the tagger leaves at the end, as in "juice of"."""
+    while found and (
+        words.texts[found[-1]].lower() in FUNCTION_WORDS or not any(map(str.isalnum, words.texts[found[-1]]))
+    ):
+        found = found[:-1]
+    return found if any(words.texts[word][0].isalpha() for word in found) else range(0)
 
 
 def _position(mention: range, verb: range, verbs: list[range]) -> list[float]:
