@@ -19,7 +19,7 @@ ROOT = Path(__file__).parent.parent
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sample", nargs="?", type=Path, default=ROOT / "samples/bread.md")
+    parser.add_argument("sample", nargs="?", type=Path, default=ROOT / "samples/traybake.md")
     parser.add_argument("--output", "-o", type=Path, default=ROOT / "docs/report.png")
     options = parser.parse_args()
     if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):

@@ -16,6 +16,7 @@ from tests.support import ARCHIVES, EXPERIMENT, FIXTURES, call, predict, read_me
         ("propara", ["f1", "precision"]),
         ("trip", ["accuracy", "effect_f1", "auroc"]),
         ("implicit_references", ["recall_at_100"]),
+        ("flow", ["steps_exact", "place_accuracy"]),
     ],
 )
 def test_two_processes(task, metrics, tmp_path):

@@ -34,7 +34,7 @@ def with_config(tmp_path, change):
     return altered(tmp_path, "config.json", json.dumps(config).encode())
 
 
-@pytest.mark.parametrize("task", ["propara", "trip", "implicit_references"])
+@pytest.mark.parametrize("task", ["propara", "trip", "implicit_references", "flow"])
 def test_a_version_1_archive_predicts_what_it_did(task, tmp_path):
     first = write_jsonl(tmp_path / "in.jsonl", read_jsonl(FIXTURES / task / "unseen.jsonl")[:1])
     (now,), (then,) = (
