@@ -1,18 +1,18 @@
 // The bundled model: adapters on an NLI model, trained on recipes, lab protocols and model-labelled guides.
 local environment = import '../lib/environment.libsonnet';
 
-local epochs = 7;
+local epochs = 8;
 local published(part) = environment.data('flow#' + part);
 local here(path) = std.resolvePath(std.thisFile, path);
 
-environment.seeds(14) + {
-  dataset_reader: { type: 'flow', varied_share: 0.3 },
+environment.seeds(13) + {
+  dataset_reader: { type: 'flow', varied_share: 0.7 },
   validation_dataset_reader: { type: 'flow' },
   train_data_path: [
     published('recipes.train'),
     // Each epoch takes a new share of these, which keeps the training within an hour.
-    { path: published('protocols.train'), share: 0.6 },
-    { path: here('model_labelled.train.jsonl'), share: 0.3 },
+    { path: published('protocols.train'), share: 0.7 },
+    { path: here('model_labelled.train.jsonl'), share: 0.45 },
   ],
   validation_data_path: [published('recipes.dev'), published('protocols.dev')],
   // No labels become a vocabulary, so the toolkit need not read the data for one.
@@ -33,11 +33,11 @@ environment.seeds(14) + {
       type: 'huggingface_adamw',
       lr: 1e-3,
       weight_decay: 0.05,
-      parameter_groups: [[['lora_'], { lr: 4e-4 }]],
+      parameter_groups: [[['lora_'], { lr: 6e-4 }]],
     },
     // A loader that reads anew in every epoch does not know its length.
-    learning_rate_scheduler: { type: 'linear_with_warmup', warmup_steps: 60, num_steps_per_epoch: 174 },
-    moving_average: { type: 'exponential', decay: 0.996 },
+    learning_rate_scheduler: { type: 'linear_with_warmup', warmup_steps: 60, num_steps_per_epoch: 213 },
+    moving_average: { type: 'exponential', decay: 0.99 },
     grad_norm: 5.0,
     validation_metric: ['+steps_exact', '+place_accuracy', '+gap_f1', '+filler_accuracy'],
     callbacks: [{ type: 'calibrate_flow' }],
