@@ -9,9 +9,11 @@ from cgli_allennlp.checks.rule import Rule
 
 @Rule.register("unclear-reference")
 class UnclearReference(Rule):
-    """Reports each gap that a reader could fill in two ways (Anthonio and Roth 2021, section 6.2)."""
+    """Reports each gap that a reader could fill in two ways."""
 
     severity = Severity.SUGGESTION
+    # Most of its findings are the model's own doubt, which no reader would share.
+    is_default = False
 
     def check(self, analysis: Analysis) -> Iterator[Finding]:
         for gap in analysis.implicit_references:

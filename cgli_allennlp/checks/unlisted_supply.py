@@ -14,7 +14,7 @@ from cgli_allennlp.text.word_lists import word_list, word_set
 
 _TAKEN_FOR_GRANTED = frozenset(map(names.head, word_set("checks.unlisted")))
 _PARTS = frozenset(map(names.head, word_set("checks.parts")))
-_RESULT_NAMES = frozenset(map(names.head, word_set("results.names")))
+_RESULT_NAMES = frozenset(map(names.head, word_set("results.names", "checks.made")))
 _SERVING = word_list("checks.serving")
 
 
@@ -23,7 +23,7 @@ class UnlistedSupply(Rule):
     """Reports each material that a step brings in, and that the list of supplies lacks."""
 
     severity = Severity.WARNING
-    least_confidence = 0.35
+    least_confidence = 0.25
 
     def check(self, analysis: Analysis) -> Iterator[Finding]:
         replay = analysis.replay

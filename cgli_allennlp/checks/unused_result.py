@@ -20,6 +20,8 @@ class UnusedResult(Rule):
     """Reports each mixture that is prepared, and then never used, served or discarded."""
 
     severity = Severity.WARNING
+    # Below this, a left-over result is nearly always a link that the model has missed.
+    least_confidence = 0.65
 
     def check(self, analysis: Analysis) -> Iterator[Finding]:
         replay = analysis.replay
@@ -36,7 +38,8 @@ class UnusedResult(Rule):
                 mixing = [
                     index for index in result.history if replay.actions[index].kind == ActionKind.COMBINE
                 ]
-                if mixing and _is_forgotten(replay, result):
+                is_sure = (replay.actions[result.action].left_over or 0) >= self.least_confidence
+                if mixing and is_sure and _is_forgotten(replay, result):
                     action = replay.actions[max(mixing)]
                     message = f"No later step uses {result_name(replay, result)}."
                     yield self.finding(
@@ -50,6 +53,8 @@ def _is_forgotten(replay: Replay, result: Result) -> bool:
     last, sentences = replay.actions[result.action].span, replay.instructions.sentences
     listed = [thing for thing in result.contents if thing < len(replay.instructions.supplies)]
     if result.is_rest or len(listed) < 2 or _FINISHING.intersection(names.stems(sentences[last.sentence])):
+        return False
+    if any(map(names.has_catch_all, sentences[last.sentence + 1 :])):
         return False
     # The model may miss a link, so a later step that names any of it counts as a use.
     later = [

@@ -1,6 +1,8 @@
 """The rule `unused-supply`."""
 
+import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from cgli_allennlp.analysis.finding import Finding, Severity
 from cgli_allennlp.analysis.result import Analysis, Supply
@@ -10,6 +12,7 @@ from cgli_allennlp.flow import names
 from cgli_allennlp.text.word_lists import word_set
 from cgli_allennlp.text.words import root
 
+_QUANTITY = re.compile(r"[\d./]+(?:\s|[a-z]{1,2}\s)")
 _OPTIONAL = frozenset(map(root, word_set("checks.optional")))
 _NEEDS_NO_STEP = _OPTIONAL | frozenset(map(root, word_set("checks.tool_headings")))
 
@@ -23,10 +26,20 @@ class UnusedSupply(Rule):
     def check(self, analysis: Analysis) -> Iterator[Finding]:
         if not analysis.replay or not analysis.replay.instructions.supplies:
             return
-        for supply, thing in zip(analysis.supplies, analysis.replay.things, strict=False):
-            is_used = supply.steps or any(len(mention.supplies) == 1 for mention in thing.mentions)
-            if not (is_used or _needs_no_step(analysis, supply) or _is_named(analysis, supply)):
-                yield self.finding(supply.source, f'"{supply.text}" is listed, but no step uses it.')
+        if any(map(names.has_catch_all, analysis.sentences)):
+            return
+        # In a list that has tools too, a line with no quantity may be one.
+        has_tools = any(thing.is_equipment for thing in analysis.replay.things[: len(analysis.supplies)])
+        unused = [
+            supply
+            for supply, thing in zip(analysis.supplies, analysis.replay.things, strict=False)
+            if not (supply.steps or any(len(mention.supplies) == 1 for mention in thing.mentions))
+            and (not has_tools or _QUANTITY.match(supply.text))
+            and not (_needs_no_step(analysis, supply) or _is_named(analysis, supply))
+        ]
+        # No writer forgets this much. The model has missed a group, such as "the rest".
+        for supply in unused if len(unused) <= max(len(analysis.supplies) / 3, 3) else ():
+            yield self.finding(supply.source, f'"{supply.text}" is listed, but no step uses it.')
 
 
 def _needs_no_step(analysis: Analysis, supply: Supply) -> bool:
@@ -48,11 +61,14 @@ def _heading(analysis: Analysis, supply: Supply) -> tuple[str, ...]:
 
 
 def _said(analysis: Analysis) -> set[str]:
-    return {stem for sentence in analysis.sentences for stem in names.stems(sentence)}
+    stems = [stem for sentence in analysis.sentences for stem in names.stems(sentence)]
+    # "Corn flour" is the list's "cornflour".
+    return {*stems, *(first + second for first, second in pairwise(stems))}
 
 
 def _is_named(analysis: Analysis, supply: Supply) -> bool:
     """The model may miss a use, so a name that stands anywhere in the steps counts as one."""
     said, own = _said(analysis), names.stems(names.supply_name(supply.text))
     others = {stem for one in analysis.supplies if one is not supply for stem in names.stems(one.text)}
-    return not own or said.issuperset(own) or names.is_among(own[-1], said - others)
+    heads = {*own[-1:], *names.stems(re.split(r"[,(;]", supply.text)[0])[-1:]}
+    return not own or said.issuperset(own) or any(names.is_among(head, said - others) for head in heads)

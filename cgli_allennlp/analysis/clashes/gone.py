@@ -10,6 +10,7 @@ from cgli_allennlp.text.word_lists import word_list, word_set
 
 _GONE = ("exist", "nonexistent", "existent")
 _CONSUMING = word_list("checks.consuming")
+_WASTE = word_set("checks.waste")
 _KEPT = word_set("checks.kept") | names.REMAINDERS
 
 
@@ -17,7 +18,11 @@ def uses_after_gone(replay: Replay) -> Iterator[Clash]:
     for index, action in enumerate(replay.actions):
         if is_hedged(replay, index):
             continue
-        if action.kind == ActionKind.DISCARD or does(replay, index, _CONSUMING):
+        if (
+            action.kind == ActionKind.DISCARD
+            or does(replay, index, _CONSUMING)
+            or _ends_in_waste(replay, index)
+        ):
             pairs = [(gone, _next_use(replay, index, gone)) for gone in _discarded(replay, index)]
         else:
             pairs = [(gone, _use_of_remainder(replay, index, gone)) for gone in _used_up(replay, index)]
@@ -25,6 +30,16 @@ def uses_after_gone(replay: Replay) -> Iterator[Clash]:
             if use and use.span.sentence > action.span.sentence:
                 sureness = (gone.confidence or 1) * (use.confidence or 1)
                 yield Clash((action.span.sentence, use.span.sentence), _text(replay, gone), _GONE, sureness)
+
+
+def _ends_in_waste(replay: Replay, action: int) -> bool:
+    place = replay.actions[action].place
+    named = {replay.things.at(one.span) for one in replay.mentions_of(action)}
+    return (
+        place is not None
+        and replay.things.at(place) in named
+        and replay.instructions.text(place).lower().split()[0] in _WASTE
+    )
 
 
 def _discarded(replay: Replay, action: int) -> list[Mention]:
@@ -64,9 +79,9 @@ def _is_fraction(replay: Replay, discard: int, gone: Mention) -> bool:
         if _names_same(replay, gone, mention)
         and replay.actions[index].kind not in (ActionKind.SEPARATE, ActionKind.DISCARD)
     )
-    return (
-        is_material(gone) and not gone.supplies and (not any(earlier) or _follows_separation(replay, discard))
-    )
+    listed = map(names.supply_name, replay.instructions.supplies)
+    is_listed = gone.supplies or any(names.names_same_thing(_text(replay, gone), one) for one in listed)
+    return is_material(gone) and not is_listed and (not any(earlier) or _follows_separation(replay, discard))
 
 
 def _follows_separation(replay: Replay, discard: int) -> bool:
@@ -86,8 +101,7 @@ def _names_same(replay: Replay, gone: Mention, mention: Mention) -> bool:
         return False
     first, second = _text(replay, gone), _text(replay, mention)
     # "The cooking water" may be called "the water" later, but "the water" does not become "the ice water".
-    is_narrower = len(names.stems(second)) > len(names.stems(first)) and mention.kind == MentionKind.NEW
-    return names.names_same_thing(first, second) and not (is_narrower and not mention.supplies)
+    return names.names_same_thing(first, second) and len(names.stems(second)) <= len(names.stems(first))
 
 
 def _is_another(replay: Replay, discard: int, mention: Mention) -> bool:
