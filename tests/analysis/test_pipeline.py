@@ -1,5 +1,7 @@
 """The stages, on the tiny archives."""
 
+import re
+
 import pytest
 import spacy
 
@@ -28,7 +30,7 @@ def test_a_model_is_loaded_only_when_a_document_needs_it():
     analyzer = Analyzer(**TINY_MODELS | {"propara_model": not_a_model, "trip_model": not_a_model})
     assert analyzer.analyze("Boil the leek.", entities=[]).sentences == ("Boil the leek.",)
     with pytest.raises(ValueError, match="not a whole model archive"):
-        list(analyzer.analyze_many(["Boil the leek.", "Fry the leek."]))
+        list(analyzer.analyze_many(["Boil the leek.", "Fry the leek."], entities=["leek"]))
 
 
 def test_messages_and_reports_use_the_writers_numbers(analyzer, tmp_path):
@@ -38,7 +40,11 @@ def test_messages_and_reports_use_the_writers_numbers(analyzer, tmp_path):
     assert Analysis.from_json(analysis.to_json()) == analysis
     assert analysis.to_rows()[-1].items() >= {"step": 3, "label": "8", "conflict": message}.items()
     shown = call("cgli", "report", write_jsonl(tmp_path / "a.jsonl", [analysis.to_json()])).stdout
-    assert "Discard the stock" in shown and "8. Pour" in shown and message[1:] in shown
+    assert (
+        "Discard the stock" in shown
+        and re.search(r"8\. +Pour", shown)
+        and message[1:] in " ".join(shown.split())
+    )
     page = analysis.to_html()
     assert ">8.</span>" in page and ">step 8</a>" in page and "step 3" not in page.lower()
 

@@ -55,7 +55,7 @@ def test_predictors_give_the_same_scores(task, record, tmp_path):
 
 
 def test_an_analysis_is_the_same_and_its_spans_keep_their_accents():
-    analyzer, text = Analyzer(**TINY_MODELS), " ".join(STEPS)
+    analyzer, text = Analyzer(kind="process", **TINY_MODELS), " ".join(STEPS)
     clean, other = analyzer.analyze(text), analyzer.analyze(retyped(text))
     assert [(one.name, one.states) for one in clean.entities] == [
         (one.name, one.states) for one in other.entities

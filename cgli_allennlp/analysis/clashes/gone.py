@@ -58,7 +58,11 @@ def _next_use(replay: Replay, discard: int, gone: Mention) -> Mention | None:
         kind = replay.actions[index].kind
         for mention in replay.mentions_of(index):
             if _names_same(replay, gone, mention):
-                is_harmless = kind == ActionKind.DISCARD or _is_another(replay, discard, mention)
+                # "The cooking water" may be called "the water" later, but "the water" is not "the ice water".
+                is_narrower = len(names.stems(_text(replay, mention))) > len(names.stems(_text(replay, gone)))
+                is_harmless = (
+                    is_narrower or kind == ActionKind.DISCARD or _is_another(replay, discard, mention)
+                )
                 return None if is_harmless else mention
         # A second spin leaves a new supernatant, and frying leaves new fat.
         if (
@@ -99,9 +103,7 @@ def _is_undivided(replay: Replay, discard: int) -> bool:
 def _names_same(replay: Replay, gone: Mention, mention: Mention) -> bool:
     if gone.supplies and mention.supplies and set(gone.supplies).isdisjoint(mention.supplies):
         return False
-    first, second = _text(replay, gone), _text(replay, mention)
-    # "The cooking water" may be called "the water" later, but "the water" does not become "the ice water".
-    return names.names_same_thing(first, second) and len(names.stems(second)) <= len(names.stems(first))
+    return names.names_same_thing(_text(replay, gone), _text(replay, mention))
 
 
 def _is_another(replay: Replay, discard: int, mention: Mention) -> bool:

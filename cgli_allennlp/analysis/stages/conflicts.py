@@ -10,8 +10,9 @@ from cgli_allennlp.analysis.names import index_of, merged
 from cgli_allennlp.analysis.result import DocumentKind
 from cgli_allennlp.analysis.sections import section_slices
 from cgli_allennlp.analysis.stage import Stage
+from cgli_allennlp.flow.predictor import FlowPredictor
 from cgli_allennlp.flow.replay import Replay
-from cgli_allennlp.flow.types import Flow
+from cgli_allennlp.flow.types import Flow, Instructions
 from cgli_allennlp.propara.types import Entity
 from cgli_allennlp.text.passage import SentenceError
 from cgli_allennlp.text.syntax import Parsed
@@ -67,6 +68,8 @@ class FindConflicts(Stage):
             # A reason needs a thing that both of its sentences name.
             names = names_of(filter(_recurs, things_in([parses[index] for index in window])))
             story = self._judged(parses, window, names) if names else None
+            if is_story and story and not story.reason:
+                yield from self._explained_by_verbs(story, window)
             # That a thing exists, and a later step makes or lacks it, is seldom a fault in instructions.
             if not story or not story.conflict or not story.reason or story.reason.effect == "existent":
                 continue
@@ -78,6 +81,21 @@ class FindConflicts(Stage):
             if is_sure or (is_story and confidence >= settings.conflict_probability):
                 pair = window[story.conflict[0]], window[story.conflict[1]]
                 yield names[story.reason.entity], Contradiction(pair, story.reason, round(confidence, 4))
+
+    def _explained_by_verbs(self, story: Story, window: range) -> Iterator[tuple[str, Contradiction]]:
+        """The bundled story model is often sure of a conflict and not of its reason, which a verb may give."""
+        confidence = (1 - (story.plausibility or 0)) * (story.conflict_confidence or 0)
+        if (
+            not story.conflict
+            or confidence < self.settings.conflict_probability
+            or self.models.is_given("trip")
+        ):
+            return
+        pair = window[story.conflict[0]], window[story.conflict[1]]
+        steps = Instructions(tuple(story.sentences[index] for index in story.conflict))
+        replay = Replay.of(self.models.typed("flow", FlowPredictor).graphs([steps])[0])
+        for clash in (*uses_after_gone(replay), *uses_in_wrong_state(replay)):
+            yield clash.name, clash._replace(sentences=pair).contradiction(confidence)
 
     def _judged(self, parses: Sequence[Parsed], chosen: Sequence[int], names: Sequence[str]) -> Story:
         try:
