@@ -18,7 +18,7 @@ for suffix, count in product(("jsonl", "html"), (1, 400, 4000)):
         corpus, output = Path(folder, "corpus.jsonl"), Path(folder, f"out.{suffix}")
         texts = (f"Put {number} eggs in a pan. Move the pan to shelf {number}." for number in range(count))
         corpus.write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))
-        command = [Path(sys.executable).with_name("cgli"), "analyze", corpus, "-o", output]
+        command = [Path(sys.executable).with_name("cgli"), "analyze", "--kind=process", corpus, "-o", output]
         start, process = time.perf_counter(), subprocess.Popen([*command, "--no-references", *MODELS])
         _, status, usage = os.wait4(process.pid, 0)
         if status:

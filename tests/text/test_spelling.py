@@ -7,9 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cgli_allennlp import Analyzer
 from cgli_allennlp.documents.rewriting import Rewritten
-from tests.support import ARCHIVES, FIXTURES, TINY_MODELS, call, predict, read_jsonl, write_jsonl
+from tests.support import ARCHIVES, FIXTURES, call, predict, read_jsonl, write_jsonl
 
 STEPS = ["Put the cr\u00e8me in the caf\u00e9.", "Move the cr\u00e8me to the saut\u00e9 pan."]
 
@@ -54,8 +53,8 @@ def test_predictors_give_the_same_scores(task, record, tmp_path):
     assert scores(first) == scores(second) != []
 
 
-def test_an_analysis_is_the_same_and_its_spans_keep_their_accents():
-    analyzer, text = Analyzer(kind="process", **TINY_MODELS), " ".join(STEPS)
+def test_an_analysis_is_the_same_and_its_spans_keep_their_accents(bundled_analyzer):
+    analyzer, text = bundled_analyzer, " ".join(STEPS)
     clean, other = analyzer.analyze(text), analyzer.analyze(retyped(text))
     assert [(one.name, one.states) for one in clean.entities] == [
         (one.name, one.states) for one in other.entities

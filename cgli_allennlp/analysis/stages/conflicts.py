@@ -83,7 +83,7 @@ class FindConflicts(Stage):
                 yield names[story.reason.entity], Contradiction(pair, story.reason, round(confidence, 4))
 
     def _explained_by_verbs(self, story: Story, window: range) -> Iterator[tuple[str, Contradiction]]:
-        """The bundled story model is often sure of a conflict and not of its reason, which a verb may give."""
+        """The bundled model is often sure of a conflict and not of its reason, which a verb may give."""
         confidence = (1 - (story.plausibility or 0)) * (story.conflict_confidence or 0)
         if (
             not story.conflict
