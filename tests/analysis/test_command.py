@@ -100,7 +100,7 @@ def test_a_terminated_run_leaves_the_old_file_and_nothing_else(tmp_path):
 
 
 def test_the_python_api_streams():
-    analyzer, taken = Analyzer(**TINY_MODELS), []
+    analyzer, taken = Analyzer(kind="process", **TINY_MODELS), []
 
     def texts():
         for text in ("Mix the flour.", 7, BREAD, "Bake the bread."):

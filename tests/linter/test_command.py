@@ -133,7 +133,7 @@ def test_an_output_in_the_folder_can_be_written_again_and_never_replaces_a_docum
     ("text", "tasks"),
     [
         ((ROOT / "samples/rain.txt").read_text(), set()),
-        ("Tom unplugged the oven. Tom turned on the oven.", {"trip"}),
+        ("Tom unplugged the oven. Tom turned on the oven.", {"trip", "flow"}),
         ("1. Chop the leek.\n2. Fry the leek somehow.\n", {"flow"}),
     ],
     ids=["process", "story", "instructions"],
