@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from cgli_allennlp.analysis.clashes.clash import does, is_material
+from cgli_allennlp.analysis.clashes.clash import does, is_material, later_actions
 from cgli_allennlp.analysis.finding import Finding, Severity
 from cgli_allennlp.analysis.result import Analysis
 from cgli_allennlp.checks.rule import Rule
@@ -73,10 +73,8 @@ def _makes(replay: Replay, mention: Mention, stems: tuple[str, ...]) -> bool:
 
 def _maker(replay: Replay, mention: Mention) -> int | None:
     """Returns a later action that could make it. With none, the writer takes it as given."""
-    text, section = replay.instructions.text(mention.span), replay.instructions.section(mention.span)
-    is_listed = any(
-        names.names_same_thing(text, names.supply_name(line)) for line in replay.instructions.supplies
-    )
+    text = replay.instructions.text(mention.span)
+    is_listed = names.is_listed(replay.instructions, text)
     # "Their skins" come with the potatoes.
     before = replay.instructions.sentences[mention.span.sentence][: mention.span.start].lower().split()
     is_owned = not _OWNERS.isdisjoint(before[-1:]) or names.head(text) in _PARTS
@@ -87,9 +85,8 @@ def _maker(replay: Replay, mention: Mention) -> int | None:
         return None
     later = [
         index
-        for index, action in enumerate(replay.actions)
-        if action.span.sentence > mention.span.sentence
-        and replay.instructions.section(action.span) == section
+        for index in later_actions(replay, mention.action)
+        if replay.actions[index].span.sentence > mention.span.sentence
     ]
     naming = (
         index

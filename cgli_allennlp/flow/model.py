@@ -70,7 +70,8 @@ class FlowModel(TransformerModel):
 
     def forward(self, flow: list[Flow]) -> dict[str, Any]:
         """Each text is encoded alone, so that nothing depends on the rest of its batch."""
-        total, predictions, labelled = self._zero(), [], [one for one in flow if one.actions is not None]
+        predictions, labelled = [], [one for one in flow if one.actions is not None]
+        total: Tensor | float = self._zero() if labelled else 0.0
         if self.training and len(labelled) < len(flow):
             label = next(one.label for one in flow if one.actions is None)
             raise ConfigurationError(f'Training needs labels, but {label} has no "actions". Add them.')

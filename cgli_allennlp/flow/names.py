@@ -95,3 +95,8 @@ def names_same_thing(first: str, second: str) -> bool:
     """Says whether two names agree: "oil" is "olive oil", but "sesame oil" is not."""
     words = set(stems(first)), set(stems(second))
     return head(first) == head(second) and (words[0] <= words[1] or words[1] <= words[0])
+
+
+def is_listed(instructions: Instructions, name: str) -> bool:
+    """Says whether a name agrees with that of any line of the list of supplies."""
+    return any(names_same_thing(name, supply_name(line)) for line in instructions.supplies)

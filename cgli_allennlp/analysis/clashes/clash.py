@@ -61,8 +61,5 @@ def does(replay: Replay, action: int, verbs: Sequence[str]) -> bool:
         if one.span.sentence == span.sentence
     ]
     clause = replay.instructions.sentences[span.sentence][span.start : min(following, default=None)]
-    words = set(re.findall(r"\w+", clause.lower()))
-    return any(
-        root(verb) == verb_stem(replay, action) and words.issuperset(rest)
-        for verb, *rest in map(str.split, verbs)
-    )
+    stem, words = verb_stem(replay, action), set(re.findall(r"\w+", clause.lower()))
+    return any(root(verb) == stem and words.issuperset(rest) for verb, *rest in map(str.split, verbs))

@@ -83,8 +83,7 @@ def _is_fraction(replay: Replay, discard: int, gone: Mention) -> bool:
         if _names_same(replay, gone, mention)
         and replay.actions[index].kind not in (ActionKind.SEPARATE, ActionKind.DISCARD)
     )
-    listed = map(names.supply_name, replay.instructions.supplies)
-    is_listed = gone.supplies or any(names.names_same_thing(_text(replay, gone), one) for one in listed)
+    is_listed = gone.supplies or names.is_listed(replay.instructions, _text(replay, gone))
     return is_material(gone) and not is_listed and (not any(earlier) or _follows_separation(replay, discard))
 
 
@@ -122,7 +121,7 @@ def _used_up(replay: Replay, action: int) -> list[Mention]:
     return [
         mention
         for mention in filter(is_material, replay.mentions_of(action))
-        if names.amount_words(replay.instructions, mention.span)[:1] in (["all"], ["the", "whole"])
+        if names.amount_words(replay.instructions, mention.span)[:1] == ["all"]
         and "all but" not in replay.instructions.sentences[mention.span.sentence].lower()
         and len(mention.supplies) <= 1
         and replay.actions[action].kind != ActionKind.SEPARATE
@@ -133,11 +132,10 @@ def _used_up(replay: Replay, action: int) -> list[Mention]:
 def _use_of_remainder(replay: Replay, action: int, gone: Mention) -> Mention | None:
     later = (one for index in later_actions(replay, action) for one in replay.mentions_of(index))
     use = next((mention for mention in later if _names_same(replay, gone, mention)), None)
-    words = set(names.amount_words(replay.instructions, use.span)) if use else set()
-    is_made_use_of = replay.actions[action].kind == ActionKind.COMBINE or any(
-        one.kind == ActionKind.COMBINE for one in replay.actions[action : use.action if use else action]
-    )
-    return use if words & names.REMAINDERS and is_made_use_of else None
+    if use is None or names.REMAINDERS.isdisjoint(names.amount_words(replay.instructions, use.span)):
+        return None
+    is_mixed_in = any(one.kind == ActionKind.COMBINE for one in replay.actions[action : use.action])
+    return use if is_mixed_in else None
 
 
 def _text(replay: Replay, mention: Mention) -> str:

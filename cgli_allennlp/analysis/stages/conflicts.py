@@ -68,31 +68,27 @@ class FindConflicts(Stage):
             # A reason needs a thing that both of its sentences name.
             names = names_of(filter(_recurs, things_in([parses[index] for index in window])))
             story = self._judged(parses, window, names) if names else None
-            if is_story and story and not story.reason:
-                yield from self._explained_by_verbs(story, window)
-            # That a thing exists, and a later step makes or lacks it, is seldom a fault in instructions.
-            if not story or not story.conflict or not story.reason or story.reason.effect == "existent":
+            if not story or not story.conflict:
                 continue
+            pair = window[story.conflict[0]], window[story.conflict[1]]
             confidence = (1 - (story.plausibility or 0)) * (story.conflict_confidence or 0)
+            is_likely = is_story and confidence >= settings.conflict_probability
             is_sure = (
                 confidence >= settings.conflict_alone
                 and (story.reason_confidence or 0) >= settings.reason_alone
             )
-            if is_sure or (is_story and confidence >= settings.conflict_probability):
-                pair = window[story.conflict[0]], window[story.conflict[1]]
+            if not story.reason:
+                if is_likely and not self.models.is_given("trip"):
+                    yield from self._explained_by_verbs(parses, pair, confidence)
+            # That a thing exists, and a later step makes or lacks it, is seldom a fault in instructions.
+            elif story.reason.effect != "existent" and (is_sure or is_likely):
                 yield names[story.reason.entity], Contradiction(pair, story.reason, round(confidence, 4))
 
-    def _explained_by_verbs(self, story: Story, window: range) -> Iterator[tuple[str, Contradiction]]:
+    def _explained_by_verbs(
+        self, parses: Sequence[Parsed], pair: Conflict, confidence: float
+    ) -> Iterator[tuple[str, Contradiction]]:
         """The bundled model is often sure of a conflict and not of its reason, which a verb may give."""
-        confidence = (1 - (story.plausibility or 0)) * (story.conflict_confidence or 0)
-        if (
-            not story.conflict
-            or confidence < self.settings.conflict_probability
-            or self.models.is_given("trip")
-        ):
-            return
-        pair = window[story.conflict[0]], window[story.conflict[1]]
-        steps = Instructions(tuple(story.sentences[index] for index in story.conflict))
+        steps = Instructions(tuple(parses[index].text for index in pair))
         replay = Replay.of(self.models.typed("flow", FlowPredictor).graphs([steps])[0])
         for clash in (*uses_after_gone(replay), *uses_in_wrong_state(replay)):
             yield clash.name, clash._replace(sentences=pair).contradiction(confidence)
