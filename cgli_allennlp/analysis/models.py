@@ -4,8 +4,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TypeVar
 
+from allennlp.models import Model
 from allennlp.predictors import Predictor
 
+from cgli_allennlp.modules.pretrained_network import Pretrained
 from cgli_allennlp.plugin.loading import ModelError, open_archive
 from cgli_allennlp.plugin.predictor import RecordPredictor
 from cgli_allennlp.pretrained import model_path
@@ -24,6 +26,7 @@ class Models:
                 raise ModelError(f"{path}: there is no such model. Name a model.tar.gz.")
         self._device = cuda_device
         self._predictors: dict[str, RecordPredictor] = {}
+        self._networks: list[Pretrained] = []
 
     def is_given(self, task: str) -> bool:
         """Says whether the user has named an archive for this task."""
@@ -35,6 +38,7 @@ class Models:
             archive = open_archive(path, self._device)
             if archive.model.default_predictor != TASKS[task].predictor:
                 raise ModelError(f"{path}: this is not a {task} model. Name one that is.")
+            self._share_bases(archive.model)
             self._predictors[task] = Predictor.from_archive(archive)
         return self._predictors[task]
 
@@ -43,3 +47,10 @@ class Models:
         predictor = self.predictor(task)
         assert isinstance(predictor, kind)
         return predictor
+
+    def _share_bases(self, model: Model) -> None:
+        """Holds each base model in memory once, however many bundles adapt it."""
+        for network in (module for module in model.modules() if isinstance(module, Pretrained)):
+            for loaded in self._networks:
+                network.share_base_with(loaded)
+            self._networks.append(network)

@@ -69,14 +69,12 @@ class FlowModel(TransformerModel):
         self._score = FlowScore()
 
     def forward(self, flow: list[Flow]) -> dict[str, Any]:
-        """Each text is encoded alone, so that nothing depends on the rest of its batch."""
         predictions, labelled = [], [one for one in flow if one.actions is not None]
         total: Tensor | float = self._zero() if labelled else 0.0
         if self.training and len(labelled) < len(flow):
             label = next(one.label for one in flow if one.actions is None)
             raise ConfigurationError(f'Training needs labels, but {label} has no "actions". Add them.')
-        for one in flow:
-            encoding = self.encoder(one.instructions)
+        for one, encoding in zip(flow, self.encoder([one.instructions for one in flow]), strict=True):
             # The heads are small, and mix tensors that mixed precision would give different types.
             with torch.autocast(encoding.vectors.device.type, enabled=False):
                 encoding = replace(

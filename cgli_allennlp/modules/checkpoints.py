@@ -12,9 +12,17 @@ from transformers.utils import cached_file
 from cgli_allennlp.io.errors import InputError
 
 
+class SpanHead(NamedTuple):
+    """Scores each word piece as the start and as the end of an answer."""
+
+    # What comes before the last layer, which is nothing in BERT and a dense layer in ModernBERT.
+    transform: torch.nn.Sequential
+    output: torch.nn.Linear
+
+
 class Checkpoint(NamedTuple):
     network: Any
-    span_head: torch.nn.Linear | None
+    span_head: SpanHead | None
     tokenizer_name: str
 
 
@@ -37,13 +45,19 @@ def load_checkpoint(name: str, revision: str | None, load_weights: bool, bundled
     if Path(name).is_file():
         return _from_qa_archive(name)
     config = load_config(name, revision, bundled)
-    if not load_weights:
-        return Checkpoint(AutoModel.from_config(config, dtype=torch.float32), None, name)
-    options = {"config": config, "revision": revision, "dtype": torch.float32}
-    if any(kind.endswith("ForQuestionAnswering") for kind in config.architectures or ()):
-        model = AutoModelForQuestionAnswering.from_pretrained(name, **options)
-        return Checkpoint(model.base_model, model.qa_outputs, name)
-    return Checkpoint(AutoModel.from_pretrained(name, **options), None, name)
+    _check_is_encoder(name, config)
+    answers_questions = any(kind.endswith("ForQuestionAnswering") for kind in config.architectures or ())
+    auto_class = AutoModelForQuestionAnswering if answers_questions else AutoModel
+    if load_weights:
+        model = auto_class.from_pretrained(name, config=config, revision=revision, dtype=torch.float32)
+    else:
+        model = auto_class.from_config(config, dtype=torch.float32)
+    if not answers_questions:
+        return Checkpoint(model, None, name)
+    *transform, output = (
+        part for part in model.children() if part is not model.base_model and _has_weights(part)
+    )
+    return Checkpoint(model.base_model, SpanHead(torch.nn.Sequential(*transform), output), name)
 
 
 def hub_commit(name: str, revision: str | None) -> str | None:
@@ -54,6 +68,18 @@ def hub_commit(name: str, revision: str | None) -> str | None:
     )
 
 
+def _check_is_encoder(name: str, config: Any) -> None:
+    if config.is_encoder_decoder or getattr(config, "max_position_embeddings", -1) < 1:
+        raise ConfigurationError(
+            f'"{name}" is a "{config.model_type}" model, and this needs an encoder of text. '
+            "Set model.transformer.name to one such as BERT, RoBERTa, DeBERTa or ModernBERT."
+        )
+
+
+def _has_weights(module: torch.nn.Module) -> bool:
+    return next(module.parameters(), None) is not None
+
+
 def _from_qa_archive(path: str) -> Checkpoint:
     archive = load_archive(path)
     settings = archive.config["model"]
@@ -62,4 +88,5 @@ def _from_qa_archive(path: str) -> Checkpoint:
     embedder = archive.model._text_field_embedder.token_embedder_tokens
     # The default is transformer_qa's own.
     tokenizer_name = settings.get("transformer_model_name", "bert-base-cased")
-    return Checkpoint(embedder.transformer_model, archive.model._linear_layer, tokenizer_name)
+    span_head = SpanHead(torch.nn.Sequential(), archive.model._linear_layer)
+    return Checkpoint(embedder.transformer_model, span_head, tokenizer_name)

@@ -15,6 +15,8 @@ from cgli_allennlp.text.spelling import standard
 class Pretrained(torch.nn.Module):
     network: Any
     tokenizer: Any
+    # The name and revision of the model whose weights a bundle leaves out.
+    _base: tuple[str, str | None] | None = None
 
     @property
     def device(self) -> torch.device:
@@ -31,15 +33,25 @@ class Pretrained(torch.nn.Module):
             self.tokenizer.save_pretrained(temporary)
             copy_files(Path(temporary), folder, last="tokenizer.json")
 
-    def accept_bundles(self) -> None:
+    def accept_bundles(self, name: str, revision: str | None) -> None:
         """Call this before adding any adapter, so that a bundle that lacks one is still refused."""
-        self._pretrained = {id(weight) for weight in self.network.state_dict(keep_vars=True).values()}
+        self._base = name, revision
+        self._base_names = {
+            id(weight): key for key, weight in self.network.state_dict(keep_vars=True).items()
+        }
+        self._unchanged: dict[str, torch.Tensor] = {}
         self.register_load_state_dict_pre_hook(Pretrained._keep_pretrained_weights)
+
+    def share_base_with(self, other: "Pretrained") -> None:
+        """Drops this bundle's copy of each base weight that the other has too. Train neither afterwards."""
+        if self._base and (self._base, type(self), self.device) == (other._base, type(other), other.device):
+            for key in self._unchanged.keys() & other._unchanged.keys():
+                self._unchanged[key].data = other._unchanged[key].data
 
     def _keep_pretrained_weights(self, state: dict[str, torch.Tensor], prefix: str, *_: object) -> None:
         for name, weight in self.state_dict(prefix=prefix, keep_vars=True).items():
-            if id(weight) in self._pretrained:
-                state.setdefault(name, weight)
+            if id(weight) in self._base_names and name not in state:
+                state[name] = self._unchanged[self._base_names[id(weight)]] = weight
 
 
 class PretrainedNetwork(Pretrained):
@@ -61,7 +73,7 @@ class PretrainedNetwork(Pretrained):
             tokenizer_name or name, revision=None if tokenizer_name else revision, trust_remote_code=False
         )
         if bundled:
-            self.accept_bundles()
+            self.accept_bundles(name, revision)
 
     def base_weights(self, name: str, revision: str | None, load_weights: bool) -> dict[str, torch.Tensor]:
         return dict(self._load(name, revision, load_weights).state_dict())

@@ -1,25 +1,25 @@
 """Runs a trained model's transformer in 8-bit integers, which is faster on a CPU."""
 
-import warnings
-
 import torch
+from torch import Tensor
 
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.modules.transformer import Transformer
 
 
-class _ScaledByPiece(torch.nn.Module):
-    """torch gives a whole input one scale. A few pieces have huge values, which would round the rest to 0."""
+class Int8Linear(torch.nn.Module):
+    """Gives each word piece a scale of its own. A few have huge values, which would round the rest to 0."""
 
     def __init__(self, linear: torch.nn.Linear) -> None:
         super().__init__()
+        self.weight, self.scale = _rounded(linear.weight.detach())
         self.bias = torch.zeros(linear.out_features) if linear.bias is None else linear.bias.detach()
-        linear.register_parameter("bias", None)
-        self.linear = linear
 
-    def forward(self, hidden: torch.Tensor) -> torch.Tensor:
-        scale = hidden.abs().amax(-1, keepdim=True).clamp_min(1e-6)
-        return torch.addcmul(self.bias, self.linear(hidden / scale), scale)
+    def forward(self, hidden: Tensor) -> Tensor:
+        rows, scale = _rounded(hidden.flatten(0, -2).float())
+        # torch's quantized modules are being removed. This product is what their successor, torchao, calls.
+        products = torch._int_mm(rows, self.weight.T).float().mul_(scale)
+        return torch.addcmul(self.bias, products, self.scale.T).unflatten(0, hidden.shape[:-1])
 
 
 def quantize(model: torch.nn.Module) -> None:
@@ -27,18 +27,17 @@ def quantize(model: torch.nn.Module) -> None:
     for transformer in [module for module in model.modules() if isinstance(module, Transformer)]:
         if transformer.device.type != "cpu":
             raise InputError("int8 runs on a CPU only. Leave out either it or --cuda-device.")
-        # Quantized layers take full precision alone.
-        network, transformer.uses_bfloat16 = transformer.network, False
+        network = transformer.network
         for name, module in list(network.named_modules()):
             if hasattr(module, "base_layer"):
-                module.merge()
+                # A safe merge leaves the base's weights alone, which another model may share.
+                module.merge(safe_merge=True)
                 network.set_submodule(name, module.base_layer)
         for name, module in list(network.named_modules()):
             if isinstance(module, torch.nn.Linear):
-                network.set_submodule(name, _ScaledByPiece(module))
-        with warnings.catch_warnings():
-            # torch has deprecated this in favour of a separate package, which we do not depend on.
-            warnings.simplefilter("ignore")
-            from torch.ao.quantization import per_channel_dynamic_qconfig, quantize_dynamic
+                network.set_submodule(name, Int8Linear(module))
 
-            quantize_dynamic(network, {torch.nn.Linear: per_channel_dynamic_qconfig}, inplace=True)
+
+def _rounded(rows: Tensor) -> tuple[Tensor, Tensor]:
+    scale = rows.abs().amax(-1, keepdim=True).clamp_min(1e-8) / 127
+    return (rows / scale).round_().to(torch.int8), scale

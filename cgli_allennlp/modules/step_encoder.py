@@ -1,14 +1,19 @@
 """The part of a model that reads the text."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import torch
 from allennlp.common import Registrable
+from more_itertools import constrained_batches
 from torch import Tensor
 
 from cgli_allennlp.modules.transformer import Transformer
 from cgli_allennlp.text.passage import Passage
 from cgli_allennlp.text.spans import Span
+
+# Bounds memory: the transformer's states for this many characters take about 200 MB.
+_MAX_CHARACTERS_HELD = 250_000
 
 
 @dataclass(frozen=True)
@@ -65,6 +70,33 @@ class StepEncoder(torch.nn.Module, Registrable):
         return self.transformer.max_pair_pieces
 
     def forward(self, passage: Passage) -> StepEncoding:
+        """Encodes one passage that fits in the transformer."""
+        raise NotImplementedError
+
+    def encode_batch(self, passages: Sequence[Passage]) -> Iterator[StepEncoding]:
+        """Yields each passage's encoding, in order. Override this to let them share transformer calls."""
+        return map(self, passages)
+
+
+class BatchingStepEncoder(StepEncoder):
+    """A step encoder whose passages share their transformer calls."""
+
+    def forward(self, passage: Passage) -> StepEncoding:
+        return next(self.encode_batch([passage]))
+
+    def encode_batch(self, passages: Sequence[Passage]) -> Iterator[StepEncoding]:
+        def characters(passage: Passage) -> int:
+            return self.copies(passage) * sum(map(len, passage.sentences))
+
+        for group in constrained_batches(passages, _MAX_CHARACTERS_HELD, get_len=characters, strict=False):
+            yield from self.encode_together(group)
+
+    def copies(self, passage: Passage) -> int:
+        """Returns how many times the transformer reads the passage."""
+        return 1
+
+    def encode_together(self, passages: Sequence[Passage]) -> Iterator[StepEncoding]:
+        """Runs the transformer for all the passages, and then yields their encodings one at a time."""
         raise NotImplementedError
 
 

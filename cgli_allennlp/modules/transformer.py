@@ -1,18 +1,22 @@
 """A pretrained encoder with its tokenizer: the one place where a config names either."""
 
 from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext
 from typing import NamedTuple
 
 import torch
 from allennlp.common import FromParams
+from allennlp.common.checks import ConfigurationError
 from allennlp.data.tokenizers import PretrainedTransformerTokenizer
 
-from cgli_allennlp.modules.checkpoints import load_checkpoint
+from cgli_allennlp.modules.batching import BatchFunction, cpu_precision, in_batches
+from cgli_allennlp.modules.checkpoints import SpanHead, load_checkpoint
 from cgli_allennlp.modules.pretrained_network import Pretrained
 from cgli_allennlp.text.passage import Passage
 from cgli_allennlp.text.spans import Span
 from cgli_allennlp.text.spelling import standard, standard_with_origins
+
+# A CPU gains nothing from batches that outgrow its caches, and a GPU needs large ones to be busy.
+_CPU_BATCH_PIECES, _GPU_BATCH_PIECES = 1536, 16384
 
 
 class Pieces(NamedTuple):
@@ -31,7 +35,8 @@ class Pair(NamedTuple):
 
 
 class Transformer(Pretrained, FromParams):
-    """
+    """Holds a pretrained encoder and its tokenizer, and runs it in batches.
+
     # Parameters
 
     name : A Hugging Face model's name or folder, or an archive of allennlp-models' `transformer_qa`.
@@ -40,6 +45,8 @@ class Transformer(Pretrained, FromParams):
     tokenizer_name : If the tokenizer is somewhere else.
     bundled : Set by `cgli bundle`, whose archives leave out the weights that equal the named model's.
     bfloat16 : Multiplies in bfloat16 on a CPU that can, which is about twice as fast. The weights stay whole.
+    batch_pieces : The most word pieces, padding included, in one call. By default it depends on the device.
+    dropout : Replaces the network's own dropout rates. With 0, training on a CPU is a quarter faster.
     """
 
     def __init__(
@@ -50,23 +57,39 @@ class Transformer(Pretrained, FromParams):
         tokenizer_name: str | None = None,
         bundled: bool = False,
         bfloat16: bool = False,
+        batch_pieces: int | None = None,
+        dropout: float | None = None,
     ) -> None:
         super().__init__()
-        self.uses_bfloat16 = bfloat16
+        if batch_pieces is not None and batch_pieces < 1:
+            raise ConfigurationError("batch_pieces must be at least 1, or null for the device's default.")
+        self.uses_bfloat16, self.batch_pieces = bfloat16, batch_pieces
         checkpoint = load_checkpoint(name, revision, load_weights, bundled)
         self.network = checkpoint.network
         # Nothing reads the pooler, and distributed training refuses unused weights.
         if hasattr(self.network, "pooler"):
             self.network.pooler = None
-        # Only the values, so that the head is not saved or trained as a part of this module.
-        self.span_head_weights = None if checkpoint.span_head is None else checkpoint.span_head.state_dict()
+        if dropout is not None:
+            self.set_dropout(dropout)
+        # In a tuple, so that the head is not saved or trained as a part of this module.
+        self._span_head = (checkpoint.span_head,)
         self._tokenizer = PretrainedTransformerTokenizer(
             tokenizer_name or checkpoint.tokenizer_name,
             tokenizer_kwargs={"revision": None if tokenizer_name else revision, "trust_remote_code": False},
         )
         self.tokenizer = self._tokenizer.tokenizer
         if bundled:
-            self.accept_bundles()
+            self.accept_bundles(name, revision)
+
+    @property
+    def span_head(self) -> SpanHead | None:
+        """The head that the checkpoint has for question answering, if any."""
+        return self._span_head[0]
+
+    @property
+    def embedding_size(self) -> int:
+        """The width of a word piece's embedding, which may be less than `hidden_size`."""
+        return int(self.network.get_input_embeddings().embedding_dim)
 
     @property
     def hidden_size(self) -> int:
@@ -81,14 +104,27 @@ class Transformer(Pretrained, FromParams):
         usable = positions if padding_index is None else positions - padding_index - 1
         return int(usable - self._tokenizer.num_special_tokens_for_pair())
 
-    def precision(self) -> AbstractContextManager:
-        """Returns the context in which to run the network's layers."""
-        if self.uses_bfloat16 and self.device.type == "cpu" and _cpu_has_bfloat16():
-            return torch.autocast("cpu", torch.bfloat16)
-        return nullcontext()
+    def set_dropout(self, rate: float) -> None:
+        """Gives every dropout layer of the network this rate."""
+        for module in self.network.modules():
+            if isinstance(module, torch.nn.Dropout):
+                module.p = rate
+
+    def in_batches(self, function: BatchFunction, sequences: Sequence[torch.Tensor]) -> list[torch.Tensor]:
+        """Calls `function(padded, mask)` on batches of like length, and returns each sequence's output."""
+        device = self.device
+        budget = self.batch_pieces or (_CPU_BATCH_PIECES if device.type == "cpu" else _GPU_BATCH_PIECES)
+        with cpu_precision(device, self.uses_bfloat16):
+            return in_batches(function, sequences, budget, device)
 
     def piece_ids(self, text: str) -> list[int]:
         return list(self._tokenize([standard(text)])["input_ids"][0])
+
+    def name_embeddings(self, names: Sequence[str]) -> torch.Tensor:
+        """Returns the mean of each name's word piece embeddings. Shape: (names, embedding)"""
+        table = self.network.get_input_embeddings().weight
+        # A name of invisible characters may have no pieces.
+        return torch.stack([table[self.piece_ids(" " + name.strip()) or [0]].mean(0) for name in names])
 
     def split(self, passage: Passage) -> Pieces:
         indices, texts = zip(*passage.segments(), strict=True)
@@ -133,11 +169,6 @@ class Transformer(Pretrained, FromParams):
                 verbose=False,
             )
         )
-
-
-def _cpu_has_bfloat16() -> bool:
-    """Other CPUs emulate it, which is slower than full precision."""
-    return bool(torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported())
 
 
 def _own_range(start: int, end: int, origins: list[tuple[int, int]]) -> tuple[int, int]:

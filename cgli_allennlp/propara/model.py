@@ -1,5 +1,7 @@
 """CGLI (Ma et al. 2022): a CRF over each entity's actions, and a span for each of its locations."""
 
+from collections.abc import Iterator, Sequence
+from copy import deepcopy
 from typing import Any
 
 import torch
@@ -12,7 +14,7 @@ from torch import Tensor
 from cgli_allennlp.io.errors import located
 from cgli_allennlp.modules.crf.prior_crf import PriorCrf
 from cgli_allennlp.modules.encoders.windows import Window, windows_for
-from cgli_allennlp.modules.step_encoder import StepEncoder
+from cgli_allennlp.modules.step_encoder import StepEncoder, StepEncoding
 from cgli_allennlp.modules.transformer import Transformer
 from cgli_allennlp.plugin.transformer_model import TransformerModel
 from cgli_allennlp.propara.alignment import Occurrences, in_reading_order
@@ -83,9 +85,13 @@ class Cgli(TransformerModel):
         # Apart from the head, whose weights are saved under their places in it.
         self.head_dropout = torch.nn.Dropout(head_dropout)
         self.span_head = torch.nn.Linear(self.encoder.piece_dim, 2)
-        fits = self.encoder.piece_dim == transformer.hidden_size
-        if pretrained_span_head and transformer.span_head_weights and fits:
-            self.span_head.load_state_dict(transformer.span_head_weights)
+        self.span_transform = torch.nn.Sequential()
+        if (
+            pretrained_span_head
+            and transformer.span_head
+            and self.encoder.piece_dim == transformer.hidden_size
+        ):
+            self.span_transform, self.span_head = deepcopy(transformer.span_head)
         self.crf = PriorCrf(len(Tag)) if use_crf else None
         self._use_prior = use_prior
         self._all_occurrences = all_occurrences
@@ -98,6 +104,7 @@ class Cgli(TransformerModel):
         self._window_sentences = window_sentences
         self._document_score = DocumentScore()
         self._impossible_sequences = 0
+        self._has_prior = False
 
     def forward(
         self,
@@ -105,13 +112,19 @@ class Cgli(TransformerModel):
         tags: Tensor | None = None,
         locations: list[list[list[Occurrences]]] | None = None,
     ) -> dict[str, Any]:
-        if self.training and self.crfs_awaiting_prior():
-            raise ConfigurationError('The CRF has no prior. Add "count_transitions" to trainer.callbacks.')
-        readings = []
-        for index, one in enumerate(paragraph):
+        if self.training and not self._has_prior:
+            # Once, because reading the flag waits for a GPU.
+            if self.crfs_awaiting_prior():
+                raise ConfigurationError(
+                    'The CRF has no prior. Add "count_transitions" to trainer.callbacks.'
+                )
+            self._has_prior = True
+        windows = []
+        for one in paragraph:
             with located(one.label):
-                targets = self._targets(one, locations[index]) if locations else None
-                readings.append(self.read(one.passage, targets))
+                windows.append(self._windows(one.passage))
+        targets = locations and list(map(self._targets, paragraph, locations))
+        readings = self._read([one.passage for one in paragraph], windows, targets)
         output: dict[str, Any] = {}
         if tags is not None:
             output["loss"] = self._loss(readings, tags)
@@ -121,32 +134,9 @@ class Cgli(TransformerModel):
                 self._document_score(output["prediction"], paragraph)
         return output
 
-    def read(self, passage: Passage, locations: list[list[Occurrences]] | None = None) -> Reading:
-        """Each paragraph is encoded alone, so that nothing depends on the rest of its batch."""
-        if not passage.entities:
-            return Reading()
-        passage = self.encoder.as_read(passage)
-        reading, emissions = Reading(answers=[[] for _ in passage.entities]), []
-        for window in windows_for(passage, self.encoder, self._window_sentences):
-            # Shape: (entities, steps, tags). What a window does not name stays as it is.
-            scores = self._unchanged_scores().repeat(len(passage.entities), len(window.steps), 1)
-            answers = {}
-            if window.entities:
-                scores[list(window.entities)], span_scores = self._score_window(passage, window)
-                if locations:
-                    targets = [
-                        locations[index][window.states.start : window.states.stop]
-                        for index in window.entities
-                    ]
-                    loss = span_scores.loss(targets, self._all_occurrences)
-                    reading.location_loss += loss / len(passage.sentences)
-                if not self.training:
-                    answers = dict(zip(window.entities, span_scores.answers(passage), strict=True))
-            emissions.append(scores)
-            for index, so_far in enumerate(reading.answers):
-                so_far += answers.get(index, [[NO_SPAN]] * len(window.states))
-        reading.emissions = list(torch.cat(emissions, dim=1))
-        return reading
+    def read(self, passages: Sequence[Passage]) -> list[Reading]:
+        """Returns the scores of each passage's actions and locations, which `decode` turns into grids."""
+        return self._read(passages, list(map(self._windows, passages)), None)
 
     def decode(self, paragraphs: list[Paragraph], readings: list[Reading]) -> list[Paragraph]:
         return decode_grids(paragraphs, readings, self.crf, self._location_weight)
@@ -181,6 +171,61 @@ class Cgli(TransformerModel):
             raise ConfigurationError(f'Training needs labels, but {label} has no "states". Add them.')
         return {"actions": instance["tags"].tensor.tolist()}
 
+    def _windows(self, passage: Passage) -> list[Window]:
+        if not passage.entities:
+            return []
+        return windows_for(self.encoder.as_read(passage), self.encoder, self._window_sentences)
+
+    def _read(
+        self,
+        passages: Sequence[Passage],
+        windows: list[list[Window]],
+        targets: list[list[list[Occurrences]]] | None,
+    ) -> list[Reading]:
+        passages = list(map(self.encoder.as_read, passages))
+        encodings = self.encoder.encode_batch(
+            [
+                one.cut(passage)
+                for passage, own in zip(passages, windows, strict=True)
+                for one in own
+                if one.entities
+            ]
+        )
+        return [
+            self._joined(passage, own, encodings, targets[index] if targets else None) if own else Reading()
+            for index, (passage, own) in enumerate(zip(passages, windows, strict=True))
+        ]
+
+    def _joined(
+        self,
+        passage: Passage,
+        windows: list[Window],
+        encodings: Iterator[StepEncoding],
+        locations: list[list[Occurrences]] | None,
+    ) -> Reading:
+        """Takes the next encoding for each window that has an entity."""
+        reading, emissions = Reading(answers=[[] for _ in passage.entities]), []
+        for window in windows:
+            # Shape: (entities, steps, tags). What a window does not name stays as it is.
+            scores = self._unchanged_scores().repeat(len(passage.entities), len(window.steps), 1)
+            answers = {}
+            if window.entities:
+                scores[list(window.entities)], span_scores = self._score_window(next(encodings), window)
+                if locations:
+                    targets = [
+                        locations[index][window.states.start : window.states.stop]
+                        for index in window.entities
+                    ]
+                    loss = span_scores.loss(targets, self._all_occurrences)
+                    reading.location_loss += loss / len(passage.sentences)
+                if not self.training:
+                    answers = dict(zip(window.entities, span_scores.answers(passage), strict=True))
+            emissions.append(scores)
+            for index, so_far in enumerate(reading.answers):
+                so_far += answers.get(index, [[NO_SPAN]] * len(window.states))
+        reading.emissions = list(torch.cat(emissions, dim=1))
+        return reading
+
     def _targets(self, gold: Paragraph, locations: list[list[Occurrences]]) -> list[list[Occurrences]]:
         def target(state: str, found: Occurrences) -> Occurrences:
             if state == ABSENT and not self._locate_absent:
@@ -201,11 +246,11 @@ class Cgli(TransformerModel):
         repeats = self.crf.transitions.diagonal().detach() if self.crf else 0.0
         return torch.where(is_change, _UNNAMED_CHANGE, -repeats).float()
 
-    def _score_window(self, passage: Passage, window: Window) -> tuple[Tensor, SpanScores]:
-        encoding, states = self.encoder(window.cut(passage)), window.local(window.states)
+    def _score_window(self, encoding: StepEncoding, window: Window) -> tuple[Tensor, SpanScores]:
+        states = window.local(window.states)
         pieces = [window.in_passage(span) for span in encoding.spans]
         # Shape: (entities, states, 1 + pieces, 2)
-        logits = self.span_head(encoding.pieces)[:, states]
+        logits = self.span_head(self.span_transform(encoding.pieces))[:, states]
         action_scores = self.action_scores(encoding.states)[:, window.local(window.steps)]
         return action_scores, SpanScores.from_logits(logits, encoding.visible[states], pieces)
 
@@ -218,7 +263,9 @@ class Cgli(TransformerModel):
         gold = torch.cat([rows[: len(one.emissions)] for rows, one in zip(tags, readings, strict=True)])
         gold = gold[:, : mask.size(1)]
         if self.crf is None:
-            action_loss = torch.nn.functional.cross_entropy(emissions[mask], gold[mask], reduction="sum")
+            action_loss = (
+                torch.nn.functional.cross_entropy(emissions.mT, gold, reduction="none") * mask
+            ).sum()
         else:
             action_loss = -self.crf(emissions, gold, mask)
             if not self.training:

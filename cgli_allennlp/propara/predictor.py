@@ -26,7 +26,7 @@ class ProParaPredictor(RecordPredictor):
     @torch.no_grad()
     def track(self, paragraphs: list[Paragraph]) -> list[Paragraph]:
         """Returns the paragraphs with their grids filled in."""
-        return self._model.decode(paragraphs, [self._model.read(one.passage) for one in paragraphs])
+        return self._model.decode(paragraphs, self._model.read([one.passage for one in paragraphs]))
 
     def parse(self, record: JsonObject) -> Instance:
         return unlabelled_instance(from_json(completed(record, self.find_entities)))

@@ -51,8 +51,9 @@ class SpanScores:
 
     @classmethod
     def from_logits(cls, logits: Tensor, visible: Tensor, pieces: Sequence[Span]) -> "SpanScores":
+        is_hidden = ~visible.to(logits.device, non_blocking=True).unsqueeze(-1)
         # Shape: (entities, states, 1 + pieces, 2)
-        scores = logits.float().masked_fill(~visible.unsqueeze(-1), _HIDDEN).log_softmax(-2)
+        scores = logits.float().masked_fill(is_hidden, _HIDDEN).log_softmax(-2)
         return cls(scores[..., 0], scores[..., 1], visible, pieces)
 
     def loss(self, targets: Sequence[Sequence[Sequence[Span | None]]], all_occurrences: bool) -> Tensor:

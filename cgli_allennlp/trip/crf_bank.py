@@ -26,7 +26,7 @@ class CrfBank(torch.nn.Module):
         flat, mask, transitions = self._chains(emissions)
         scores = chains.path_scores(flat, tags.transpose(1, 2).flatten(0, 1), mask, transitions)
         log_likelihoods = scores - chains.log_partition(flat, mask, transitions)
-        return log_likelihoods[scores > IMPOSSIBLE / 2].sum().float()
+        return torch.where(scores > IMPOSSIBLE / 2, log_likelihoods, 0).sum().float()
 
     def decode(self, emissions: Tensor) -> Tensor:
         """Shape: (batch, steps, CRFs)."""

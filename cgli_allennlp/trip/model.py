@@ -1,5 +1,6 @@
 """CGLI for stories (Ma et al. 2022, section 4)."""
 
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -11,8 +12,8 @@ from allennlp.models import Model
 from torch import Tensor
 
 from cgli_allennlp.io.errors import located
-from cgli_allennlp.modules.encoders.windows import windows_for
-from cgli_allennlp.modules.step_encoder import StepEncoder
+from cgli_allennlp.modules.encoders.windows import Window, windows_for
+from cgli_allennlp.modules.step_encoder import StepEncoder, StepEncoding
 from cgli_allennlp.modules.transformer import Transformer
 from cgli_allennlp.plugin.transformer_model import TransformerModel
 from cgli_allennlp.text.passage import Passage
@@ -51,6 +52,7 @@ class CgliStory(TransformerModel):
     share_state_layer : If false, each of the 40 state heads has a tanh layer of its own.
     head_dropout : The dropout before and after the state heads' tanh layer.
     loss_per_step : Averages the states' loss over the steps. If false, it is their sum.
+    rare_value_weight : Weights a state's loss by its value's rarity, raised to this power. It needs no CRF.
     """
 
     default_predictor = "trip"
@@ -72,13 +74,21 @@ class CgliStory(TransformerModel):
         share_state_layer: bool = True,
         head_dropout: float = 0.0,
         loss_per_step: bool = False,
+        rare_value_weight: float = 0.0,
         **kwargs: Any,
     ) -> None:
         super().__init__(vocab, transformer, **kwargs)
+        if rare_value_weight and use_crf:
+            raise ConfigurationError("rare_value_weight weights single states. Set use_crf to false with it.")
         self.encoder = encoder.construct(transformer=transformer)
         self.encoder.needs_initial_state = False
         self.states = StateHeads(
-            self.encoder.state_dim, use_crf, state_hidden_layer, share_state_layer, head_dropout
+            self.encoder.state_dim,
+            use_crf,
+            state_hidden_layer,
+            share_state_layer,
+            head_dropout,
+            rare_value_weight,
         )
         self.judge = judge.construct(size=self.encoder.state_dim)
         self.decoder = decoder.construct()
@@ -87,18 +97,20 @@ class CgliStory(TransformerModel):
         self._state_weight = state_weight
         self._loss_per_step = loss_per_step
         self._window_sentences = window_sentences
+        self._has_priors = False
         self._story_score, self._calibration_fit = StoryScore(), CalibrationFit()
 
     def forward(self, example: list[Example], verdicts: list[list[Verdict]] | None = None) -> dict[str, Any]:
         if self.training:
             self._check_training(example, verdicts)
         # A plausible story comes with each of its variants, and is read once.
-        readings: dict[Passage, Reading] = {}
+        windows: dict[Passage, list[Window]] = {}
         for one in example:
             for story in one.stories:
-                if story.passage not in readings:
+                if story.passage not in windows:
                     with located(one.label):
-                        readings[story.passage] = self.read(story.passage)
+                        windows[story.passage] = self._windows(story.passage)
+        readings = self._read(windows)
         output: dict[str, Any] = {}
         if verdicts is not None:
             losses = [self._loss(*labelled, readings) for labelled in zip(example, verdicts, strict=True)]
@@ -110,18 +122,28 @@ class CgliStory(TransformerModel):
                 self._measure(output["prediction"], example, scores)
         return output
 
-    def predict_story(self, story: Story) -> Story:
-        """Returns one story's plausibility, conflict and states, with no other to compare it with."""
-        scores = {story.passage: self.scores(self.read(story.passage))}
-        return self._decode(Example(None, (story,)), scores).stories[0]
+    def predict_stories(self, stories: Sequence[Story]) -> list[Story]:
+        """Returns each story's plausibility, conflict and states, with no other to compare it with."""
+        readings = self._read({story.passage: self._windows(story.passage) for story in stories})
+        scores = {passage: self.scores(reading) for passage, reading in readings.items()}
+        return [self._decode(Example(None, (story,)), scores).stories[0] for story in stories]
 
-    def read(self, passage: Passage) -> Reading:
-        """Each story is encoded alone, so that nothing depends on the rest of its batch."""
-        asked = self.encoder.as_read(replace(passage, entities=passage.entities or (_ANY_ENTITY,)))
+    def _asked(self, passage: Passage) -> Passage:
+        return self.encoder.as_read(replace(passage, entities=passage.entities or (_ANY_ENTITY,)))
+
+    def _windows(self, passage: Passage) -> list[Window]:
+        return windows_for(self._asked(passage), self.encoder, self._window_sentences)
+
+    def _read(self, windows: Mapping[Passage, list[Window]]) -> dict[Passage, Reading]:
+        parts = (window.cut(self._asked(passage)) for passage, own in windows.items() for window in own)
+        encodings = self.encoder.encode_batch(list(map(self._asked, parts)))
+        return {passage: self._joined(passage, own, encodings) for passage, own in windows.items()}
+
+    def _joined(self, passage: Passage, windows: list[Window], encodings: Iterator[StepEncoding]) -> Reading:
+        """Takes the next encoding for each window."""
         steps, sentences, is_read = [], [], []
-        for window in windows_for(asked, self.encoder, self._window_sentences):
-            part, rows = window.cut(asked), list(window.entities)
-            encoding = self.encoder(replace(part, entities=part.entities or (_ANY_ENTITY,)))
+        for window in windows:
+            encoding, rows = next(encodings), list(window.entities)
             # Shape: (the window's entities, its steps, size)
             states = encoding.states[:, -len(window.sentences) :][:, window.local(window.steps)]
             whole = (
@@ -131,7 +153,7 @@ class CgliStory(TransformerModel):
             )
             sentences.append(whole)
             # What a window does not name gets the average of the rest there, and no state.
-            steps.append(states.mean(0).repeat(len(asked.entities), 1, 1))
+            steps.append(states.mean(0).repeat(max(len(passage.entities), 1), 1, 1))
             steps[-1][rows] = states[: len(rows)].to(steps[-1].dtype)
             is_read.append(torch.zeros_like(steps[-1][..., 0], dtype=torch.bool))
             is_read[-1][rows] = True
@@ -166,8 +188,10 @@ class CgliStory(TransformerModel):
         return {name: [row for story in tags for row in story[head]] for head, name in enumerate(HEAD_NAMES)}
 
     def _check_training(self, examples: list[Example], verdicts: object) -> None:
-        if self.crfs_awaiting_prior():
+        # Once, because reading each CRF's flag waits for a GPU.
+        if not self._has_priors and self.crfs_awaiting_prior():
             raise ConfigurationError('The CRFs have no prior. Add "count_transitions" to trainer.callbacks.')
+        self._has_priors = True
         if verdicts is None:
             raise ConfigurationError(f"Training needs labels, but {examples[0].label} has none. Add them.")
         if any(example.split == "test" for example in examples):

@@ -22,10 +22,14 @@ class TripPredictor(RecordPredictor):
     default_entity_finder = "all_things"
     _model: CgliStory
 
-    @torch.no_grad()
     def judge(self, sentences: Sequence[str], entities: Sequence[str]) -> Story:
         """Returns the story with its plausibility, and with a conflict and its reason if it has them."""
-        return self._model.predict_story(Story(tuple(sentences), tuple(map(Entity, entities))))
+        return self.judge_all([Story(tuple(sentences), tuple(map(Entity, entities)))])[0]
+
+    @torch.no_grad()
+    def judge_all(self, stories: Sequence[Story]) -> list[Story]:
+        """Judges each story by itself, in shared transformer calls."""
+        return self._model.predict_stories(stories)
 
     def parse(self, record: JsonObject) -> Instance:
         stories = [completed(story, self.find_entities) for story in story_records(record)]

@@ -36,9 +36,12 @@ class StateHeads(nn.Module):
     hidden_layer : Puts a tanh layer before the heads.
     share_hidden_layer : If false, each head has a tanh layer of its own.
     dropout : The dropout before and after the tanh layer.
+    rare_value_weight : Weights a value's loss by its rarity among its head's labels, raised to this power.
     """
 
     _is_value: Tensor
+    # Shape: (40, values). How often training has seen each value so far.
+    value_counts: Tensor
 
     def __init__(
         self,
@@ -47,6 +50,7 @@ class StateHeads(nn.Module):
         hidden_layer: bool,
         share_hidden_layer: bool = True,
         dropout: float = 0.0,
+        rare_value_weight: float = 0.0,
     ) -> None:
         super().__init__()
         counts = [len(attribute.values) + 1 for attribute in ATTRIBUTES] * 2
@@ -63,6 +67,9 @@ class StateHeads(nn.Module):
         self.bank = CrfBank(dict(zip(HEAD_NAMES, counts, strict=True))) if use_crf else None
         is_value = torch.arange(MOST_VALUES) < torch.tensor(counts).unsqueeze(1)
         self.register_buffer("_is_value", is_value, persistent=False)
+        self._rare_value_weight = rare_value_weight
+        if rare_value_weight:
+            self.register_buffer("value_counts", torch.ones(is_value.shape, dtype=torch.long))
         # Most values are "unknown". Starting there saves the first epoch.
         self.output.bias.data.view(-1, MOST_VALUES)[:, 0] += 4
 
@@ -81,10 +88,19 @@ class StateHeads(nn.Module):
     def loss(self, emissions: Tensor, tags: Tensor) -> Tensor:
         """Summed over steps, and averaged over entities and attributes."""
         if self.bank is None:
-            total = nn.functional.cross_entropy(emissions.flatten(0, 2), tags.flatten(), reduction="sum")
+            losses = nn.functional.cross_entropy(emissions.flatten(0, 2), tags.flatten(), reduction="none")
+            total = (losses * self._weights(tags).flatten() if self._rare_value_weight else losses).sum()
         else:
             total = -self.bank(emissions, tags)
         return total / len(tags) / len(ATTRIBUTES)
+
+    def _weights(self, tags: Tensor) -> Tensor:
+        """Returns each label's weight, which is 1 for its head's commonest value."""
+        is_label = tags.unsqueeze(-1) == torch.arange(MOST_VALUES, device=tags.device)
+        if self.training:
+            self.value_counts += is_label.sum((0, 1))
+        rarity = self.value_counts.amax(1, keepdim=True) / self.value_counts
+        return (is_label * rarity**self._rare_value_weight).sum(-1)
 
     def decode(self, emissions: Tensor) -> tuple[Tensor, Tensor]:
         """The likeliest values, with shape (entities, steps, 2, 20), and every value's probability."""

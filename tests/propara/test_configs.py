@@ -112,6 +112,6 @@ def test_no_squad_has_a_plain_encoder_and_a_new_span_head(tiny_bert):
     for config, inherited in ((PAPER, True), (ablation("no_squad"), False)):
         model = build_model(config, {"model.transformer": {"name": tiny_bert}})
         assert (
-            torch.equal(model.span_head.weight, model.encoder.transformer.span_head_weights["weight"])
+            torch.equal(model.span_head.weight, model.encoder.transformer.span_head.output.weight)
             == inherited
         )

@@ -1,5 +1,8 @@
+from unittest import mock
+
 import pytest
 import torch
+from allennlp.data import Batch
 
 from cgli_allennlp.propara.reader import ProParaReader
 from cgli_allennlp.propara.types import Entity, Paragraph
@@ -25,7 +28,7 @@ def test_every_step_of_a_long_procedure_is_answered(config, overrides, steps, co
 
 def test_a_late_step_is_read_as_in_its_own_window():
     model, passage = build_model(overrides={"model.window_sentences": 6}), procedure(10, 1).passage
-    whole, last_window = model.read(passage), model.read(Passage(passage.sentences[4:], passage.entities))
+    whole, last_window = model.read([passage, Passage(passage.sentences[4:], passage.entities)])
     assert torch.equal(whole.emissions[0][5:], last_window.emissions[0][1:])
     texts = [
         [
@@ -38,14 +41,13 @@ def test_a_late_step_is_read_as_in_its_own_window():
 
 
 def test_training_reaches_the_last_window():
-    model, sentences = build_model(overrides={"model.window_sentences": 4}), procedure(12, 1).sentences
+    model = build_model(overrides={"model.window_sentences": 4, "model.skip_unaligned": True})
+    sentences = procedure(12, 1).sentences
 
     def location_loss(last_state):
         entity = Entity.from_states("item0", ("?",) * 12 + (last_state,))
         instance = ProParaReader().text_to_instance(Paragraph("1", sentences, (entity,)))
-        return model.read(
-            instance["paragraph"].metadata.passage, instance["locations"].metadata
-        ).location_loss
+        return model(**Batch([instance]).as_tensor_dict())["loss"]
 
     assert location_loss("box11") > location_loss("a place that is not in the text")
 
@@ -53,9 +55,11 @@ def test_training_reaches_the_last_window():
 def test_an_entity_stays_as_it_is_in_windows_that_do_not_name_it():
     model = build_model(CPU, TINY_LAYERS | {"model.window_sentences": 3})
     sentences = ("Ice is in a jug.", *["Time passes."] * 30, "Steam rises.")
-    read_for = []
-    model.encoder.register_forward_pre_hook(lambda _, inputs: read_for.append(inputs[0].entities))
+    model.encoder.encode_batch = mock.Mock(wraps=model.encoder.encode_batch)
     with torch.no_grad():
         (grid,) = model([Paragraph("1", sentences, (Entity("ice"), Entity("steam")))])["prediction"]
-    assert read_for == [("ice",), ("steam",)]
+    assert [passage.entities for passage in model.encoder.encode_batch.call_args.args[0]] == [
+        ("ice",),
+        ("steam",),
+    ]
     assert all(len(set(entity.states[4:-4])) == 1 for entity in grid.entities)

@@ -40,7 +40,7 @@ def plain_model(**settings):
 def inputs_of(module, model, passage=PASSAGE):
     seen = []
     with module.register_forward_pre_hook(lambda _, inputs: seen.append(inputs[0])):
-        model.read(passage)
+        model.read([passage])
     return seen
 
 
@@ -62,7 +62,7 @@ def test_the_prompt_is_in_the_question_and_all_is_in_lower_case(paper, plain):
     assert first_view(plain) == ("where is Rain", text)
     assert first_view(paper) == ("where is rain what is ice?", text.lower())
     assert first_view(build_model(CONFIGS / "propara/ablations/no_e.jsonnet")) == ("", text.lower())
-    spans = [answer.span for state in paper.read(PASSAGE).answers[0] for answer in state if answer.span]
+    spans = [answer.span for state in paper.read([PASSAGE])[0].answers[0] for answer in state if answer.span]
     assert spans and all(span.sentence != PROMPT for span in spans)
 
 

@@ -2,8 +2,10 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import groupby, islice, pairwise
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -11,7 +13,7 @@ from torch import Tensor, nn
 from cgli_allennlp.flow.network.layers import Context, means
 from cgli_allennlp.flow.types import Instructions
 from cgli_allennlp.modules.encoders.layer_stack import LayerStack
-from cgli_allennlp.modules.transformer import Transformer
+from cgli_allennlp.modules.transformer import Pair, Transformer
 from cgli_allennlp.text.passage import Passage
 from cgli_allennlp.text.spans import Span
 from cgli_allennlp.text.words import root
@@ -70,6 +72,12 @@ class Encoding:
     meanings: Tensor
 
 
+class _Window(NamedTuple):
+    pair: Pair
+    # The positions in the pair for which this window has the most context.
+    kept: slice
+
+
 class WordEncoder(nn.Module):
     """Runs the transformer over overlapping windows, and a BiLSTM over the whole text."""
 
@@ -87,26 +95,42 @@ class WordEncoder(nn.Module):
         self.transformer = transformer
         self._stack = LayerStack(transformer, layers, frozen_layers)
         self._stack.add_adapters(adapter_rank)
-        for module in transformer.modules():
-            # On a CPU, the transformer's own dropout takes a quarter of the training time.
-            if isinstance(module, nn.Dropout):
-                module.p = 0
+        # On a CPU, the transformer's own dropout takes a quarter of the training time.
+        transformer.set_dropout(0)
         self._window = min(window, transformer.max_pair_pieces)
         self.projection = nn.Sequential(nn.Dropout(dropout), nn.Linear(2 * transformer.hidden_size, size))
         self.segment_kind = nn.Embedding(3, size)
         nn.init.normal_(self.segment_kind.weight, std=0.1)
         self.context = Context(size, dropout)
 
-    def forward(self, instructions: Instructions) -> Encoding:
-        words = Words(instructions)
-        ids, groups = self._pieces(words)
-        lower, upper = self._hidden(ids)
+    def forward(self, texts: Sequence[Instructions]) -> list[Encoding]:
+        stack, numbered = self._stack, list(map(Words, texts))
+        pieces = list(map(self._pieces, numbered))
+        windows = [list(self._windows(ids)) for ids, _ in pieces]
+        flat = [window for own in windows for window in own]
+        frozen = stack.frozen_outputs([window.pair for window in flat], use_cache=self.training)
+        top = stack.run(frozen, stack.frozen_layers, stack.depth)
+        # Shape of each: (2, the window's pieces, hidden)
+        kept = (
+            torch.stack([lower[window.kept], upper[window.kept]])
+            for window, lower, upper in zip(flat, frozen, top, strict=True)
+        )
+        return [
+            self._encoding(words, *own, stack.normalized(torch.cat(list(islice(kept, len(parts))), dim=1)))
+            for words, own, parts in zip(numbered, pieces, windows, strict=True)
+        ]
+
+    def _encoding(self, words: Words, ids: list[int], groups: list[list[int]], hidden: Tensor) -> Encoding:
+        # Shape of each: (pieces, hidden)
+        lower, upper = hidden.float()
         vectors = self.projection(means(torch.cat([lower, upper], dim=-1), groups))
         kinds = torch.full((len(words),), _STEP, device=vectors.device)
         kinds[: words.in_sentence(0).start] = _SUPPLY
         kinds[: words.in_segment(0).stop] = _TITLE
         with torch.no_grad():
             alone = self.transformer.network.get_input_embeddings().weight[ids]
+            # ELECTRA's embeddings may be narrower than its layers.
+            alone = nn.functional.pad(alone, (0, lower.size(1) - alone.size(1)))
             meanings = torch.stack([means(one, groups) for one in (alone, lower)])
             meanings = nn.functional.normalize(meanings - meanings.mean(1, keepdim=True), dim=-1)
         return Encoding(words, self.context(vectors + self.segment_kind(kinds)), meanings)
@@ -127,8 +151,7 @@ class WordEncoder(nn.Module):
                 ids += semicolon if 0 < segment < words.first_sentence - 1 else stop
         return ids or stop, groups
 
-    def _hidden(self, ids: list[int]) -> tuple[Tensor, Tensor]:
-        """Returns the frozen and the top layers' states. Shape of each: (pieces, hidden)"""
+    def _windows(self, ids: list[int]) -> Iterator[_Window]:
         overlap = self._window // 8
         count = max(-(-(len(ids) - overlap) // (self._window - overlap)), 1)
         length = min(-(-(len(ids) + (count - 1) * overlap) // count), len(ids))
@@ -139,11 +162,6 @@ class WordEncoder(nn.Module):
             *((start + later + length) // 2 for start, later in pairwise(starts)),
             len(ids),
         ]
-        lower, upper = [], []
         for start, first, stop in zip(starts, bounds, bounds[1:], strict=False):
             pair = self.transformer.pair([], ids[start : start + length])
-            frozen = self._stack.frozen_output(pair, remember=self.training)
-            kept = slice(pair.second_start + first - start, pair.second_start + stop - start)
-            lower.append(frozen[0, kept])
-            upper.append(self._stack.run(frozen, self._stack.frozen_layers, self._stack.depth)[0, kept])
-        return torch.cat(lower).float(), torch.cat(upper).float()
+            yield _Window(pair, slice(pair.second_start + first - start, pair.second_start + stop - start))

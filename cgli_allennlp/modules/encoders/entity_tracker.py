@@ -23,10 +23,10 @@ class _Recurrence(nn.Module):
 class EntityReader(nn.Module):
     """Reads the pieces once for each entity, knowing where that entity is named."""
 
-    def __init__(self, input_size: int, size: int, dropout: float) -> None:
+    def __init__(self, input_size: int, name_size: int, size: int, dropout: float) -> None:
         super().__init__()
         self.project = nn.Sequential(nn.Dropout(dropout), nn.Linear(input_size, size), nn.LayerNorm(size))
-        self.project_name = nn.Sequential(nn.Linear(input_size, size), nn.LayerNorm(size))
+        self.project_name = nn.Sequential(nn.Linear(name_size, size), nn.LayerNorm(size))
         self.relation = nn.Embedding(NAMES_IT + 1, size)
         self.likeness = nn.Linear(size, size)
         self.recurrence = _Recurrence(size, dropout)

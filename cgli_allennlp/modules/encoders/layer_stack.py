@@ -1,38 +1,35 @@
 """A BERT-style transformer, run a few layers at a time, with a frozen bottom and an adapted top."""
 
-from collections.abc import Iterable
-from typing import Any
+import re
+from collections.abc import Sequence
 
 import torch
 from allennlp.common.checks import ConfigurationError
 from torch import Tensor
 
+from cgli_allennlp.modules.encoders.architectures import architecture_of
 from cgli_allennlp.modules.transformer import Pair, Transformer
 
 # About 1.2 GB at a width of 768, and five times ProPara with its silver data.
 _MAX_CACHED_PIECES = 400_000
-_KINDS = ("bert", "roberta", "xlm-roberta", "camembert", "deberta-v2")
 
 
 class LayerStack:
-    """Not a module: the weights stay the transformer's."""
+    """Not a module: the weights stay the transformer's. Each sequence has shape (length, hidden)."""
 
     def __init__(self, transformer: Transformer, layers: int | None, frozen_layers: int) -> None:
-        kind = transformer.network.config.model_type
-        if kind not in _KINDS or getattr(transformer.network.encoder, "conv", None):
+        self._architecture = architecture_of(transformer.network)
+        self._layers = self._architecture.layers
+        self.depth = len(self._layers) if layers is None else layers
+        if not 0 <= frozen_layers <= self.depth <= len(self._layers):
             raise ConfigurationError(
-                "This encoder needs a BERT, RoBERTa or DeBERTa-v3 model. Choose one of those."
+                f"The transformer has {len(self._layers)} layers. Keep frozen_layers <= layers <= that."
             )
-        self._is_deberta = kind == "deberta-v2"
-        encoder = transformer.network.encoder
-        self.depth = len(encoder.layer) if layers is None else layers
-        if not 0 <= frozen_layers <= self.depth <= len(encoder.layer):
-            raise ConfigurationError(
-                f"The transformer has {len(encoder.layer)} layers. Keep frozen_layers <= layers <= that."
-            )
-        del encoder.layer[self.depth :]
+        del self._layers[self.depth :]
         self._transformer = transformer
-        self._frozen = torch.nn.ModuleList([transformer.network.embeddings, *encoder.layer[:frozen_layers]])
+        self._frozen = torch.nn.ModuleList(
+            [*self._architecture.input_modules(), *self._layers[:frozen_layers]]
+        )
         self._frozen.requires_grad_(False)
         self.frozen_layers = frozen_layers
         self._cache: dict[tuple[int, ...], Tensor] = {}
@@ -43,50 +40,44 @@ class LayerStack:
         if rank and self.depth > self.frozen_layers:
             from peft import LoraConfig, inject_adapter_in_model
 
-            layer_numbers = "|".join(map(str, range(self.frozen_layers, self.depth)))
-            targets = rf"encoder\.layer\.({layer_numbers})\..*\.((query|key|value)(_proj)?|dense)"
+            family, numbers = self._architecture, "|".join(map(str, range(self.frozen_layers, self.depth)))
+            targets = rf"{re.escape(family.layers_name)}\.({numbers})\.{family.adapted}"
             inject_adapter_in_model(
                 LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=targets), self._transformer.network
             )
 
-    def frozen_output(self, pair: Pair, remember: bool) -> Tensor:
-        """Shape: (1, length, hidden). It never changes, so training computes it once for each text."""
-        key, device = tuple(pair.ids), self._transformer.device
-        if key in self._cache:
-            return self._cache[key].to(device)
-        embeddings = self._frozen.eval()[0]
-        types = self._transformer.type_arguments(torch.tensor([pair.type_ids], device=device))
-        hidden = embeddings(input_ids=torch.tensor([pair.ids], device=device), **types)
-        with torch.no_grad():
-            hidden = self.run(hidden, 0, self.frozen_layers)
-        if remember and self._cached_pieces + len(key) <= _MAX_CACHED_PIECES:
-            self._cache[key] = hidden.cpu()
-            self._cached_pieces += len(key)
-        return hidden
+    def frozen_outputs(self, pairs: Sequence[Pair], use_cache: bool) -> list[Tensor]:
+        """Returns the last frozen layer's states. They never change, so training computes them once."""
+        self._frozen.eval()
+        cache, device = self._cache if use_cache else {}, self._transformer.device
+        keys = [tuple(pair.ids) for pair in pairs]
+        missing = {key: pair for key, pair in zip(keys, pairs, strict=True) if key not in cache}
+        inputs = [torch.tensor([pair.ids, pair.type_ids]).T for pair in missing.values()]
+        computed = dict(zip(missing, self._transformer.in_batches(self._run_frozen, inputs), strict=True))
+        for key, hidden in computed.items():
+            if use_cache and self._cached_pieces + len(key) <= _MAX_CACHED_PIECES:
+                # A copy, since a row would keep its whole batch alive.
+                cache[key] = hidden.detach().clone()
+                self._cached_pieces += len(key)
+        return [computed[key] if key in computed else cache[key].to(device) for key in keys]
 
-    def run(self, hidden: Tensor, start: int, stop: int) -> Tensor:
-        encoder = self._transformer.network.encoder
-        with self._transformer.precision():
-            if self._is_deberta:
-                return _run_deberta(encoder, hidden, encoder.layer[start:stop])
-            for layer in encoder.layer[start:stop]:
-                hidden = layer(hidden)
-        return hidden
+    def run(self, sequences: Sequence[Tensor], start: int, stop: int) -> list[Tensor]:
+        """Passes the sequences through the layers from `start` up to `stop`."""
+        if start == stop:
+            return list(sequences)
+        layers = self._layers[start:stop]
+        return self._transformer.in_batches(
+            lambda hidden, mask: self._architecture.run(layers, hidden, mask), sequences
+        )
 
+    def normalized(self, hidden: Tensor) -> Tensor:
+        """Prepares a layer's states for the layers that a task adds."""
+        return self._architecture.normalized(hidden)
 
-def _run_deberta(encoder: Any, hidden: Tensor, layers: Iterable[Any]) -> Tensor:
-    mask = encoder.get_attention_mask(hidden.new_ones(hidden.shape[:2]))
-    distances, table = encoder.get_rel_pos(hidden), encoder.get_rel_embedding()
-    # Each layer projects the embeddings of all 512 distances, which costs more than a short text does.
-    # It gives the same result with only those that occur.
-    middle = len(table) // 2
-    reach = min(int(distances.max()) + 1, middle)
-    for layer in layers:
-        attention = layer.attention.self
-        attention.pos_ebd_size = reach
-        try:
-            nearby = table[middle - reach : middle + reach]
-            hidden = layer(hidden, mask, relative_pos=distances, rel_embeddings=nearby)[0]
-        finally:
-            attention.pos_ebd_size = middle
-    return hidden
+    def _run_frozen(self, inputs: Tensor, mask: Tensor | None) -> Tensor:
+        ids, type_ids = inputs.unbind(-1)
+        embeddings, *projections = self._architecture.input_modules()
+        hidden = embeddings(input_ids=ids, **self._transformer.type_arguments(type_ids))
+        for projection in projections:
+            hidden = projection(hidden)
+        return self._architecture.run(self._layers[: self.frozen_layers], hidden, mask)

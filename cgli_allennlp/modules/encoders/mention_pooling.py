@@ -1,12 +1,15 @@
 """The lightest encoder: one transformer pass, and an average over each sentence and each mention."""
 
+from collections.abc import Iterator, Sequence
+
 import torch
 from torch import Tensor, nn
 
+from cgli_allennlp.modules.encoders.implied_states import ImpliedStates
 from cgli_allennlp.modules.encoders.layer_stack import LayerStack
 from cgli_allennlp.modules.encoders.relations import NAMES_IT, mention_weights, piece_relations
-from cgli_allennlp.modules.step_encoder import StepEncoder, StepEncoding
-from cgli_allennlp.modules.transformer import Transformer
+from cgli_allennlp.modules.step_encoder import BatchingStepEncoder, StepEncoder, StepEncoding
+from cgli_allennlp.modules.transformer import Pieces, Transformer
 from cgli_allennlp.text.passage import Passage
 
 _LEAST_UPDATE = 0.005
@@ -30,7 +33,7 @@ class RunningScale(nn.Module):
         if self.training and len(rows):
             self.updates += 1
             seen = rows.detach().float()
-            rate = max(1 / float(self.updates) ** 0.75, _LEAST_UPDATE)
+            rate = (self.updates.float() ** -0.75).clamp(min=_LEAST_UPDATE)
             self.moments.lerp_(
                 torch.stack(
                     [seen.mean(0), seen.var(0, correction=0) + (seen.mean(0) - self.moments[0]) ** 2]
@@ -42,7 +45,7 @@ class RunningScale(nn.Module):
 
 
 @StepEncoder.register("mention_pooling")
-class MentionPooling(StepEncoder):
+class MentionPooling(BatchingStepEncoder):
     """Gives states that know nothing of places, which is enough for stories.
 
     # Parameters
@@ -53,6 +56,7 @@ class MentionPooling(StepEncoder):
     size : The width of the new layers.
     dropout : The dropout in the new layers.
     state_gradient : Scales the gradient that the states send to the transformer.
+    implied_states : Gives an entity states also in sentences that use a pronoun for it, or only imply it.
     """
 
     def __init__(
@@ -64,6 +68,7 @@ class MentionPooling(StepEncoder):
         size: int = 256,
         dropout: float = 0.1,
         state_gradient: float = 1.0,
+        implied_states: bool = False,
     ) -> None:
         super().__init__(transformer)
         self._stack = LayerStack(transformer, layers, frozen_layers)
@@ -73,11 +78,11 @@ class MentionPooling(StepEncoder):
         self.dropout = nn.Dropout(dropout)
         self.sentence = nn.Linear(hidden, size)
         # Mentions are read at the embeddings and the last frozen layer too, which are closer to the words.
-        self.mention = nn.Sequential(
-            RunningScale(3 * hidden), nn.Dropout(dropout), nn.Linear(3 * hidden, size)
-        )
-        self.context = nn.Sequential(
-            RunningScale(3 * hidden), nn.Dropout(dropout), nn.Linear(3 * hidden, size)
+        width = 2 * hidden + transformer.embedding_size
+        self.mention = nn.Sequential(RunningScale(width), nn.Dropout(dropout), nn.Linear(width, size))
+        self.context = nn.Sequential(RunningScale(width), nn.Dropout(dropout), nn.Linear(width, size))
+        self.implied = (
+            ImpliedStates(hidden, transformer.embedding_size, size, dropout) if implied_states else None
         )
         self.relation = nn.Embedding(NAMES_IT + 1, size)
         self.norm = nn.LayerNorm(size)
@@ -86,36 +91,46 @@ class MentionPooling(StepEncoder):
     def state_dim(self) -> int:
         return self._size
 
-    def forward(self, passage: Passage) -> StepEncoding:
-        (ids, spans), device, stack = self.transformer.split(passage), self.transformer.device, self._stack
-        pair = self.transformer.pair(ids, [])
-        lower = stack.frozen_output(pair, remember=self.training)
-        # Shape: (1 + pieces, hidden)
-        upper = stack.run(lower, stack.frozen_layers, stack.depth)[0, : 1 + len(ids)]
+    def encode_together(self, passages: Sequence[Passage]) -> Iterator[StepEncoding]:
+        stack, texts = self._stack, list(map(self.transformer.split, passages))
+        pairs = [self.transformer.pair(text.ids, []) for text in texts]
+        lower = stack.frozen_outputs(pairs, use_cache=self.training)
+        return map(self._pooled, passages, texts, lower, stack.run(lower, stack.frozen_layers, stack.depth))
+
+    def _pooled(self, passage: Passage, text: Pieces, lower: Tensor, upper: Tensor) -> StepEncoding:
+        ids, spans = text
+        # Shape of each: (1 + pieces, hidden)
+        lower, upper = (self._stack.normalized(hidden[: 1 + len(ids)]) for hidden in (lower, upper))
         # The same values. Standardising magnifies the states' gradient, which would drown the sentences'.
         damped = upper[1:].detach().lerp(upper[1:], self._state_gradient)
         words = self.transformer.network.get_input_embeddings().weight[ids]
-        # Shape: (pieces, 3 * hidden)
-        pieces = torch.cat([damped, lower[0, 1 : 1 + len(ids)], words], dim=-1)
-        owners = torch.tensor([span.sentence for span in spans], dtype=torch.long, device=device)
+        # Shape: (pieces, 2 * hidden + embedding)
+        pieces = torch.cat([damped, lower[1:], words], dim=-1)
+        owners = torch.tensor([span.sentence for span in spans], dtype=torch.long)
         # Shape: (steps, pieces)
-        in_step = owners == torch.arange(len(passage.sentences), device=device).unsqueeze(1)
-        averaging = in_step / in_step.sum(1, keepdim=True).clamp(min=1)
+        in_step = owners == torch.arange(len(passage.sentences)).unsqueeze(1)
         # Shape: (entities, steps, pieces)
-        relations = piece_relations(passage, spans).to(device).unsqueeze(1) * in_step
-        weights = mention_weights(relations)
-        entities, steps = weights.any(-1).nonzero(as_tuple=True)
-        # Shape: (mentions, size)
-        named = weights[entities, steps]
-        named = (
-            self.mention((named / named.sum(-1, keepdim=True)) @ pieces)
-            + self.context(averaging @ pieces)[steps]
+        relations = piece_relations(passage, spans).unsqueeze(1) * in_step
+        # On the CPU, since a GPU would have to finish before it could say how many mentions there are.
+        mentions = mention_weights(relations).any(-1).nonzero()
+        in_step, relations, mentions = (
+            tensor.to(upper.device, non_blocking=True) for tensor in (in_step, relations, mentions)
         )
-        # Shape: (entities, steps, size). A sentence says nothing of an entity that it does not name.
+        averaging, (entities, steps) = in_step / in_step.sum(1, keepdim=True).clamp(min=1), mentions.T
+        # Shape: (mentions, pieces), and then (mentions, size)
+        weights = mention_weights(relations[entities, steps])
+        named = self.mention((weights / weights.sum(-1, keepdim=True)) @ pieces)
+        contexts = self.context(averaging @ pieces)
+        # Shape: (entities, steps, size)
         states = self.relation(nn.functional.pad(relations, (0, 1)).amax(-1))
-        states = states.index_put((entities, steps), named.to(states.dtype), accumulate=True)
+        states = states.index_put(
+            (entities, steps), (named + contexts[steps]).to(states.dtype), accumulate=True
+        )
+        if self.implied:
+            names = self.transformer.name_embeddings(passage.entities)
+            states = states + self.implied(damped, names, contexts, mention_weights(relations), in_step)
         # Nothing is known before the first sentence.
         states = nn.functional.pad(nn.functional.gelu(self.norm(states)), (0, 0, 1, 0))
-        visible = in_step.new_ones(states.size(1), len(upper))
+        visible = torch.ones(states.size(1), len(upper), dtype=torch.bool)
         sentences = self.sentence(self.dropout(averaging @ upper[1:]))
         return StepEncoding(states, upper.expand(*states.shape[:2], -1, -1), visible, spans, sentences)
