@@ -11,6 +11,8 @@ HOOK_FILE = "cgli_allennlp.pth"
 HOOK_LINE = "import cgli_allennlp.host.hook; cgli_allennlp.host.hook.install()\n"
 # What `cgli init` writes.
 STARTER_FOLDERS = ("training_configs", "fixtures", "samples", "examples")
+# What `cgli doctor` loads.
+TINY_ARCHIVE = "fixtures/archives/v1/propara.tar.gz"
 
 
 class BuildWithHook(build_py):
@@ -22,14 +24,12 @@ class BuildWithHook(build_py):
         folder.mkdir(parents=True, exist_ok=True)
         (folder / HOOK_FILE).write_text(HOOK_LINE)
         if not self.editable_mode:
+            starter = folder / "cgli_allennlp/starter"
+            left_out = shutil.ignore_patterns("archives", "outputs", "__pycache__", "runs")
             for name in STARTER_FOLDERS:
-                target = folder / "cgli_allennlp/starter" / name
-                shutil.copytree(
-                    name,
-                    target,
-                    ignore=shutil.ignore_patterns("archives", "outputs", "__pycache__", "runs"),
-                    dirs_exist_ok=True,
-                )
+                shutil.copytree(name, starter / name, ignore=left_out, dirs_exist_ok=True)
+            (starter / TINY_ARCHIVE).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(TINY_ARCHIVE, starter / TINY_ARCHIVE)
 
 
 setup(cmdclass={"build_py": BuildWithHook})

@@ -1,12 +1,12 @@
 import typer
 
-from cgli_allennlp.host.setup.diagnosis import diagnose
+from cgli_allennlp.cli.diagnosis import diagnose
 
 
 def doctor() -> None:
-    """Check the installation, and say how to mend it."""
-    healthy = True
-    for subject, detail, fix in diagnose():
-        print(f"FAIL  {subject}: {detail}. {fix}" if fix else f"ok    {subject}: {detail}", flush=True)
-        healthy &= not fix
-    raise typer.Exit(0 if healthy else 1)
+    """Check the installation and the device by running a tiny model, and say how to mend what fails."""
+    is_healthy = True
+    for diagnosis in diagnose():
+        print(diagnosis, flush=True)
+        is_healthy &= diagnosis.is_ok
+    raise typer.Exit(0 if is_healthy else 1)

@@ -10,19 +10,19 @@ from cgli_allennlp.io.errors import InputError
 _FOLDERS = ("training_configs", "fixtures", "samples", "examples")
 _LEFT_OUT = {"archives", "outputs", "__pycache__", "runs"}
 _PACKAGE = Path(__file__).parent.parent
+# A wheel has the starter files inside the package, and a checkout beside it.
+STARTER = _PACKAGE / "starter" if (_PACKAGE / "starter").is_dir() else _PACKAGE.parent
 
 
 def init(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="It is made if it is not there.")],
 ) -> None:
     """Write the training configs, tiny data sets, sample texts and example plugin into a folder of yours."""
-    # A wheel has them inside the package, and a checkout beside it.
-    source = _PACKAGE / "starter" if (_PACKAGE / "starter").is_dir() else _PACKAGE.parent
     files = {
-        folder / file.relative_to(source): file.read_bytes()
+        folder / file.relative_to(STARTER): file.read_bytes()
         for name in _FOLDERS
-        for file in sorted((source / name).rglob("*"))
-        if file.is_file() and _LEFT_OUT.isdisjoint(file.relative_to(source).parts)
+        for file in sorted((STARTER / name).rglob("*"))
+        if file.is_file() and _LEFT_OUT.isdisjoint(file.relative_to(STARTER).parts)
     }
     for target, content in files.items():
         if target.exists() and target.read_bytes() != content:

@@ -1,10 +1,16 @@
 import sys
 
-from cgli_allennlp.host.setup.installation import install_spacy_model, install_toolkit
+from cgli_allennlp.cli.diagnosis import diagnose
+from cgli_allennlp.host.setup.installation import SetupError, install_spacy_model, install_toolkit
 
 
 def setup() -> None:
-    """Install what pip cannot: AllenNLP without its stale pins, and spaCy's English model."""
+    """Install what pip cannot, AllenNLP without its stale pins and spaCy's English model, and check them."""
     install_toolkit()
     install_spacy_model()
-    print("Ready. `cgli doctor` checks the installation.", file=sys.stderr)
+    print(f"Checking the installation in {sys.prefix}", file=sys.stderr)
+    # An image is often built on a machine without the GPU that it will run on.
+    for diagnosis in diagnose(check_device=False):
+        if not diagnosis.is_ok:
+            raise SetupError(f"the installation does not work. {diagnosis.subject}: {diagnosis.detail}")
+    print("Ready. Try `cgli init DIR` for sample texts and configs.", file=sys.stderr)

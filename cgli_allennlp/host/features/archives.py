@@ -103,20 +103,30 @@ def extracted_archive(path: Any, cleanup: bool = True) -> Iterator[str]:
 def _extract(path: Any, folder: str) -> None:
     try:
         with tarfile.open(path, "r:gz") as archive:
-            archive.extractall(folder, filter=_plain_member)
+            for member in archive:
+                _extract_member(archive, member, Path(folder))
             # Only reading to the end checks gzip's checksum.
             while archive.fileobj.read(1 << 20):
                 pass
-    except tarfile.FilterError as error:
-        raise InputError(f"it would write outside its folder ({error}). Do not use it.") from None
-    except (tarfile.TarError, EOFError, zlib.error, gzip.BadGzipFile):
+    # A KeyError is a hard link to a file that the archive lacks.
+    except (tarfile.TarError, EOFError, KeyError, zlib.error, gzip.BadGzipFile):
         raise InputError("this is not a whole model archive. Copy or download it again.") from None
 
 
-def _plain_member(member: tarfile.TarInfo, folder: str) -> tarfile.TarInfo | None:
-    if member.issym() or Path(member.name).is_absolute():
-        raise tarfile.OutsideDestinationError(member, member.linkname or member.name)
-    return tarfile.data_filter(member, folder)
+def _extract_member(archive: tarfile.TarFile, member: tarfile.TarInfo, folder: Path) -> None:
+    """Makes only folders and plain files, so no link, device, owner or mode comes from the archive.
+
+    tarfile's own extraction filters are missing before Python 3.11.4.
+    """
+    target = (folder / member.name).resolve()
+    is_plain = member.isdir() or member.isfile() or member.islnk()
+    if not is_plain or not target.is_relative_to(folder.resolve()):
+        raise InputError(f'"{member.name}" in it could write outside its folder. Do not use it.')
+    (target if member.isdir() else target.parent).mkdir(parents=True, exist_ok=True)
+    # A hard link gives the content of the member that it names, never that of a file on the disk.
+    if content := archive.extractfile(member):
+        with target.open("wb") as file:
+            shutil.copyfileobj(content, file)
 
 
 def _check(folder: Path) -> None:

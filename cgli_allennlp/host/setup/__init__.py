@@ -1,1 +1,1 @@
-"""Installs AllenNLP and spaCy's model, and checks the installation."""
+"""Installs AllenNLP and spaCy's model."""

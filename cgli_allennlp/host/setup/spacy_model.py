@@ -5,6 +5,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 MODEL_NAME = "en_core_web_sm"
+MODEL_VERSION = "3.8.0"
 CONDA_PREFIX = Path(sys.prefix, "share", "cgli-allennlp", "spacy")
 
 

@@ -4,10 +4,12 @@ import io
 import json
 import pickle
 import tarfile
+from pathlib import Path
 
 import pytest
 from allennlp.models import load_archive
 
+from cgli_allennlp.host.features.archives import extracted_archive
 from cgli_allennlp.io.errors import InputError
 from tests.support import ARCHIVES, FIXTURES, approximately, call, predict, read_jsonl, write_jsonl
 
@@ -67,10 +69,19 @@ def test_nothing_is_written_outside(tmp_path):
         (f"../../../../..{outside}", {}),
         (str(outside), {}),
         ("link", {"type": tarfile.SYMTYPE, "linkname": str(tmp_path)}),
+        ("pipe", {"type": tarfile.FIFOTYPE}),
     ):
         with pytest.raises(InputError, match="outside its folder"):
             load_archive(altered(tmp_path, name, **attributes))
     assert not outside.exists()
+
+
+def test_a_hard_link_reaches_only_the_archives_own_files(tmp_path):
+    with extracted_archive(altered(tmp_path, "copy", type=tarfile.LNKTYPE, linkname="config.json")) as folder:
+        assert Path(folder, "copy").read_bytes() == Path(folder, "config.json").read_bytes()
+    (tmp_path / "mine").write_text("{}")
+    with pytest.raises(InputError, match="not a whole model archive"):
+        load_archive(altered(tmp_path, "copy", type=tarfile.LNKTYPE, linkname=str(tmp_path / "mine")))
 
 
 def test_no_code_runs(tmp_path):
