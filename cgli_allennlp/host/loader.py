@@ -5,13 +5,17 @@ from contextlib import ExitStack
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
 
-from cgli_allennlp.host.compat import imports, libraries  # noqa: F401  (these fill PATCHES)
+from cgli_allennlp.host.compat import imports, libraries, training, weights  # noqa: F401  (these fill PATCHES)
 from cgli_allennlp.host.features import (  # noqa: F401
     archives,
+    distributed,
+    errors,
     integration,
+    precision,
     prediction,
     recovery,
     run_folder,
+    schedulers,
     start_up,
 )
 from cgli_allennlp.host.registry import patches_for

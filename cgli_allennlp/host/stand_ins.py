@@ -25,8 +25,9 @@ def _lent(namespace: dict[str, Any], name: str, value: object) -> Iterator[None]
 
 
 @contextmanager
-def lent_attribute(module: ModuleType, name: str, value: object) -> Iterator[None]:
-    with _lent(vars(module), name, value):
+def lent_attribute(owner: object, name: str, value: object) -> Iterator[None]:
+    """Sets the attribute `name` of `owner` to `value`, and undoes that on leaving."""
+    with _lent(vars(owner), name, value):
         yield
 
 

@@ -2,11 +2,16 @@
 
 import os
 import shutil
+import signal
+import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 PARTIAL_FILES = ".*.partial"
+# Windows has no SIGHUP.
+_STOP_SIGNALS = [one for one in signal.Signals if one.name in ("SIGHUP", "SIGTERM")]
 
 
 @contextmanager
@@ -23,17 +28,33 @@ def replacing(path: Path) -> Iterator[Path]:
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    with _exit_on_stop_signals():
+        try:
+            yield partial
+            # A full disk may only show itself here, and a power cut must not leave an empty file.
+            with partial.open("ab") as written:
+                os.fsync(written.fileno())
+            # A private file must stay private.
+            with suppress(OSError):
+                shutil.copymode(path, partial)
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def _exit_on_stop_signals() -> Iterator[None]:
+    """By default a closed terminal or `kill` skips every `finally`, which would leave the partial file."""
+    # Only the main thread may set a handler. The program's own handlers stay, and so does `nohup`'s.
+    is_main = threading.current_thread() is threading.main_thread()
+    unhandled = [one for one in _STOP_SIGNALS if is_main and signal.getsignal(one) is signal.SIG_DFL]
+    for one in unhandled:
+        signal.signal(one, lambda number, _: sys.exit(128 + number))
     try:
-        yield partial
-        # A full disk may only show itself here, and a power cut must not leave an empty file.
-        with partial.open("ab") as written:
-            os.fsync(written.fileno())
-        # A private file must stay private.
-        with suppress(OSError):
-            shutil.copymode(path, partial)
-        partial.replace(path)
+        yield
     finally:
-        partial.unlink(missing_ok=True)
+        for one in unhandled:
+            signal.signal(one, signal.SIG_DFL)
 
 
 def copy_files(source: Path, target: Path, last: str) -> None:

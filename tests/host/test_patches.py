@@ -115,6 +115,8 @@ PROGRAMS = {
         with contextlib.suppress(UnicodeError):
             Vocabulary(tokens_to_add={"tokens": [chr(0xD800)]}).save_to_files(".")
         assert not os.listdir()
+        Vocabulary().save_to_files(".")
+        assert sorted(os.listdir()) == [".lock", "non_padded_namespaces.txt"]
     """,
     "early_recovery": """
         import os
@@ -172,6 +174,16 @@ TESTED_ELSEWHERE = {
     "plain_errors",
     "tolerant_prediction",
     "installed_spacy_model",
+    "equal_epochs",
+    "full_precision_on_cpu",
+    "numbered_gpus",
+    "numpy_in_checkpoints",
+    "recovered_combined_rates",
+    "recovered_unfreezing",
+    "retired_buffers",
+    "safetensors_modules",
+    "sparse_gradient_norm",
+    "unsharded_validation",
 }
 
 

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import json
+import shutil
 from importlib import metadata
 
 import pytest
@@ -11,8 +12,11 @@ from allennlp.commands.train import train_model
 from allennlp.common import Params
 from allennlp.common.util import import_module_and_submodules
 from allennlp.models import Model
+from allennlp.models.archival import archive_model
+from allennlp.modules.transformer import TransformerEmbeddings, TransformerStack
 from allennlp.predictors import Predictor
 from allennlp.training.optimizers import HuggingfaceAdamWOptimizer
+from safetensors.torch import load_file, save_file
 
 from tests.support import run, write_jsonl
 
@@ -65,8 +69,26 @@ def test_transformer_classifier_trains_and_predicts(kind, tiny_bert, tmp_path):
         "trainer": {"num_epochs": 12, "optimizer": {"type": "huggingface_adamw", "lr": 0.01}},
     }
     train_model(Params(config), tmp_path / "run")
-    predictor = Predictor.from_path(tmp_path / "run/model.tar.gz")
+    # Older releases of transformers saved this constant with the weights.
+    weights = torch.load(tmp_path / "run/best.th")
+    (words,) = (key for key in weights if key.endswith("word_embeddings.weight"))
+    weights[words.replace("word_embeddings.weight", "position_ids")] = torch.arange(512)[None]
+    torch.save(weights, tmp_path / "run/best.th")
+    predictor = Predictor.from_path(archive_model(tmp_path / "run"))
     assert {text: predictor.predict(text)["label"] for text in texts} == texts
+    with pytest.raises(RuntimeError, match=r'Unexpected key\(s\) in state_dict: "another"$'):
+        predictor._model.load_state_dict(weights | {"another": torch.zeros(1)})
+
+
+@pytest.mark.parametrize("file", ["model.safetensors", "pytorch_model.bin"])
+def test_toolkit_modules_load_pretrained_weights(file, tiny_bert, tmp_path):
+    weights = load_file(f"{tiny_bert}/model.safetensors")
+    shutil.copy(f"{tiny_bert}/config.json", tmp_path)
+    (torch.save if file.endswith(".bin") else save_file)(weights, tmp_path / file)
+    embeddings = TransformerEmbeddings.from_pretrained_module(str(tmp_path)).embeddings
+    assert torch.equal(embeddings.word_embeddings.weight, weights["bert.embeddings.word_embeddings.weight"])
+    layer = TransformerStack.from_pretrained_module(str(tmp_path)).layers[1]
+    assert torch.equal(layer.output.dense.weight, weights["bert.encoder.layer.1.output.dense.weight"])
 
 
 @pytest.mark.parametrize(("correct_bias", "first_step"), [(True, 0.1), (False, 0.1 * 0.1 / 0.001**0.5)])

@@ -1,38 +1,14 @@
-"""Patches that give `allennlp predict` our commands' habits, for our own predictors and errors."""
+"""The patch that gives `allennlp predict` our commands' habits, for our own predictors."""
 
-import errno
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack
-from functools import wraps
 from pathlib import Path
 from typing import Any
 
 from cgli_allennlp.host.registry import patch
 from cgli_allennlp.io.atomic import replacing
 from cgli_allennlp.io.errors import InputError
-
-_NO_SPACE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-
-
-@patch("allennlp.commands")
-def plain_errors(module: Any) -> Iterator[None]:
-    """A traceback would bury the message."""
-    yield
-    main = module.main
-
-    @wraps(main)
-    def main_with_plain_errors(*args: Any, **kwargs: Any) -> None:
-        try:
-            main(*args, **kwargs)
-        except InputError as error:
-            sys.exit(f"error: {error}")
-        except OSError as error:
-            if error.errno not in _NO_SPACE:
-                raise
-            sys.exit(f"error: {error}. Free some space, and run the command again.")
-
-    module.main = main_with_plain_errors
 
 
 @patch("allennlp.commands.predict")

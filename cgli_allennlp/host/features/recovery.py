@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from cgli_allennlp.host.compat.weights import numpy_numbers_allowed
 from cgli_allennlp.host.registry import patch
 from cgli_allennlp.io.atomic import replacing
 
@@ -63,6 +64,9 @@ def exact_recovery(module: Any) -> Iterator[None]:
     )
 
     def get_checkpoint_state(self: Any) -> Any:
+        # Only at an epoch's end do all processes come here together, and only those states are restored.
+        if self._batches_in_epoch_completed:
+            return get_state(self)
         states = [_random_state()] * (module.dist.get_world_size() if self._distributed else 1)
         if self._distributed:
             module.dist.all_gather_object(states, _random_state())
@@ -74,7 +78,8 @@ def exact_recovery(module: Any) -> Iterator[None]:
         restore(self)
         latest = self._checkpointer and self._checkpointer.find_latest_checkpoint()
         if latest and self._start_after_batches_in_epoch_completed == 0:
-            states = module.torch.load(latest[1], map_location="cpu", mmap=True).get(_RANDOM_STATES, [])
+            with numpy_numbers_allowed():
+                states = module.torch.load(latest[1], map_location="cpu", mmap=True).get(_RANDOM_STATES, [])
             rank = module.dist.get_rank() if self._distributed else 0
             self._recovered_random_state = states[rank] if rank < len(states) else None
             _finish_epoch(self)

@@ -39,7 +39,10 @@ def whole_vocabulary(module: Any) -> Iterator[None]:
     def save_whole_files(self: Any, directory: str) -> None:
         with TemporaryDirectory() as temporary:
             save_to_files(self, temporary)
-            copy_files(Path(temporary), Path(directory), last=_VOCABULARY_INDEX)
+            Path(directory).mkdir(parents=True, exist_ok=True)
+            # Readers take this lock too, and a read-only folder without its file does not load.
+            with module.FileLock(Path(directory, ".lock")):
+                copy_files(Path(temporary), Path(directory), last=_VOCABULARY_INDEX)
 
     module.Vocabulary.save_to_files = save_whole_files
 

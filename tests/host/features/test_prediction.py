@@ -4,14 +4,18 @@ import bz2
 import gzip
 import json
 import lzma
+import os
 import resource
 import signal
+import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import pytest
+from allennlp.commands import main
 
 from cgli_allennlp.io.atomic import replacing
-from tests.support import ARCHIVES, call, predict, read_jsonl, write_jsonl
+from tests.support import ARCHIVES, call, predict, read_jsonl, run, write_jsonl
 
 ARCHIVE = ARCHIVES / "propara.tar.gz"
 RECORDS = [
@@ -72,6 +76,33 @@ def test_a_full_disk_is_named(tmp_path):
     path = write_jsonl(tmp_path / "in.jsonl", RECORDS)
     result = call("allennlp", "predict", ARCHIVE, path, "--output-file", "/dev/full", status=1)
     assert "No space left on device. Free some space" in result.stderr
+
+
+def test_a_reader_that_leaves_early_is_no_error(tmp_path, monkeypatch):
+    path = write_jsonl(tmp_path / "in.jsonl", RECORDS)
+    monkeypatch.setattr(sys, "argv", ["allennlp", "predict", str(ARCHIVE), str(path)])
+    monkeypatch.setattr("allennlp.commands.import_plugins", lambda: None)
+    reader, writer = os.pipe()
+    os.close(reader)
+    # Closing flushes, as Python does at exit.
+    with os.fdopen(writer, "w") as pipe, redirect_stdout(pipe), pytest.raises(SystemExit) as stop:
+        main()
+    assert stop.value.code == 128 + signal.SIGPIPE
+
+
+@pytest.mark.parametrize(("handler", "status", "left"), [("SIG_DFL", 129, "old"), ("SIG_IGN", 0, "new")])
+def test_a_closed_terminal_leaves_no_partial_file(handler, status, left, tmp_path):
+    (tmp_path / "out").write_text("old")
+    program = f"""
+import pathlib, signal
+from cgli_allennlp.io.atomic import replacing
+signal.signal(signal.SIGHUP, signal.{handler})
+with replacing(pathlib.Path("out")) as partial:
+    partial.write_text("new")
+    signal.raise_signal(signal.SIGHUP)
+"""
+    run("python", "-c", program, cwd=tmp_path, status=status)
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("out", left)]
 
 
 def test_a_private_file_stays_private(tmp_path):
