@@ -46,6 +46,24 @@ class Task:
     file_tables: Function | None = None
 
 
+@dataclass(frozen=True)
+class Export:
+    """Tells `cgli export` what it can write of one kind of predictions."""
+
+    # Takes the predictions' path, a layout, the output's suffix and the gold's path or None. Returns bytes.
+    write: Function
+    # The layouts for official scorers, and those for people. The first of each is a default.
+    official: tuple[str, ...]
+    spreadsheets: tuple[str, ...] = ()
+    # The layouts that take names or numbers from the gold.
+    takes_gold: tuple[str, ...] = ()
+
+    @property
+    def layouts(self) -> tuple[str, ...]:
+        """Returns the values that --format takes."""
+        return self.official + self.spreadsheets
+
+
 # The key of a row is also the name of the task's folder, here and in `pretrained`.
 TASKS = {
     "propara": Task(
@@ -109,3 +127,12 @@ TASKS = {
 }
 # The task of a file that does not say, such as a table.
 DEFAULT_TASK = TASKS["propara"]
+
+EXPORTS = {
+    "propara": Export(
+        Function("propara.export:export"),
+        official=("leaderboard", "sentence-level"),
+        spreadsheets=("rows", "columns"),
+        takes_gold=("sentence-level",),
+    ),
+}

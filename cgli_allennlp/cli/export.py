@@ -4,19 +4,52 @@ from typing import Annotated
 
 import typer
 
-from cgli_allennlp.cli.tasks import ExportedTask
-from cgli_allennlp.io.errors import located
+from cgli_allennlp.cli.output import writing
+from cgli_allennlp.cli.tasks import ExportedTask, Layout
+from cgli_allennlp.io.errors import InputError
+from cgli_allennlp.tasks import EXPORTS
 
 
 def export(
-    task: ExportedTask, predictions: Annotated[Path, typer.Argument(help="The predictor's JSON Lines.")]
+    task: ExportedTask,
+    predictions: Annotated[Path, typer.Argument(help="Predictions or labels, in any of the task's formats.")],
+    layout: Annotated[
+        Layout | None,
+        typer.Option(
+            "--format",
+            help="ProPara: leaderboard (the default), sentence-level, or a spreadsheet with rows (one per "
+            "change; the default for .csv and .xlsx) or columns (one per entity). CLAIRE: scores or labels.",
+        ),
+    ] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", help="Write to this file. A spreadsheet is .csv, .tsv or .xlsx."),
+    ] = None,
+    names: Annotated[
+        Path | None,
+        typer.Option(
+            "--gold",
+            help="The sentence-level gold's folder, or CLAIRE's data file: what the official scorer's "
+            "names and numbers are taken from.",
+        ),
+    ] = None,
 ) -> None:
-    """Print predictions as the leaderboard's TSV."""
-    from cgli_allennlp.propara.formats import leaderboard, read_paragraphs
-    from cgli_allennlp.propara.formats.checks import by_id
-
-    paragraphs = read_paragraphs(predictions)
-    with located(predictions):
-        rows = list(leaderboard.to_rows(list(by_id(paragraphs, "predictions").values())))
+    """Write predictions for an official scorer, or as a spreadsheet to correct."""
+    row, suffix = EXPORTS[task], output.suffix.lower() if output else ""
+    needs_spreadsheet = suffix in (".csv", ".xlsx")
+    chosen = layout or (row.spreadsheets if needs_spreadsheet and row.spreadsheets else row.official)[0]
+    if chosen not in row.layouts:
+        raise InputError(f"--format {chosen} is not for {task}. Choose from: {', '.join(row.layouts)}.")
+    if needs_spreadsheet and chosen not in row.spreadsheets:
+        raise InputError(f"{output}: the format {chosen} is an official scorer's TSV. Name a .tsv file.")
+    if suffix in (".xls", ".ods"):
+        raise InputError(f"{output}: {suffix} files cannot be written. Name an .xlsx or a .csv file.")
+    if names and chosen not in row.takes_gold:
+        raise InputError(f"--gold is not for the format {chosen}. Leave it out.")
     # Bytes, so that the file is the same whatever the terminal's encoding and line ends.
-    sys.stdout.buffer.write("".join(row + "\n" for row in rows).encode())
+    data = row.write(predictions, chosen, suffix, names)
+    if output is None:
+        sys.stdout.buffer.write(data)
+        return
+    with writing(output, [predictions, *filter(None, [names])]) as file:
+        file.buffer.write(data)

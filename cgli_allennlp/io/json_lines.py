@@ -42,8 +42,13 @@ def parse_line(line: Line) -> JsonObject:
     return parse_object(line.text)
 
 
-def parse_objects(path: Path, text: str) -> Iterator[tuple[int, JsonObject]]:
-    return _objects(path, starmap(Line, enumerate(io.StringIO(text, newline=""), 1)))
+def is_json(text: str) -> bool:
+    """Says whether `text` starts as JSON does, and so is no table."""
+    return text.lstrip().startswith(("{", "["))
+
+
+def parse_objects(path: Path, text: str, on_error: OnError = stop) -> Iterator[tuple[int, JsonObject]]:
+    return _objects(path, starmap(Line, enumerate(io.StringIO(text, newline=""), 1)), on_error)
 
 
 def stream_objects(path: Path, on_error: OnError = stop) -> Iterator[tuple[int, JsonObject]]:
@@ -58,7 +63,15 @@ def _objects(path: Path, lines: Iterator[Line], on_error: OnError = stop) -> Ite
         except InputError as error:
             on_error(error)
         else:
-            yield line.number, record
+            yield from ((line.number, one) for one in _unbatched(record))
+
+
+def _unbatched(record: JsonObject) -> list[JsonObject]:
+    """`allennlp evaluate` writes a line for each batch, with its inputs and a list of our outputs."""
+    batch = record.get("prediction")
+    if isinstance(batch, list) and batch and all(isinstance(one, dict) for one in batch):
+        return batch if "id" not in record and "format_version" in batch[0] else [record]
+    return [record]
 
 
 def object_lines(path: Path | str, lines: Iterator[Line]) -> Iterator[Line]:

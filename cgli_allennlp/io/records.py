@@ -56,6 +56,12 @@ def checked_id(record: JsonObject) -> Identifier:
     return identifier
 
 
+def given_id(record: JsonObject) -> Identifier:
+    """Returns the id of a `record` that may be faulty, or None if it has no usable one."""
+    identifier = record.get("id", record.get("para_id"))
+    return identifier if isinstance(identifier, Identifier) else None
+
+
 def optional_string(record: JsonObject, key: str) -> str:
     value = record.get(key) or ""
     if not isinstance(value, str):

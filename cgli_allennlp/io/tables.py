@@ -10,7 +10,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from cgli_allennlp.io.errors import InputError, OnError, stop
-from cgli_allennlp.io.text_files import read_text, stream_lines
+from cgli_allennlp.io.text_files import LINE_END, read_text, stream_lines
 
 logger = logging.getLogger(__name__)
 
@@ -19,8 +19,10 @@ Row = tuple[int, list[str]]
 NamedRow = tuple[int, dict[str, str]]
 
 _SPREADSHEET_QUOTED = re.compile(r'"((?:[^"]|"")*)"')
+_QUOTED_CELL = re.compile(r'(?<![^\t,;\r\n])"(?:[^"]|""){0,1000}+"(?![^\t,;\r\n])')
+_SAMPLE_CHARACTERS = 100_000
 # How far down a header may be, under titles and blank rows.
-_HEADER_LINES = 20
+HEADER_LINES = 20
 
 
 def read_rows(path: Path) -> list[Row]:
@@ -34,7 +36,7 @@ def parse_rows(path: Path, text: str) -> list[Row]:
 
 def below_titles(path: Path, rows: list[Row], is_data: Callable[[list[str]], bool]) -> list[Row]:
     """For a table that needs no header. A title has one cell, and a header has no digit."""
-    first = next((index for index, (_, cells) in enumerate(rows[:_HEADER_LINES]) if is_data(cells)), 0)
+    first = next((index for index, (_, cells) in enumerate(rows[:HEADER_LINES]) if is_data(cells)), 0)
     above = [[cell for cell in cells if cell.strip()] for _, cells in rows[:first]]
     if not above or any(len(cells) > 1 and re.search(r"\d", "".join(cells)) for cells in above):
         return rows
@@ -47,10 +49,37 @@ def has_number_second(cells: list[str]) -> bool:
 
 
 def parse_all_rows(path: Path, text: str) -> list[Row]:
-    # Our tables start with an id, so the first separator after a digit is the real one.
-    first = re.search(r'^"?\d+"?([,;])', text, re.MULTILINE) or re.search(r"([,;])", text)
-    separator = "\t" if "\t" in text or first is None else first[1]
-    return list(_rows(path, io.StringIO(text, newline=""), separator))
+    separator = _separator(text)
+    rows = list(_rows(path, io.StringIO(text, newline=""), separator))
+    if separator != "\t" or '"' not in text or _is_rectangular(rows):
+        return rows
+    # A spreadsheet quotes a cell that has a tab or a line break. One that seems to have both is more
+    # likely a quotation mark that has swallowed some rows.
+    with suppress(InputError):
+        quoted = list(_rows(path, io.StringIO(text, newline=""), separator, quoted=True, strict=True))
+        has_swallowed = any("\t" in cell and "\n" in cell for _, cells in quoted for cell in cells)
+        if _is_rectangular(quoted) or not has_swallowed:
+            return quoted
+    return rows
+
+
+def _is_rectangular(rows: list[Row]) -> bool:
+    return len({len(cells) for _, cells in rows if cells}) == 1
+
+
+def _separator(text: str) -> str:
+    """Returns the separator that most lines have, since any of the three may also be in a cell."""
+    sample = _QUOTED_CELL.sub("", text[:_SAMPLE_CHARACTERS])
+    lines = [line for line in LINE_END.split(sample) if line]
+    spread = {mark: (sum(mark in line for line in lines), sample.count(mark)) for mark in "\t;,"}
+    other = max(";,", key=spread.__getitem__)
+    (tab_lines, tabs), (other_lines, others) = spread["\t"], spread[other]
+    return "\t" if tab_lines >= other_lines or (2 * tab_lines > len(lines) and tabs >= others) else other
+
+
+def column_name(cell: str) -> str:
+    """Returns a header's `cell` in lower case, with only its letters and digits."""
+    return re.sub(r"[\W_]", "", cell).lower()
 
 
 def named_rows(path: Path, text: str, known: Collection[str]) -> list[NamedRow]:
@@ -71,7 +100,7 @@ def stream_named_rows(path: Path, known: Collection[str], on_error: OnError = st
 def _named(
     path: Path, lines: Iterator[str], known: Collection[str], quoted: bool = False, on_error: OnError = stop
 ) -> Iterator[NamedRow]:
-    top = list(islice(lines, _HEADER_LINES))
+    top = list(islice(lines, HEADER_LINES))
     skipped = next((index for index, line in enumerate(top) if set(_header(line)[1]) & set(known)), None)
     if skipped is None:
         raise InputError(f"{path}: no header names a column {' or '.join(known)}. Add the header row.")
@@ -89,27 +118,39 @@ def _named(
 
 def _header(line: str) -> tuple[str, list[str]]:
     separator = max("\t,;", key=line.count)
-    return separator, [re.sub(r"[\W_]", "", cell).lower() for cell in line.split(separator)]
+    return separator, list(map(column_name, line.split(separator)))
 
 
 def _rows(
-    path: Path, lines: Iterable[str], separator: str, offset: int = 0, quoted: bool = False
+    path: Path,
+    lines: Iterable[str],
+    separator: str,
+    offset: int = 0,
+    quoted: bool = False,
+    strict: bool = False,
 ) -> Iterator[Row]:
     # Most TSV files have no quoting, and a sentence may open with a quotation mark.
     plain = separator == "\t" and not quoted
-    reader = csv.reader(lines, delimiter=separator, quoting=csv.QUOTE_NONE if plain else csv.QUOTE_MINIMAL)
+    reader = csv.reader(
+        lines, delimiter=separator, quoting=csv.QUOTE_NONE if plain else csv.QUOTE_MINIMAL, strict=strict
+    )
+    number = offset + 1
     try:
         for cells in reader:
-            yield reader.line_num + offset, list(map(_unquote, cells)) if plain else cells
+            yield number, list(map(_unquote, cells)) if plain else cells
+            number = offset + reader.line_num + 1
     except csv.Error as error:
-        raise InputError(
-            f"{path}, line {reader.line_num + offset}: {error}. Check this row's quotes."
-        ) from None
+        raise InputError(f"{path}, line {number}: {error}. Check this row's quotes.") from None
 
 
 def _unquote(cell: str) -> str:
     quoted = _SPREADSHEET_QUOTED.fullmatch(cell)
     return quoted[1].replace('""', '"') if quoted else cell
+
+
+def trimmed(cells: list[str]) -> list[str]:
+    """Returns the `cells` without the empty ones with which a spreadsheet pads a row."""
+    return cells[: max((index for index, cell in enumerate(cells, 1) if cell.strip()), default=0)]
 
 
 def step_number(cell: str) -> int:

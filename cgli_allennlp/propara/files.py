@@ -19,9 +19,14 @@ def score(predictions: Path, gold: Path, sentence_level: Path | None = None) -> 
 
 def read_grids(path: Path, need_text: bool = False) -> list[Paragraph]:
     """Reads paragraphs that must all have their states."""
-    paragraphs = read_paragraphs(path, need_text=need_text or _has_text_beside(path))
+    paragraphs = read_paragraphs(path, need_text=True) if need_text else read_with_any_text(path)
     with located(path):
         return list(map(_with_states, paragraphs))
+
+
+def read_with_any_text(path: Path) -> list[Paragraph]:
+    """Reads the paragraphs at `path`, with the leaderboard's sentences if those are beside its answers."""
+    return read_paragraphs(path, need_text=_has_text_beside(path))
 
 
 def grid_from_json(record: JsonObject) -> Paragraph:

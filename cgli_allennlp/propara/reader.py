@@ -10,10 +10,14 @@ from allennlp.common.checks import ConfigurationError
 from allennlp.data import DatasetReader, Instance
 from allennlp.data.fields import MetadataField, TensorField
 
+from cgli_allennlp.io.errors import located
+from cgli_allennlp.io.faults import Faults
 from cgli_allennlp.plugin.data_paths import local_path
 from cgli_allennlp.plugin.input_field import InputField
 from cgli_allennlp.propara.alignment import AlignmentCount, Occurrences, align
 from cgli_allennlp.propara.formats import read_paragraphs
+from cgli_allennlp.propara.formats.checks import check_paragraph
+from cgli_allennlp.propara.formats.state_words import StateWords
 from cgli_allennlp.propara.overlap import without_overlap
 from cgli_allennlp.propara.tags import tags_of
 from cgli_allennlp.propara.types import Paragraph
@@ -39,10 +43,11 @@ class ProParaReader(DatasetReader):
         self._entities_per_instance = entities_per_instance
 
     def text_to_instance(self, paragraph: Paragraph) -> Instance:
+        check_paragraph(paragraph)
         return _instance(paragraph, align(paragraph) if paragraph.is_labelled else None)
 
     def paragraphs(self, file_path: Any) -> list[Paragraph]:
-        """Override this to read another format."""
+        """Override this to read another format. What it returns gets the checks that files get."""
         if not isinstance(file_path, Mapping):
             return read_paragraphs(local_path(str(file_path), "propara"), need_text=True)
         if set(file_path) != {"gold", "silver", "held_out"}:
@@ -53,9 +58,22 @@ class ProParaReader(DatasetReader):
         )
         return self.paragraphs(file_path["gold"]) + silver
 
+    def _checked_paragraphs(self, file_path: Any) -> list[Paragraph]:
+        paragraphs = list(self.paragraphs(file_path))
+        if type(self).paragraphs is ProParaReader.paragraphs:
+            return paragraphs
+        faults, words = Faults(), StateWords()
+        for paragraph in paragraphs:
+            with faults.of(), located(str(file_path)):
+                check_paragraph(paragraph)
+        faults.check()
+        paragraphs = [replace(one, entities=tuple(map(words.entity, one.entities))) for one in paragraphs]
+        words.warn(str(file_path))
+        return paragraphs
+
     def _read(self, file_path: Any) -> Iterator[Instance]:
         count = AlignmentCount()
-        for paragraph in self.shard_iterable(self.paragraphs(file_path)):
+        for paragraph in self.shard_iterable(self._checked_paragraphs(file_path)):
             aligned = align(paragraph) if paragraph.is_labelled else None
             count.add(aligned or [])
             total = max(len(paragraph.entities), 1)

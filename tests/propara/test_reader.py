@@ -69,3 +69,35 @@ def test_nearly_all_real_locations_align(shared, caplog):
         )
     assert len(instances) == 1504
     assert 1 < float(re.search(r"\(([\d.]+)%\) cannot be aligned", caplog.text)[1]) < 3
+
+
+class GivenReader(ProParaReader):
+    def paragraphs(self, file_path):
+        return self.given
+
+
+def read_given(*paragraphs):
+    reader = GivenReader()
+    reader.given = paragraphs
+    return [instance["paragraph"].metadata for instance in reader.read("log.csv")]
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        (Paragraph("1", ("A.", "B."), (Entity.from_states("a", ("?", "-")),)), "2 states, but 2 sentences"),
+        (paragraph({"a": "?,"}), "has an empty state"),
+        (paragraph({" ": "?,-"}), "has no name"),
+        (Paragraph("1", "A.", ()), "one string"),
+        (Paragraph("1", ("A.",), ("a",)), "`Entity` objects"),
+        ({"id": "1"}, "gave a dict"),
+    ],
+)
+def test_a_custom_readers_paragraphs_are_checked(given, message):
+    with pytest.raises(InputError, match=f"^log.csv: .*{message}"):
+        read_given(given)
+
+
+def test_a_custom_readers_states_are_read_as_a_files_are(caplog):
+    assert read_given(paragraph({"a": "\u2013, pot,None"})) == [paragraph({"a": "-,pot,-"})]
+    assert '"None" as "-"' in caplog.text

@@ -1,32 +1,98 @@
 """ProPara's file formats, told apart by their content."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 from cgli_allennlp.io.errors import InputError
-from cgli_allennlp.io.tables import parse_rows
-from cgli_allennlp.io.text_files import read_text
-from cgli_allennlp.propara.formats import grid_table, json_records, leaderboard
+from cgli_allennlp.io.faults import Faults
+from cgli_allennlp.io.json_lines import is_json
+from cgli_allennlp.io.limits import DATA_FILE_BYTES
+from cgli_allennlp.io.selection import split_selection
+from cgli_allennlp.io.tables import HEADER_LINES, Row, below_titles, has_number_second, parse_rows
+from cgli_allennlp.io.text_files import decoded, opened, read_bytes
+from cgli_allennlp.io.workbooks import is_workbook, workbook_rows
+from cgli_allennlp.propara.formats import (
+    change_table,
+    entity_table,
+    grid_table,
+    json_records,
+    leaderboard,
+    sentence_level,
+)
+from cgli_allennlp.propara.formats.columns import Header
+from cgli_allennlp.propara.formats.state_words import StateWords
 from cgli_allennlp.propara.types import Paragraph
 
 __all__ = ["read_paragraphs"]
 
+_LEADERBOARD_COLUMNS = {"id": 0, "step": 1, "entity": 2, "action": 3, "before": 4, "after": 5}
+
+
+class Contents(NamedTuple):
+    """Holds a file's paragraphs, and says whether it is in the sentence-level scorer's format."""
+
+    paragraphs: list[Paragraph]
+    is_sentence_level: bool = False
+
 
 def read_paragraphs(path: Path | str, *, need_text: bool = False) -> list[Paragraph]:
-    """Read grids, predictor inputs or outputs, a leaderboard file or a leaderboard folder.
+    """Read grids, a spreadsheet, predictor inputs or outputs, an official TSV or a leaderboard folder.
 
     A leaderboard file has no text. With `need_text`, it comes from the `sentences.tsv` beside it.
+    A path such as `labels.xlsx#dev` names a sheet of a workbook.
     """
-    path = Path(path)
+    faults = Faults()
+    paragraphs = read_contents(path, faults, need_text).paragraphs
+    faults.check()
+    return paragraphs
+
+
+def read_contents(source: Path | str, faults: Faults, need_text: bool = False) -> Contents:
+    """Reads as `read_paragraphs` does, but adds to `faults` and leaves out the paragraphs that have one."""
+    name, sheet = split_selection(source)
+    path, words = Path(name), StateWords()
     if path.is_dir():
         path = leaderboard.file_in(path)
     # Read once, since the path may be a pipe.
-    text = read_text(path)
-    if text.lstrip().startswith(("{", "[")):
-        return json_records.read(path, text)
-    rows = parse_rows(path, text)
+    with opened(path) as file:
+        data = read_bytes(file, path, DATA_FILE_BYTES)
+    if is_workbook(data):
+        contents = _read_table(path, workbook_rows(path, data, sheet), faults, words)
+    elif sheet:
+        raise InputError(f'{path}: only a workbook has sheets. Leave out "#{sheet}".')
+    elif is_json(text := decoded(data, path)):
+        contents = Contents(json_records.read(path, text, faults, words, need_text))
+    else:
+        contents = _read_table(path, parse_rows(path, text), faults, words)
+    words.warn(path)
+    paragraphs = [paragraph for paragraph in contents.paragraphs if faults.spare(paragraph.id)]
+    if need_text and not all(paragraph.sentences for paragraph in paragraphs):
+        paragraphs = leaderboard.with_sentences(path, paragraphs)
+    return contents._replace(paragraphs=paragraphs)
+
+
+def _read_table(path: Path, rows: list[Row], faults: Faults, words: StateWords) -> Contents:
     if not rows:
         raise InputError(f"{path}: the file is empty. Add a paragraph, or check the path.")
-    if any(grid_table.starts_block(cells) for _, cells in rows):
-        return grid_table.read(path, rows)
-    paragraphs = leaderboard.read(path, rows)
-    return leaderboard.with_sentences(path, paragraphs) if need_text else paragraphs
+    if grid_table.is_grid(rows):
+        return Contents(grid_table.read(path, rows, faults, words))
+    for index, (number, cells) in enumerate(rows[:HEADER_LINES]):
+        header = Header.of(cells)
+        # A header above the leaderboard's own columns leaves the file an official one.
+        if header.places == _LEADERBOARD_COLUMNS or (has_number_second(cells) and len(cells) > 3):
+            continue
+        for layout in (change_table, entity_table):
+            if layout.is_header(header):
+                if index == len(rows) - 1:
+                    raise InputError(f"{path}, line {number}: no row follows this header. Add a procedure.")
+                return Contents(layout.read(path, rows[index:], faults, words))
+    if not any(has_number_second(cells) for _, cells in rows):
+        raise InputError(
+            f"{path}, line {rows[0][0]}: this row has {len(rows[0][1])} columns, and no known header. "
+            "Name the columns id, step, sentence, entity, before and after, or sentence and each entity. "
+            "JSON Lines and the official scorers' files are read too."
+        )
+    rows = below_titles(path, rows, has_number_second)
+    if sentence_level.is_sentence_level(rows):
+        return Contents(sentence_level.read(path, rows, faults, words), is_sentence_level=True)
+    return Contents(leaderboard.read(path, rows, faults, words))

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
-from cgli_allennlp.io.errors import InputError
+from cgli_allennlp.io.errors import InputError, located
+from cgli_allennlp.io.json_lines import strings
 from cgli_allennlp.io.records import index_by_id
 from cgli_allennlp.propara.types import ABSENT, Action, Change, Entity, Paragraph
+from cgli_allennlp.text.passage import check_text
 from cgli_allennlp.text.spelling import standard
 
 _ACTION_RULES = {
@@ -21,6 +23,35 @@ def by_id(paragraphs: Sequence[Paragraph], role: str) -> dict[str, Paragraph]:
         if not paragraph.is_labelled:
             raise InputError(f"{paragraph.label} of the {role} has no states. Use a file that has them.")
     return indexed
+
+
+def check_paragraph(paragraph: object) -> None:
+    """Holds a `paragraph` that was built in Python to the rules that every file is held to."""
+    if not isinstance(paragraph, Paragraph):
+        raise InputError(f"the reader gave a {type(paragraph).__name__}. Return `Paragraph` objects.")
+    with located(paragraph.label):
+        if not all(isinstance(entity, Entity) for entity in paragraph.entities):
+            raise InputError("its entities are not all `Entity` objects. Use `Entity.from_states`.")
+        if isinstance(paragraph.sentences, str):
+            raise InputError("its sentences are one string. Give a tuple with a string for each sentence.")
+        check_text(
+            strings(list(paragraph.sentences), "its text"),
+            strings(list(paragraph.passage.entities), "the list of its entities' names"),
+        )
+        strings([paragraph.prompt], "its prompt")
+        for entity in paragraph.entities:
+            if entity.changes:
+                states = strings(list(entity.states), f'the row of states for "{entity.name}"')
+                labelled_entity(entity.name, states, len(paragraph.sentences))
+            for change in entity.changes:
+                checked_change(entity.name, change.action, change.before, change.after)
+
+
+def check_all_or_none_labelled(entities: Sequence[Entity]) -> None:
+    """Refuses half-labelled `entities`, whose labels training would otherwise pass over."""
+    bare = [entity.name for entity in entities if not entity.changes]
+    if 0 < len(bare) < len(entities):
+        raise InputError(f'"{bare[0]}" has no states, though other entities do. Label it, or remove it.')
 
 
 def labelled_entity(name: str, states: tuple[str, ...], sentence_count: int) -> Entity:

@@ -2,15 +2,17 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
 from nltk.stem.snowball import EnglishStemmer
 
 from cgli_allennlp.io.errors import InputError
+from cgli_allennlp.io.records import id_key
 from cgli_allennlp.propara.formats.checks import by_id
 from cgli_allennlp.propara.scoring.crowd_answers import CrowdAnswers, Event, read_crowd_answers
-from cgli_allennlp.propara.types import ABSENT, UNKNOWN, Action, Change, Paragraph
+from cgli_allennlp.propara.types import ABSENT, UNKNOWN, Action, Change, Entity, Paragraph
 from cgli_allennlp.text.passage import aliases
 
 _EVENTS = (Action.CREATE, Action.MOVE, Action.DESTROY)
@@ -32,6 +34,23 @@ def score_sentences(predictions: Sequence[Paragraph], folder: Path | str) -> dic
     scores = (*categories, sum(categories) / 3, micro / sum(_MICRO_WEIGHTS))
     names = ("cat1", "cat2", "cat3", "macro", "micro")
     return {name: round(score, 4) for name, score in zip(names, scores, strict=True)}
+
+
+def with_gold_names(paragraphs: Sequence[Paragraph], folder: Path) -> list[Paragraph]:
+    """Returns the `paragraphs` with the participants of the gold in `folder`, under its lemmatised names.
+
+    The official scorer looks up each of those. One that has no prediction never exists.
+    """
+    gold, renamed = read_crowd_answers(folder), []
+    for paragraph in paragraphs:
+        if not (answers := gold.get(id_key(paragraph.id))):
+            raise InputError(f"{paragraph.label} is not in the sentence-level gold. Predict the test split.")
+        rows = _rows_by_gold_name(paragraph, answers.participants)
+        steps = max((len(entity.changes) for entity in paragraph.entities), default=0)
+        absent = (Change(Action.NONE, ABSENT, ABSENT),) * steps
+        entities = tuple(Entity(name, rows.get(name, absent)) for name in answers.participants)
+        renamed.append(replace(paragraph, entities=entities))
+    return renamed
 
 
 class _Tally:

@@ -1,0 +1,63 @@
+"""The columns that both spreadsheet layouts know, and the names that people give them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from cgli_allennlp.io.cells import VERBATIM, cell_text
+from cgli_allennlp.io.errors import InputError
+from cgli_allennlp.io.spreadsheets import Verbatim
+from cgli_allennlp.io.tables import column_name, trimmed
+
+_NAMES = {
+    "id": "id paraid paragraphid paragraph pid procedure procedureid document documentid",
+    "prompt": "prompt title",
+    "step": "step sid stepnumber stepno stepid",
+    "sentence": "sentence sentences text sentencetext steptext",
+    "entity": "entity entities participant participants",
+    "action": "action",
+    "before": "before from statebefore locationbefore",
+    "after": "after to stateafter locationafter",
+    "confidence": "confidence",
+    "notes": "notes note comments comment",
+}
+_COLUMNS = {name: column for column, names in _NAMES.items() for name in names.split()}
+
+
+def column_of(cell: str) -> str | None:
+    """Returns the column that a header's `cell` names, or None if it names none that is known."""
+    return None if cell.startswith(VERBATIM) else _COLUMNS.get(column_name(cell))
+
+
+def as_data(text: str) -> str:
+    """Returns `text`, marked if a reader would otherwise take it for a column's name."""
+    return Verbatim(text) if column_name(text) in _COLUMNS else text
+
+
+@dataclass(frozen=True)
+class Header:
+    """Says where each known column is, and how many columns there are."""
+
+    places: dict[str, int]
+    width: int
+
+    @classmethod
+    def of(cls, cells: Sequence[str]) -> "Header":
+        """Reads a header's `cells`. Of two names for one column, its own wins, and then the earlier."""
+        places: dict[str, int] = {}
+        for place, cell in sorted(enumerate(cells), key=lambda one: column_name(one[1]) not in _NAMES):
+            if column := column_of(cell):
+                places.setdefault(column, place)
+        return cls(places, len(trimmed(list(cells))))
+
+    def text(self, cells: list[str], column: str) -> str:
+        """Returns the text that a row's `cells` have in this `column`, which is empty if there is none."""
+        place = self.places.get(column, len(cells))
+        return cell_text(cells[place]) if place < len(cells) else ""
+
+    def check_width(self, cells: list[str]) -> None:
+        """Refuses a row whose `cells` go on beyond the last column."""
+        if (count := len(trimmed(cells))) > self.width:
+            raise InputError(
+                f"this row has {count} cells, but the header has {self.width}. Name every column, "
+                "and put a text that has a comma or another separator in double quotes."
+            )
