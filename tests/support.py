@@ -3,12 +3,14 @@
 import io
 import json
 import logging
+import multiprocessing
 import os
 import subprocess
 import sys
 import time
-from contextlib import redirect_stderr, redirect_stdout
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
+from pkgutil import resolve_name
 from types import SimpleNamespace
 from unittest import mock
 
@@ -42,6 +44,8 @@ TINY_OVERRIDES = {
     "train_data_path": str(TRAIN),
     "validation_data_path": str(DEV),
 }
+# A crash has the same exit status as bad input, and must not pass for it.
+_CRASH = "cgli has crashed"
 
 
 def run(program, *arguments, status=0, cwd=None, env=None):
@@ -53,12 +57,43 @@ def run(program, *arguments, status=0, cwd=None, env=None):
         env={**os.environ, "COLUMNS": "120", **(env or {})},
         check=False,
     )
-    assert result.returncode == status, result.stderr[-3000:]
+    assert result.returncode == status, result.stdout[-3000:] + result.stderr[-3000:]
+    assert _CRASH not in result.stderr, result.stderr[-3000:]
     return result
 
 
 def start(program, *arguments, **options):
     return subprocess.Popen([Path(sys.executable).with_name(program), *map(str, arguments)], **options)
+
+
+@contextmanager
+def forked(program, *arguments, output):
+    """A command in a copy of this process: it has real signals and a real exit, and imports nothing again."""
+
+    def main():
+        sys.argv = [program, *map(str, arguments)]
+        sys.stdout = sys.stderr = output.open("a", buffering=1)
+        logging.getLogger().handlers.clear()
+        with mock.patch("allennlp.commands.import_plugins"):
+            _entry_point(program)()
+
+    def wait(timeout=None):
+        process.join(timeout)
+        return process.exitcode
+
+    output.touch()
+    process = multiprocessing.get_context("fork").Process(target=main)
+    process.start()
+    process.poll, process.wait = lambda: process.exitcode, wait
+    try:
+        yield process
+    finally:
+        process.kill()
+        process.join()
+
+
+def _entry_point(program):
+    return resolve_name({"allennlp": "allennlp.commands:main", "cgli": "cgli_allennlp.cli.app:main"}[program])
 
 
 def wait_for(condition, process):
@@ -108,10 +143,7 @@ def train(folder, config=EXPERIMENT, overrides=None, **options):
 
 def call(program, *arguments, status=0):
     """A command's real entry point in this process, which saves importing torch again."""
-    from allennlp.commands import main as allennlp_main
-
-    from cgli_allennlp.cli.app import main as cgli_main
-
+    main = _entry_point(program)
     streams = [io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True) for _ in range(2)]
     root, code = logging.getLogger(), 0
     with (
@@ -125,13 +157,13 @@ def call(program, *arguments, status=0):
         redirect_stderr(streams[1]),
     ):
         try:
-            {"allennlp": allennlp_main, "cgli": cgli_main}[program]()
+            main()
         except SystemExit as stop:
             code = stop.code or 0
             if isinstance(code, str):
                 code = print(code, file=sys.stderr) or 1
     stdout, stderr = (stream.buffer.getvalue().decode() for stream in streams)
-    assert code == status, stderr[-3000:]
+    assert code == status and _CRASH not in stderr, stderr[-3000:]
     return SimpleNamespace(stdout=stdout, stderr=stderr)
 
 

@@ -6,6 +6,8 @@ import os
 import re
 import signal
 import sys
+import traceback
+from typing import NoReturn
 
 import typer
 
@@ -29,6 +31,8 @@ from cgli_allennlp.host.setup.installation import SetupError
 from cgli_allennlp.io.errors import InputError
 
 _RAY_ADDRESS = re.compile(r"auto|local|ray://.+|[^\s/\\]+:\d+")
+# As a shell reports SIGPIPE.
+_CLOSED_PIPE = 141
 
 app = typer.Typer(
     help="Understand procedures. Start with `cgli analyze FILE`. Train with `allennlp train`.",
@@ -43,23 +47,48 @@ for command in (*_FOR_EVERYONE, *_FOR_RESEARCH):
 
 
 def main() -> None:
+    """Runs `cgli`. It exits 1 only for findings, and 2 whenever it could not do its work."""
     # That switch is for the stock commands. Ours rely on the features, such as opening archives safely.
     os.environ.pop("CGLI_HOST", None)
     # A terminal that cannot show a character should still show the rest.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    # By default this signal skips every `finally`, which would leave half-written files behind.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    # By default these skip every `finally`, which would leave half-written files. nohup ignores the second.
+    for number in (one for one in signal.Signals if one.name in ("SIGTERM", "SIGHUP")):
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, lambda number, _: sys.exit(128 + number))
     handler = logging.StreamHandler()
     handler.setLevel(logging.WARNING)
     handler.setFormatter(logging.Formatter("warning: %(message)s"))
     logging.getLogger().addHandler(handler)
     try:
-        app(_with_ray_address(sys.argv[1:]))
+        _run(_with_ray_address(sys.argv[1:]))
     except (InputError, SetupError) as error:
         _fail(str(error))
     except OSError as error:
-        _fail(f"{error}. Check the path, its permissions and the free space.")
+        is_remote = isinstance(error, ConnectionError | TimeoutError)
+        advice = (
+            "your connection, and try again" if is_remote else "the path, its permissions and the free space"
+        )
+        # Libraries raise this with a whole message of their own, and no error number.
+        _fail(f"{error}. Check {advice}." if error.errno else str(error))
+    except Exception:
+        traceback.print_exc()
+        _fail("cgli has crashed, through a fault of its own or a plugin's. Report it, with the lines above.")
+
+
+def _run(arguments: list[str]) -> None:
+    """Typer would exit 1 for a closed pipe and for an `EOFError`."""
+    try:
+        app(arguments)
+    except SystemExit as stop:
+        if isinstance(stop.__context__, BrokenPipeError):
+            sys.exit(_CLOSED_PIPE)
+        if isinstance(stop.__context__, typer.Abort):
+            raise stop.__context__ from stop.__context__.__cause__
+        if isinstance(stop.code, str):
+            _fail(stop.code)
+        raise
 
 
 def _with_ray_address(arguments: list[str]) -> list[str]:
@@ -71,6 +100,6 @@ def _with_ray_address(arguments: list[str]) -> list[str]:
     ]
 
 
-def _fail(message: str) -> None:
+def _fail(message: str) -> NoReturn:
     print(f"error: {message}", file=sys.stderr)
     sys.exit(2)

@@ -1,5 +1,4 @@
 import json
-import os
 import sys
 from collections import Counter
 from contextlib import ExitStack
@@ -31,7 +30,9 @@ def mine(
         typer.Option(metavar="DIR", help="Has dev_files.txt and test_files.txt, which list articles."),
     ] = None,
     coreference: Annotated[str, typer.Option(metavar="JSON", help="Its settings, as in a config.")] = "{}",
-    workers: Annotated[int | None, typer.Option(min=1, help="By default, one for each core.")] = None,
+    workers: Annotated[
+        int | None, typer.Option(min=1, help="By default, one for each core that it may use.")
+    ] = None,
     packages: Packages = None,
 ) -> None:
     """Mine the references that editors inserted, and print their statistics."""
@@ -41,6 +42,7 @@ def mine(
         if not (path.is_file() or path.is_dir()):
             raise InputError(f"{path}: a pipe cannot be mined. Save it as a file.")
     require_toolkit()
+    from joblib import cpu_count
     from rich.console import Console
     from tqdm import tqdm
 
@@ -60,9 +62,8 @@ def mine(
             files = dict.fromkeys(SPLITS, stack.enter_context(writing(output, inputs)))
         stack.enter_context(toolkit())
         settings, work = Settings(coreference, tuple(packages or ())), chain.from_iterable(map(tasks, inputs))
-        for harvest in tqdm(
-            harvests(work, settings, workers or os.cpu_count() or 1), "mining", unit=" parts"
-        ):
+        # Unlike the standard library's count, joblib's respects a container's limit.
+        for harvest in tqdm(harvests(work, settings, workers or cpu_count()), "mining", unit=" parts"):
             counts.update(harvest.counts)
             if harvest.error:
                 failures += 1

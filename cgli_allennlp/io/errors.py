@@ -14,12 +14,13 @@ OnError = Callable[[InputError], None]
 
 
 def stop(error: InputError) -> None:
+    """Raises `error`, which is what a reader does about a bad line by default."""
     raise error from None
 
 
 @contextmanager
 def located(source: Path | str, line: int | None = None) -> Iterator[None]:
-    """Put the file and line, or an input's id, in front of any `InputError` raised inside."""
+    """Puts `source`, a file or an input's name, and `line` in front of any `InputError` raised inside."""
     try:
         yield
     except InputError as error:

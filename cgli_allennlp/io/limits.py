@@ -10,6 +10,9 @@ WORD_XML_BYTES = 30_000_000
 DATA_FILE_BYTES = 500_000_000
 # In one step of an analysis. Each is a word piece at least, and the encoders hold 512 of those.
 SENTENCE_WORDS = 500
+# The server's limits on one request: the time for its body to arrive, and by default for computing.
+UPLOAD_SECONDS = 30
+REQUEST_SECONDS = 60
 PER_DOCUMENT = {
     "characters": 500_000,
     "characters of markup": 10_000_000,
@@ -20,6 +23,7 @@ PER_DOCUMENT = {
 
 
 def check_size(count: int, unit: str) -> None:
+    """Refuses a document that has `count` of `unit`, a key of `PER_DOCUMENT`, if that is too many."""
     if count > PER_DOCUMENT[unit]:
         raise InputError(
             f"this has {count:,} {unit}, and the limit is {PER_DOCUMENT[unit]:,}. Split it into parts."

@@ -10,6 +10,7 @@ from huggingface_hub.utils import are_progress_bars_disabled, enable_progress_ba
 from transformers.utils import logging as transformers_logging
 
 from cgli_allennlp.io.errors import InputError
+from cgli_allennlp.plugin.devices import check_device
 from cgli_allennlp.plugin.toolkit import load_plugins
 
 
@@ -18,8 +19,10 @@ class ModelError(InputError):
 
 
 def open_archive(path: Path, cuda_device: int) -> Archive:
+    """Loads the archive at `path` onto the GPU `cuda_device`, or onto the CPU for -1."""
     load_plugins()
     try:
+        check_device(cuda_device, "cuda_device", "-1")
         with _quiet_loading():
             return load_archive(path, cuda_device=cuda_device)
     except (ConfigurationError, InputError) as error:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from functools import cache
 
+import torch
 from allennlp.common.checks import ConfigurationError
 from allennlp.common.plugins import DEFAULT_PLUGINS, import_plugins
 from allennlp.common.util import import_module_and_submodules
@@ -22,14 +23,21 @@ def _import_plugins_once() -> None:
 
 
 def load_plugins(packages: Iterable[str] = ()) -> None:
+    """Imports the toolkit's plugins and the user's own `packages`, which registers their components."""
     _import_plugins_once()
     for package in packages:
-        import_module_and_submodules(package)
+        try:
+            import_module_and_submodules(package)
+        except ModuleNotFoundError as error:
+            raise InputError(
+                f"--include-package {package}: {error}. "
+                "Install that module, or run this from the folder that holds it."
+            ) from None
 
 
 @contextmanager
 def toolkit(packages: Iterable[str] = ()) -> Iterator[None]:
-    """Load the plugins, and keep the toolkit to our commands' habits: no log on standard output."""
+    """Loads the plugins and `packages`, and keeps the toolkit's log off standard output."""
     excepthook = sys.excepthook
     try:
         with redirect_stdout(sys.stderr):
@@ -37,5 +45,7 @@ def toolkit(packages: Iterable[str] = ()) -> Iterator[None]:
             yield
     except ConfigurationError as error:
         raise InputError(str(error)) from None
+    except torch.cuda.OutOfMemoryError:
+        raise InputError("the GPU is out of memory. Use smaller batches, or set CGLI_DEVICE=cpu.") from None
     finally:
         sys.excepthook = excepthook

@@ -1,5 +1,6 @@
 // The plugin gives both variables a default: "data", and the first GPU if there is one.
-local device = std.parseInt(std.extVar('CGLI_DEVICE'));
+local name = std.asciiLower(std.stripChars(std.extVar('CGLI_DEVICE'), ' '));
+local device = if name == 'cpu' then -1 else if name == 'cuda' then 0 else std.parseInt(std.strReplace(name, 'cuda:', ''));
 
 {
   data(path):: std.extVar('CGLI_DATA') + '/' + path,

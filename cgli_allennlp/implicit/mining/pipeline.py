@@ -3,6 +3,7 @@
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass, field
 from functools import cache
 from multiprocessing import get_context
@@ -21,6 +22,8 @@ _TASKS_PER_WORKER = 8
 
 @dataclass(frozen=True)
 class Settings:
+    """Holds what each worker needs to build its coreference resolver."""
+
     # A JSON object, as in a config.
     coreference: str = "{}"
     packages: tuple[str, ...] = ()
@@ -28,7 +31,7 @@ class Settings:
 
 @dataclass
 class Harvest:
-    """What one task gave."""
+    """Holds what one task gave."""
 
     mined: list[Mined] = field(default_factory=list)
     counts: Counter[str] = field(default_factory=Counter)
@@ -36,6 +39,7 @@ class Harvest:
 
 
 def harvests(tasks: Iterable[Task], settings: Settings, workers: int) -> Iterator[Harvest]:
+    """Mines each of `tasks` with `settings`, on as many processes as `workers`, and yields in order."""
     # A mistake in the settings is reported once, from here.
     _coreference(settings)
     if workers == 1:
@@ -43,12 +47,19 @@ def harvests(tasks: Iterable[Task], settings: Settings, workers: int) -> Iterato
         return
     waiting: deque[Future[Harvest]] = deque()
     # Forking is unsafe once torch or a progress bar has started threads.
-    with ProcessPoolExecutor(workers, get_context("spawn")) as pool:
+    pool = ProcessPoolExecutor(workers, get_context("spawn"))
+    try:
         for task in tasks:
             waiting.append(pool.submit(_harvest, task, settings))
             if len(waiting) >= workers * _TASKS_PER_WORKER:
                 yield waiting.popleft().result()
         yield from (future.result() for future in waiting)
+    except BrokenProcessPool:
+        raise InputError(
+            f"one of the {workers} workers was killed, perhaps for lack of memory. Use fewer --workers."
+        ) from None
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 @cache
