@@ -4,6 +4,7 @@ import json
 import os
 import pkgutil
 import sys
+import tarfile
 from pathlib import Path
 
 import pytest
@@ -13,12 +14,15 @@ from allennlp.data import Vocabulary
 from allennlp.models import Model
 from allennlp.predictors import Predictor
 
+from cgli_allennlp.host.features.archives import ARCHIVE_VERSION, VERSION_FILE
+from cgli_allennlp.tasks import TASKS
 from tests.support import (
     ARCHIVES,
     FIXTURES,
     RELEASED_MODELS,
     RELEASED_OPTIONS,
     TINY,
+    approximately,
     build_model,
     call,
     read_jsonl,
@@ -35,7 +39,7 @@ OPTIONS = {
     "analyze": "--format --output -o --check --entity --add-entity --no-references --no-fill --no-conflicts "
     f"--ray {MODELS}",
     "report": "--gold --output -o",
-    "serve": f"--host --port --max-bytes --queue {MODELS}",
+    "serve": f"--host --port --max-bytes --max-seconds --queue {MODELS}",
     "data": "--from --to --mirror",
     "model": "",
     "export": "",
@@ -106,6 +110,19 @@ def test_bundled_models():
     for task in ("propara", "trip", "implicit"):
         assert Path(call("cgli", "model", task).stdout.strip()) == model_path(task)
         assert model_path(task).is_file()
+
+
+@pytest.mark.parametrize("task", TASKS.values(), ids=TASKS)
+@pytest.mark.parametrize("version", range(1, ARCHIVE_VERSION + 1))
+def test_there_is_a_tiny_archive_of_every_version_and_task(version, task):
+    path = FIXTURES / f"archives/v{version}/{task.predictor}.tar.gz"
+    with tarfile.open(path) as archive:
+        assert json.load(archive.extractfile(VERSION_FILE)) == {"format_version": version}
+    predictor = Predictor.from_path(path, import_plugins=False)
+    assert type(predictor) is Predictor.by_name(task.predictor)
+    (then,) = read_jsonl(path.with_name(f"{task.predictor}.jsonl"))
+    now = predictor.predict_json(read_jsonl(FIXTURES / task.predictor / "unseen.jsonl")[0])
+    assert part_of(now, then) == approximately(then)
 
 
 def test_the_analyzer(analyzer):
@@ -187,7 +204,9 @@ def test_routes(monkeypatch):
     apps = []
     monkeypatch.setattr(uvicorn.Server, "run", lambda server, _: apps.append(server.config.app))
     call("cgli", "serve", "--port", "0", *RELEASED_OPTIONS)
-    routes = {f"{method} {route.path}" for route in apps[0].routes for method in route.methods}
+    routes = {
+        f"{method} {route.path}" for route in apps[0].routes for method in getattr(route, "methods", ())
+    }
     predictors = (f"POST /predict/{name}" for name in ("propara", "trip", "implicit_references"))
     assert routes >= {"GET /", "POST /analyze", "GET /health", "GET /docs", "GET /openapi.json", *predictors}
 

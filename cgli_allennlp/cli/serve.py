@@ -13,6 +13,7 @@ from cgli_allennlp.cli.analysis_options import (
 )
 from cgli_allennlp.cli.training_options import Packages
 from cgli_allennlp.host.setup.installation import SetupError, require_toolkit
+from cgli_allennlp.io.limits import REQUEST_SECONDS
 
 
 def serve(
@@ -21,6 +22,9 @@ def serve(
     ] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535)] = 8000,
     max_bytes: Annotated[int, typer.Option(min=1, help="Refuse a larger request.")] = 200_000,
+    max_seconds: Annotated[
+        float, typer.Option(min=0, help="Stop a request that needs more processor time.")
+    ] = REQUEST_SECONDS,
     queue: Annotated[int, typer.Option(min=1, help="Refuse a request while so many are waiting.")] = 64,
     kind: Kind = KindChoice.AUTO,
     flow_model: FlowModel = None,
@@ -30,16 +34,15 @@ def serve(
     packages: Packages = None,
 ) -> None:
     """Keep the models loaded, behind a page to paste text into and a JSON API."""
-    if not (find_spec("fastapi") and find_spec("uvicorn")):
+    if not all(map(find_spec, ("fastapi", "fastapi_offline", "uvicorn"))):
         raise SetupError("the server is not installed. Run `pip install 'cgli-allennlp[serve]'`.")
     require_toolkit()
     import socket
 
-    import uvicorn
-
     from cgli_allennlp.analyzer import Analyzer
     from cgli_allennlp.plugin.toolkit import toolkit
     from cgli_allennlp.serving.server import create_app
+    from cgli_allennlp.serving.shutdown import run_until_stopped
 
     # Taken first, so that a port in use is known before the models load.
     try:
@@ -58,9 +61,9 @@ def serve(
             trip_model=trip_model,
             implicit_model=implicit_model,
         )
-        app = create_app(analyzer, host, max_bytes, queue)
+        app = create_app(analyzer, host, max_bytes, queue, max_seconds)
         print(
             f"Serving on http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}",
             flush=True,
         )
-        uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])
+        run_until_stopped(app, listener)

@@ -15,7 +15,7 @@ from cgli_allennlp.analyzer import Analyzer
 from cgli_allennlp.report.analysis import analysis_section
 from cgli_allennlp.report.html import asset, page, render
 from cgli_allennlp.report.views import Section
-from cgli_allennlp.serving.worker import Refusal, Worker, read_body
+from cgli_allennlp.serving.worker import Refusal, Worker
 from cgli_allennlp.text.spelling import upper_first
 
 logger = logging.getLogger(__name__)
@@ -82,7 +82,7 @@ class PastePage:
         try:
             most = _ENCODED_BYTES * self._max_bytes + _SPARE_BYTES
             complaint = f"the text has far too many bytes: {limit} If the box is empty, go back a page."
-            form = Form.from_body(await read_body(request, most, complaint))
+            form = Form.from_body(await self._worker.read(request, most, complaint))
             for name, value in zip(("text", "list of things"), form, strict=True):
                 if (size := len(value.encode())) > self._max_bytes:
                     raise Refusal(413, f"the {name} has {size:,} bytes, and {limit}")

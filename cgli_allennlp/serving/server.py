@@ -1,31 +1,57 @@
 """The web page and the JSON API. FastAPI is an extra, so it is imported only when the app is made."""
 
 import json
+import logging
+import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 from cgli_allennlp import __version__
 from cgli_allennlp.analyzer import Analyzer
+from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.json_lines import JsonObject, parse_object, string_list
+from cgli_allennlp.io.limits import REQUEST_SECONDS
+from cgli_allennlp.io.records import checked_id
 from cgli_allennlp.io.text_files import decoded
+from cgli_allennlp.serving.host_check import HostCheck, is_loopback
 from cgli_allennlp.serving.paste_page import PastePage
-from cgli_allennlp.serving.worker import Refusal, Worker, read_body
+from cgli_allennlp.serving.schemas.responses import Health
+from cgli_allennlp.serving.schemas.routes import route_description, with_request_schemas
+from cgli_allennlp.serving.worker import Refusal, Worker
 from cgli_allennlp.tasks import TASKS
 
-_LOOPBACK = ("127.0.0.1", "localhost", "::1")
+logger = logging.getLogger(__name__)
+
 _EXAMPLE = {"id": "1", "text": "Knead the dough. Bake for 20 minutes.", "add_entities": ["dough"]}
+_DESCRIPTION = (
+    "Says what happens in a procedure, which steps clash and what is left unsaid. Indices start at 0, "
+    "offsets count code points, and ranges exclude their end. Later releases may add keys."
+)
 
 
-def create_app(analyzer: Analyzer, host: str, max_bytes: int, max_waiting: int) -> Any:
-    from fastapi import FastAPI, Request, Response
-    from fastapi.middleware.trustedhost import TrustedHostMiddleware
+def create_app(
+    analyzer: Analyzer, host: str, max_bytes: int, max_waiting: int, max_seconds: float = REQUEST_SECONDS
+) -> Any:
+    """Returns the FastAPI app.
+
+    # Parameters
+
+    analyzer : Holds the models.
+    host : Where the app will listen. On a loopback address, it answers only to this machine's own names.
+    max_bytes : The size of the largest request.
+    max_waiting : How many requests may wait, with the one that is running.
+    max_seconds : The processor time that one request may take.
+    """
+    from fastapi import Request, Response
     from fastapi.responses import HTMLResponse
+    from fastapi_offline import FastAPIOffline
 
-    def json_response(
-        value: JsonObject, status: int = 200, headers: dict[str, str] | None = None
-    ) -> Response:
-        return Response(json.dumps(value), status, headers, "application/json")
+    app: Any = FastAPIOffline(title="cgli", description=_DESCRIPTION, version=__version__, redoc_url=None)
+    worker = app.state.worker = Worker(max_waiting, max_seconds)
+    too_large = f"the request is over {max_bytes:,} bytes. Send less, or raise --max-bytes."
+    if is_loopback(host):
+        app.add_middleware(HostCheck, host=host)
 
     def analyze(record: JsonObject) -> JsonObject:
         added = string_list(record, "add_entities") if "add_entities" in record else ()
@@ -34,30 +60,21 @@ def create_app(analyzer: Analyzer, host: str, max_bytes: int, max_waiting: int) 
     def predict(task: str, record: JsonObject) -> JsonObject:
         return dict(analyzer.models.predictor(task).predict_json(record))
 
-    app, worker = FastAPI(title="cgli", version=__version__, redoc_url=None), Worker(max_waiting)
-    too_large = f"the request is over {max_bytes:,} bytes. Send less, or raise --max-bytes."
-    if host in _LOOPBACK[:2]:
-        # Otherwise a web page could reach this server under a name of its own.
-        app.add_middleware(TrustedHostMiddleware, allowed_hosts=_LOOPBACK)
-
     def add_route(path: str, example: JsonObject, work: Callable[[JsonObject], JsonObject]) -> None:
         async def answer(request: Request) -> Response:
             try:
-                body = await read_body(request, max_bytes, too_large)
-                return json_response(
-                    await worker.run(request, lambda: work(parse_object(decoded(body, "the request"))))
-                )
-            except Refusal as refusal:
-                return json_response({"error": str(refusal)}, refusal.status, refusal.headers)
+                body = await worker.read(request, max_bytes, too_large)
+                text = await worker.run(request, lambda: json.dumps(work(_record(body)), allow_nan=False))
+                return Response(text, media_type="application/json")
+            except Refusal as error:
+                refusal = error
+            except Exception:
+                logger.exception("a request to %s failed.", path)
+                refusal = Refusal(500, "the analysis failed, and the server's log says why.")
+            text = json.dumps({"error": str(refusal)})
+            return Response(text, refusal.status, refusal.headers, "application/json")
 
-        content = {"application/json": {"schema": {"type": "object"}, "example": example}}
-        refusals: Any = {
-            413: {"description": "Too large"},
-            422: {"description": "Bad input"},
-            503: {"description": "Busy"},
-        }
-        extra = {"requestBody": {"required": True, "content": content}}
-        app.post(path, name=path.rpartition("/")[2], responses=refusals, openapi_extra=extra)(answer)
+        app.post(path, **route_description(path.rpartition("/")[2], example))(answer)
 
     add_route("/analyze", _EXAMPLE, analyze)
     for name, task in TASKS.items():
@@ -66,9 +83,9 @@ def create_app(analyzer: Analyzer, host: str, max_bytes: int, max_waiting: int) 
     for name in filter(analyzer.models.is_given, TASKS):
         analyzer.models.predictor(name)
 
-    @app.get("/health")
-    async def health() -> JsonObject:
-        return {"status": "ok", "version": __version__, "waiting": worker.waiting}
+    @app.get("/health", summary="Say whether the server is up")
+    async def health() -> Health:
+        return Health(status="ok", version=__version__, waiting=worker.waiting)
 
     page = PastePage(analyzer, worker, max_bytes)
 
@@ -80,4 +97,14 @@ def create_app(analyzer: Analyzer, host: str, max_bytes: int, max_waiting: int) 
     async def answered_page(request: Request) -> Response:
         return HTMLResponse(*await page.answer(request))
 
+    app.openapi = partial(with_request_schemas, app.openapi())
     return app
+
+
+def _record(body: bytes) -> JsonObject:
+    record = parse_object(decoded(body, "the request"))
+    # Python reads NaN and 1e999 as numbers, which JSON cannot write back.
+    identifier = checked_id(record)
+    if isinstance(identifier, bool) or (isinstance(identifier, float) and not math.isfinite(identifier)):
+        raise InputError(f"the id is {json.dumps(identifier)}. Use a string or a finite number.")
+    return record

@@ -1,17 +1,15 @@
 """The paste page in Chromium, against a server on a free port of this machine."""
 
 import json
-import socket
 import threading
 import time
 from types import SimpleNamespace
 
 import pytest
-import uvicorn
 from playwright.sync_api import expect
 
 from cgli_allennlp import Analyzer
-from cgli_allennlp.serving.server import create_app
+from tests.serving.support import begin, send, serving
 from tests.support import TINY_MODELS
 
 LIMIT = 1000
@@ -39,14 +37,9 @@ class GatedAnalyzer(Analyzer):
 @pytest.fixture(scope="module")
 def running():
     analyzer = GatedAnalyzer()
-    server = uvicorn.Server(uvicorn.Config(create_app(analyzer, "127.0.0.1", LIMIT, 2), log_config=None))
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        thread = threading.Thread(target=server.run, args=([listener],))
-        thread.start()
-        yield SimpleNamespace(analyzer=analyzer, address=f"http://127.0.0.1:{listener.getsockname()[1]}/")
+    with serving(analyzer, max_bytes=LIMIT) as address:
+        yield SimpleNamespace(analyzer=analyzer, address=f"{address}/")
         analyzer.gate.set()
-        server.should_exit = True
-        thread.join()
 
 
 @pytest.fixture
@@ -71,7 +64,8 @@ def visit(browser, running, analyzer):
 
 def submit(page, text):
     """Returns the status of the answer."""
-    page.locator("textarea").fill(text)
+    # Chromium takes seconds to type a thousand line ends.
+    page.locator("textarea").evaluate("(box, text) => { box.value = text; }", text)
     with page.expect_response(lambda response: response.request.method == "POST") as answer:
         page.get_by_role("button").click()
     return answer.value.status
@@ -82,9 +76,9 @@ def start(page, text):
     page.get_by_role("button").click()
 
 
-def wait_for_queue(page, length):
+def wait_for_queue(address, length):
     for _ in range(PATIENCE // 10):
-        if page.evaluate("fetch('health').then((answer) => answer.json())")["waiting"] == length:
+        if send("GET", f"{address}health").json()["waiting"] == length:
             return
         time.sleep(0.01)
     pytest.fail(f"the queue never had {length} requests")
@@ -146,20 +140,20 @@ def test_the_limit_counts_the_texts_own_bytes(visit):
 
 
 @either_way
-def test_a_busy_server_keeps_the_text_and_drops_a_client_that_has_left(has_script, visit, analyzer):
-    first, second, page = visit(), visit(), visit(has_script)
+def test_a_busy_server_keeps_the_text_and_drops_a_client_that_has_left(has_script, visit, analyzer, running):
+    page, others = visit(has_script), []
     analyzer.gate.clear()
-    for length, other in enumerate([first, second], 1):
-        start(other, f"Boil {length} leeks.")
-        wait_for_queue(first, length)
+    for length in (1, 2):
+        others.append(begin(running.address, {"text": f"Boil {length} leeks."}))
+        wait_for_queue(running.address, length)
     assert submit(page, TEXT) == 503
     expect(page.get_by_role("alert")).to_contain_text("Try again shortly")
     expect(page.locator("textarea")).to_have_value(TEXT)
-    second.close()
-    wait_for_queue(first, 1)
+    others[1].close()
+    wait_for_queue(running.address, 1)
     analyzer.gate.set()
     assert submit(page, TEXT) == 200
-    assert analyzer.texts == ["Boil 1 leeks.", TEXT]
+    assert analyzer.texts == [{"text": "Boil 1 leeks."}, TEXT]
 
 
 def test_the_text_outlasts_a_dropped_connection_and_a_reload(visit):

@@ -1,46 +1,24 @@
 """`cgli serve`, on a free port of this machine."""
 
-import subprocess
-import sys
+import re
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
-import requests
 
 from cgli_allennlp import Analyzer
-from tests.support import ARCHIVES, TINY_MODELS, TINY_OPTIONS
+from tests.serving.support import send
+from tests.support import TINY_MODELS, TINY_OPTIONS, forked, wait_for
 
 QUEUE = 20
-FLOW_MODEL = ARCHIVES / "flow.tar.gz"
 
 
 @pytest.fixture(scope="module")
-def address():
-    pytest.importorskip("fastapi")
-    options = [
-        "--port",
-        "0",
-        "--max-bytes",
-        "5000",
-        "--queue",
-        str(QUEUE),
-        f"--flow-model={FLOW_MODEL}",
-        *TINY_OPTIONS,
-    ]
-    with subprocess.Popen(
-        [Path(sys.executable).with_name("cgli"), "serve", *options], stderr=subprocess.PIPE, text=True
-    ) as server:
-        try:
-            yield next(line for line in server.stderr if line.startswith("Serving on")).split()[-1]
-        finally:
-            server.terminate()
-
-
-def send(method, url, **options):
-    with requests.Session() as session:
-        session.trust_env = False
-        return session.request(method, url, timeout=120, **options)
+def address(tmp_path_factory):
+    log = tmp_path_factory.mktemp("server") / "log"
+    options = ["--port", 0, "--max-bytes", 5000, "--queue", QUEUE, *TINY_OPTIONS]
+    with forked("cgli", "serve", *options, output=log) as server:
+        wait_for(lambda: re.search("Serving on .*\n", log.read_text()), server)
+        yield log.read_text().split()[-1]
 
 
 def test_it_listens_on_this_machine_alone(address):
@@ -70,7 +48,7 @@ def test_twenty_clients_each_get_their_own_answer(address):
         answers = list(
             clients.map(lambda record: send("POST", f"{address}/analyze", json=record).json(), records)
         )
-    alone = Analyzer(**TINY_MODELS | {"flow_model": FLOW_MODEL})
+    alone = Analyzer(**TINY_MODELS)
     assert answers == [result.to_json() for result in alone.analyze_many(records, batch_size=1)]
 
 
@@ -92,8 +70,10 @@ def test_the_queue_is_bounded(address):
         (iter([b"x" * 3000] * 2), 413, "over"),
         (b"{", 422, "not JSON"),
         (b"{}", 422, '"text"'),
+        (b'{"id": NaN, "text": "Mix."}', 422, "the id is"),
+        (b'{"id": -1e999, "text": "Mix."}', 422, "the id is"),
     ],
-    ids=["large", "chunked", "broken", "empty"],
+    ids=["large", "chunked", "broken", "empty", "NaN", "infinite"],
 )
 def test_refusals_say_why(address, body, status, message):
     response = send("POST", f"{address}/analyze", data=body)

@@ -1,0 +1,1 @@
+"""Describes the API's JSON for OpenAPI. These classes only document: the tasks' own readers check input."""
