@@ -5,7 +5,15 @@ WAYS ?= pip-wheel pip-git uv-wheel uv-git
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 
-.PHONY: setup test lint demo bench check-install
+# What `make test-quick` runs: it trains nothing, and needs no network, browser or shared data.
+QUICK := tests/documents tests/io/test_json_lines.py tests/io/test_text_files.py tests/linter \
+	tests/modules/crf tests/propara/test_decoding.py tests/propara/test_formats.py tests/propara/test_scoring.py \
+	tests/trip/test_formats_and_scores.py tests/flow/test_data.py tests/report/test_writers.py \
+	tests/report/test_stored.py tests/serving/test_server.py --ignore tests/linter/test_pre_commit.py
+# tests/conftest.py puts the slowest files first.
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+
+.PHONY: setup style types lint pytest test test-quick demo bench check-install
 
 setup: $(INSTALLED)
 
@@ -16,14 +24,27 @@ $(INSTALLED): pyproject.toml setup.py constraints.txt
 	$(BIN)/cgli setup
 	touch $@
 
-lint: setup
+style: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+
+types: setup
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-test: lint
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+lint: style types
+
+# Where Python may not write bytecode, as in many containers, each process would compile the package again.
+pytest: setup
+	$(BIN)/python -m compileall -q cgli_allennlp
+	$(PYTEST) --durations 15
+
+# mypy uses one core, so the tests start beside it.
+test: style
+	$(MAKE) --jobs 2 --no-print-directory types pytest
+
+test-quick: style
+	$(PYTEST) $(QUICK)
 
 demo: setup
 	$(BIN)/cgli analyze samples/traybake.md --output runs/demo/traybake.jsonl

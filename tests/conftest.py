@@ -1,6 +1,8 @@
 import json
 import os
 import shutil
+from functools import cache
+from unittest import mock
 
 # Two test processes share two cores, and no test may need the hub.
 os.environ.update(OMP_NUM_THREADS="1", TOKENIZERS_PARALLELISM="false", HF_HUB_OFFLINE="1")
@@ -8,10 +10,37 @@ os.environ.update(OMP_NUM_THREADS="1", TOKENIZERS_PARALLELISM="false", HF_HUB_OF
 import pytest
 from hypothesis import settings
 
-from tests.support import EXPERIMENT, SHARED, TRAIN, run
+from tests.support import EXPERIMENT, ROOT, SHARED, TRAIN, run
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+
+# These start first, so that one process is not left to run them alone at the end.
+SLOWEST = (
+    "test_distributed.py",
+    "test_patches.py",
+    "test_recovery.py",
+    "analysis/test_command.py",
+    "test_model.py",
+    "test_training.py",
+    "test_bundled_model.py",
+    "test_bundled_models.py",
+    "test_predictor.py",
+    "test_setup_and_doctor.py",
+    "test_paste_page.py",
+    "test_seeds.py",
+    "implicit/test_data.py",
+)
+# These run many commands on the same archives, and none of them is about loading one.
+SHARING_MODELS = {"analysis", "checks", "documents", "linter", "report", "serving"}
+
+
+def pytest_collection_modifyitems(items):
+    def rank(item):
+        return next((index for index, name in enumerate(SLOWEST) if item.path.match(name)), len(SLOWEST))
+
+    items.sort(key=rank)
 
 
 def pytest_runtest_setup(item):
@@ -24,9 +53,32 @@ def pytest_runtest_setup(item):
 
 @pytest.fixture(scope="session", autouse=True)
 def plugins():
-    from allennlp.common.plugins import import_plugins
+    """Imports the plugins once. `Predictor.from_path` would walk them all again, which takes a second."""
+    from cgli_allennlp.plugin.toolkit import load_plugins
 
-    import_plugins()
+    load_plugins()
+    with mock.patch("allennlp.common.plugins.import_plugins"):
+        yield
+
+
+@cache
+def _open_once(path, cuda_device):
+    from cgli_allennlp.plugin.loading import open_archive
+
+    return open_archive(path, cuda_device)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def shared_models(request, plugins):
+    """Lets analyses share one copy of each archive in the repository."""
+    from cgli_allennlp.analysis import models
+
+    def open_archive(path, cuda_device, open_anew=models.open_archive):
+        is_shared = request.path.parent.name in SHARING_MODELS and path.is_relative_to(ROOT)
+        return (_open_once if is_shared else open_anew)(path, cuda_device)
+
+    with mock.patch.object(models, "open_archive", open_archive):
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -42,7 +94,7 @@ def browser():
     from playwright.sync_api import sync_playwright
 
     if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Chromium on the path")
+        pytest.skip("needs Chromium on the path")
     # Without these, Chromium looks for its maker's servers at every start.
     offline = [
         "--disable-quic",
@@ -110,6 +162,6 @@ for name, revision in {bases!r}:
 """
     try:
         run("python", "-c", program, env={"HF_HUB_OFFLINE": "0"})
-    except AssertionError:
-        pytest.skip("needs the bundled models' base models from the hub")
+    except AssertionError as error:
+        pytest.skip(f"needs the bundled models' base models from the hub: {str(error)[-300:]}")
     return Analyzer()

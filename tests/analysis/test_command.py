@@ -26,23 +26,25 @@ def records(result):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-def test_offsets_point_at_the_users_own_characters(encoding, tmp_path):
+def test_offsets_point_at_the_users_own_characters(encoding, bundled_analyzer, tmp_path):
     emoji = "" if encoding == "cp1252" else "\U0001f35e "
     text = f"# Caf\u00e9 bread\r\n\r\n1. Put {emoji}the **cr\u00e8me**  in the baker\u2019s tin.\r\n"
     text += "2. Move the tin\r\n   to a rack.\r\n"
     (tmp_path / "a.md").write_bytes(text.encode(encoding))
-    (record,) = records(
-        analyze(tmp_path / "a.md", "--format", "json", "--entity", "cr\u00e8me", "--add-entity", "tin")
-    )
+    # The tiny models find no place, so they would give no span to check.
+    options = ["--format", "json", "--entity", "cr\u00e8me", "--add-entity", "tin"]
+    (record,) = records(call("cgli", "analyze", tmp_path / "a.md", *options))
     assert [text[one["start"] : one["end"]] for one in record["sources"]] == record["sentences"]
     assert [one["line"] for one in record["sources"]] == [3, 4]
     assert [entity["name"] for entity in record["entities"]] == ["cr\u00e8me", "tin"]
-    for entity in record["entities"]:
-        for state, span in zip(entity["states"], entity["spans"], strict=True):
-            assert (
-                span is None
-                or record["sentences"][span[0]][span[1] : span[2]].replace("*", "").split() == state.split()
-            )
+    located = [
+        (state, record["sentences"][span[0]][span[1] : span[2]].replace("*", "").split())
+        for entity in record["entities"]
+        for state, span in zip(entity["states"], entity["spans"], strict=True)
+        if span
+    ]
+    assert record["entities"][0]["states"][1].endswith("tin") and record["entities"][0]["spans"][1]
+    assert all(state.split() == words for state, words in located)
     assert Analysis.from_json(record).to_json() == record
 
 
@@ -90,12 +92,15 @@ def test_an_input_is_never_replaced(tmp_path):
     )
 
 
-def test_a_terminated_run_leaves_the_old_file_and_nothing_else(tmp_path):
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP], ids=lambda number: number.name)
+def test_a_terminated_run_leaves_the_old_file_and_nothing_else(number, tmp_path):
     (tmp_path / "out.jsonl").write_text("old")
-    with start("cgli", "analyze", "-o", tmp_path / "out.jsonl", stdin=subprocess.PIPE) as process:
+    # Under nohup, the command would inherit that SIGHUP is ignored.
+    options = {"stdin": subprocess.PIPE, "preexec_fn": lambda: signal.signal(number, signal.SIG_DFL)}
+    with start("cgli", "analyze", "-o", tmp_path / "out.jsonl", **options) as process:
         wait_for(lambda: len(list(tmp_path.iterdir())) == 2, process)
-        process.terminate()
-    assert process.returncode == 128 + signal.SIGTERM
+        process.send_signal(number)
+    assert process.returncode == 128 + number
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("out.jsonl", "old")]
 
 
