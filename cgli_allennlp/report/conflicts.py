@@ -7,7 +7,7 @@ from itertools import takewhile
 from cgli_allennlp.propara.types import ABSENT, UNKNOWN, Entity, Paragraph
 from cgli_allennlp.report.views import Step
 from cgli_allennlp.trip.types import Contradiction
-from cgli_allennlp.trip.wording import state_phrase
+from cgli_allennlp.trip.wording import state_phrases
 
 
 def agreeing_grid(paragraph: Paragraph, conflicts: Sequence[Contradiction]) -> Paragraph:
@@ -23,7 +23,8 @@ def with_conflicts(steps: Sequence[Step], conflicts: Sequence[Contradiction]) ->
     marked = list(steps)
     for conflict in conflicts:
         reason = conflict.reason
-        remarks = (f"left {state_phrase(reason.effect)}", f"needed {state_phrase(reason.precondition)}")
+        effect, needed = state_phrases(reason)
+        remarks = (f"left {effect}", f"needed {needed}")
         for step, remark in zip(
             conflict.sentences, ("needed later", "used, but gone") if reason.is_gone else remarks, strict=True
         ):

@@ -5,16 +5,22 @@ from dataclasses import replace
 from itertools import combinations
 from random import Random
 
-from cgli_allennlp.trip.attributes import INDEX, UNKNOWN
+from cgli_allennlp.trip.attributes import ATTRIBUTES, Attributes, unknown_state
 from cgli_allennlp.trip.types import Entity, Example, Story
 
 # Changes that no later sentence undoes in passing: an effect, and the precondition that it rules out.
-_LASTING = [(INDEX["exist"], 1, 2), (INDEX["functional"], 1, 2), (INDEX["pieces"], 2, 1)]
+_LASTING = {
+    "exist": ("nonexistent", "existent"),
+    "functional": ("broken", "functional"),
+    "pieces": ("in_pieces", "whole"),
+}
 _MOST_INSERTED = 4
 
 
 def reordered(pairs: Sequence[Example], random: Random) -> Iterator[Example]:
     """Move a sentence that uses a thing to just after the one that uses it up, breaks it or cuts it."""
+    attributes = _attributes(pairs)
+    lasting = lasting_changes(attributes)
     for number, story in enumerate(_plausible_stories(pairs)):
         moves = [
             (use, change)
@@ -23,14 +29,15 @@ def reordered(pairs: Sequence[Example], random: Random) -> Iterator[Example]:
                 (entity.effects[change][index], entity.preconditions[change][index]) == (effect, needed)
                 and entity.preconditions[use][index] == needed
                 for entity in story.entities
-                for index, effect, needed in _LASTING
+                for index, effect, needed in lasting
             )
         ]
         if moves:
             use, change = random.choice(moves)
             rows = [(story, row) for row in range(len(story.sentences))]
             rows.insert(change, rows.pop(use))
-            yield Example(f"reordered {number}", (story, _assembled(rows)), 0, (change - 1, change))
+            stories = story, _assembled(rows, attributes)
+            yield Example(f"reordered {number}", stories, 0, (change - 1, change), attributes=attributes)
 
 
 def recombined(pairs: Sequence[Example], random: Random) -> Iterator[Example]:
@@ -52,7 +59,7 @@ def recombined(pairs: Sequence[Example], random: Random) -> Iterator[Example]:
             stories = []
             for one in pair.stories:
                 rows = [(one, row) for row in range(len(one.sentences))]
-                stories.append(_assembled(rows[:place] + inserted + rows[place:]))
+                stories.append(_assembled(rows[:place] + inserted + rows[place:], pair.attributes))
             first, second = (row + len(inserted) * (row >= place) for row in pair.conflict or ())
             yield replace(pair, id=f"recombined {pair.id}", stories=tuple(stories), conflict=(first, second))
 
@@ -63,21 +70,36 @@ METHODS: dict[str, Callable[[Sequence[Example], Random], Iterator[Example]]] = {
 }
 
 
+def lasting_changes(attributes: Attributes) -> list[tuple[int, int, int]]:
+    """Returns the index, effect and precondition of each change that `reordered` can use in `attributes`."""
+    return [
+        (index, one.values.index(effect) + 1, one.values.index(needed) + 1)
+        for index, one in enumerate(attributes)
+        if one.name in _LASTING and one in ATTRIBUTES
+        for effect, needed in [_LASTING[one.name]]
+    ]
+
+
+def _attributes(pairs: Sequence[Example]) -> Attributes:
+    return pairs[0].attributes if pairs else ATTRIBUTES
+
+
 def _plausible_stories(pairs: Sequence[Example]) -> list[Story]:
     stories = (pair.stories[pair.plausible_story] for pair in pairs if pair.plausible_story is not None)
     return [story for story in dict.fromkeys(stories) if story.has_states]
 
 
-def _assembled(rows: list[tuple[Story, int]]) -> Story:
+def _assembled(rows: list[tuple[Story, int]], attributes: Attributes) -> Story:
     """A story of other stories' sentences, each with the states that it had there."""
+    unknown = unknown_state(attributes)
     by_name = [
         ({entity.name: entity for entity in story.entities if entity.effects}, row) for story, row in rows
     ]
     entities = (
         Entity(
             name,
-            tuple(known[name].preconditions[row] if name in known else UNKNOWN for known, row in by_name),
-            tuple(known[name].effects[row] if name in known else UNKNOWN for known, row in by_name),
+            tuple(known[name].preconditions[row] if name in known else unknown for known, row in by_name),
+            tuple(known[name].effects[row] if name in known else unknown for known, row in by_name),
         )
         for name in dict.fromkeys(name for known, _ in by_name for name in known)
     )

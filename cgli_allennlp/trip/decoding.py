@@ -1,29 +1,18 @@
 """From a story's scores to its conflict, its reason and its states."""
 
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import NamedTuple
 
 import torch
 from allennlp.common import Registrable
 from torch import Tensor
 
-from cgli_allennlp.trip.attributes import ATTRIBUTES, MOST_VALUES
+from cgli_allennlp.trip.attributes import ATTRIBUTES, Attributes, most_values
 from cgli_allennlp.trip.judges import NO_CONFLICT, sentence_pairs
 from cgli_allennlp.trip.states import EFFECT, PRECONDITION
 from cgli_allennlp.trip.types import Conflict, Entity, Reason, Story
 
-_VALUES = range(MOST_VALUES)
-# Shape: (attributes, effect, precondition)
-_CLASHES = torch.tensor(
-    [
-        [[attribute.clashes(effect, needed) for needed in _VALUES] for effect in _VALUES]
-        for attribute in ATTRIBUTES
-    ]
-).float()
-# Shape: (attributes, values). The values that say something: neither unknown nor the default.
-_IS_CLAIM = torch.tensor(
-    [[value not in (0, attribute.default) for value in _VALUES] for attribute in ATTRIBUTES]
-)
 # About half of TRIP's conflicts have no clash in their gold states, so a pair without one stays possible.
 _UNEXPLAINED = 0.05
 
@@ -39,6 +28,7 @@ class StoryScores:
     values: Tensor
     # Shape: (entities, steps, 2, attributes, values)
     probabilities: Tensor
+    attributes: Attributes = ATTRIBUTES
 
 
 class Clash(NamedTuple):
@@ -72,7 +62,7 @@ class StoryDecoder(Registrable):
             if story.entities:
                 values, clash = self.explained(scores, (first, second), is_accused)
         if clash:
-            attribute = ATTRIBUTES[clash.attribute]
+            attribute = scores.attributes[clash.attribute]
             names = attribute.values[clash.effect - 1], attribute.values[clash.precondition - 1]
             reason = Reason(clash.entity, attribute.name, *names)
             story = replace(story, reason=reason, reason_confidence=round(clash.probability, 4))
@@ -90,8 +80,8 @@ class SeparateDecoder(StoryDecoder):
     def explained(
         self, scores: StoryScores, conflict: Conflict, is_accused: bool
     ) -> tuple[Tensor, Clash | None]:
-        chosen = torch.nn.functional.one_hot(scores.values, MOST_VALUES)
-        clash = _likeliest_clash(scores.probabilities * chosen, conflict)
+        chosen = torch.nn.functional.one_hot(scores.values, scores.probabilities.size(-1))
+        clash = _likeliest_clash(scores.probabilities * chosen, conflict, scores.attributes)
         return scores.values, clash if clash.probability else None
 
 
@@ -115,11 +105,11 @@ class JointDecoder(StoryDecoder):
     def rescored(self, scores: StoryScores) -> StoryScores:
         if not len(scores.conflicts):
             return scores
-        steps = scores.probabilities.size(1)
+        steps, table = scores.probabilities.size(1), _clash_table(scores.attributes)
         # Shape: (earlier, later). An entity at a time, since a long story has many of both.
         clashes = torch.zeros(steps, steps)
         for entity in scores.probabilities:
-            each = torch.einsum("iav,avw,jaw->ija", entity[:, EFFECT], _CLASHES, entity[:, PRECONDITION])
+            each = torch.einsum("iav,avw,jaw->ija", entity[:, EFFECT], table, entity[:, PRECONDITION])
             clashes = torch.maximum(clashes, each.amax(-1))
         earlier, later = sentence_pairs(steps)
         conflicts = scores.conflicts + self._clash_weight * (clashes[earlier, later] / _UNEXPLAINED).log1p()
@@ -132,35 +122,52 @@ class JointDecoder(StoryDecoder):
         self, scores: StoryScores, conflict: Conflict, is_accused: bool
     ) -> tuple[Tensor, Clash | None]:
         sentences, sides = list(conflict), [EFFECT, PRECONDITION]
+        is_claim = _claim_table(scores.attributes)
         # Shape: (entities, 2, attributes): the effects of the first sentence, and the second's preconditions.
         cells, probabilities = scores.values[:, sentences, sides], scores.probabilities[:, sentences, sides]
         if is_accused:
             doubtful = (
                 probabilities.take_along_dim(cells.unsqueeze(-1), -1).squeeze(-1) < self._state_threshold
             )
-            cells[doubtful & _are_claims(cells)] = 0
-        clash = _likeliest_clash(scores.probabilities, conflict)
+            cells[doubtful & _are_claims(cells, is_claim)] = 0
+        clash = _likeliest_clash(scores.probabilities, conflict, scores.attributes)
         is_reason = clash.probability > 0 and clash.probability >= self._reason_threshold
         if is_reason:
             cells[clash.entity, :, clash.attribute] = torch.tensor([clash.effect, clash.precondition])
-        if is_accused and not _are_claims(cells).any():
+        if is_accused and not _are_claims(cells, is_claim).any():
             # An accusation comes with at least its surest claim.
-            entity, side, attribute, value = _position_of_max(probabilities * _IS_CLAIM)
+            entity, side, attribute, value = _position_of_max(probabilities * is_claim)
             cells[entity, side, attribute] = value
         values = scores.values.clone()
         values[:, sentences, sides] = cells
         return values, clash if is_reason else None
 
 
-def _likeliest_clash(probabilities: Tensor, conflict: Conflict) -> Clash:
+@cache
+def _clash_table(attributes: Attributes) -> Tensor:
+    """Shape: (attributes, effect, precondition)."""
+    values = range(most_values(attributes))
+    return torch.tensor(
+        [[[one.clashes(effect, needed) for needed in values] for effect in values] for one in attributes]
+    ).float()
+
+
+@cache
+def _claim_table(attributes: Attributes) -> Tensor:
+    """Shape: (attributes, values). The values that say something: neither unknown nor the default."""
+    values = range(most_values(attributes))
+    return torch.tensor([[value not in (0, one.default) for value in values] for one in attributes])
+
+
+def _likeliest_clash(probabilities: Tensor, conflict: Conflict, attributes: Attributes) -> Clash:
     effects, needs = probabilities[:, conflict[0], EFFECT], probabilities[:, conflict[1], PRECONDITION]
     # Shape: (entities, attributes, effect, precondition)
-    both = effects.unsqueeze(-1) * needs.unsqueeze(-2) * _CLASHES
+    both = effects.unsqueeze(-1) * needs.unsqueeze(-2) * _clash_table(attributes)
     return Clash(float(both.max()), *_position_of_max(both))
 
 
-def _are_claims(values: Tensor) -> Tensor:
-    return _IS_CLAIM[torch.arange(len(ATTRIBUTES)), values]
+def _are_claims(values: Tensor, is_claim: Tensor) -> Tensor:
+    return is_claim[torch.arange(len(is_claim)), values]
 
 
 def _position_of_max(scores: Tensor) -> list[int]:

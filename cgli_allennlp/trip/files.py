@@ -8,7 +8,8 @@ from cgli_allennlp.trip.scoring import official_scores, pair_up, single_story_sc
 
 
 def score(predictions: Path, gold: Path, single_story: bool = False) -> dict[str, float]:
-    predicted, answers = read_examples(predictions), read_examples(gold)
+    predicted = read_examples(predictions)
+    answers = read_examples(gold, predicted[0].attributes)
     with located(f"{predictions} against {gold}"):
         pairs = pair_up(predicted, answers)
         return official_scores(pairs) | (single_story_scores(pairs) if single_story else {})

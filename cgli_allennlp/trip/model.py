@@ -16,13 +16,15 @@ from cgli_allennlp.modules.encoders.windows import Window, windows_for
 from cgli_allennlp.modules.step_encoder import StepEncoder, StepEncoding
 from cgli_allennlp.modules.transformer import Transformer
 from cgli_allennlp.plugin.transformer_model import TransformerModel
-from cgli_allennlp.text.passage import Passage
+from cgli_allennlp.text.passage import Passage, SentenceError
+from cgli_allennlp.trip.attributes import listed
+from cgli_allennlp.trip.configuration import configured_attributes
 from cgli_allennlp.trip.decoding import StoryDecoder, StoryScores
 from cgli_allennlp.trip.formats.json_records import to_json
 from cgli_allennlp.trip.judges import NO_CONFLICT, Judgement, StoryJudge
 from cgli_allennlp.trip.metrics import CalibrationFit, StoryScore
-from cgli_allennlp.trip.states import HEAD_NAMES, NEVER, StateHeads, state_tags
-from cgli_allennlp.trip.types import Example, Story, Verdict
+from cgli_allennlp.trip.states import NEVER, StateHeads, state_tags
+from cgli_allennlp.trip.types import Example, Story, StorySentenceError, Verdict
 
 # What the encoder is asked about where a stretch of the story has no entity.
 _ANY_ENTITY = "it"
@@ -30,7 +32,7 @@ _ANY_ENTITY = "it"
 
 class Reading(NamedTuple):
     judgement: Judgement
-    # Shape: (entities, steps, 40, values)
+    # Shape: (entities, steps, heads, values)
     emissions: Tensor
 
 
@@ -49,10 +51,12 @@ class CgliStory(TransformerModel):
     state_hidden_layer : Puts a tanh layer before the state heads.
     state_weight : The weight of the states' loss.
     window_sentences : The most sentences that the encoder reads at once.
-    share_state_layer : If false, each of the 40 state heads has a tanh layer of its own.
+    share_state_layer : If false, each state head has a tanh layer of its own.
     head_dropout : The dropout before and after the state heads' tanh layer.
     loss_per_step : Averages the states' loss over the steps. If false, it is their sum.
     rare_value_weight : Weights a state's loss by its value's rarity, raised to this power. It needs no CRF.
+    attributes : The attributes to track in place of TRIP's 20. Each is one of TRIP's names, or has a `name`,
+        `values`, and optionally a `default` and the `clashes` of an effect with a precondition.
     """
 
     default_predictor = "trip"
@@ -75,6 +79,7 @@ class CgliStory(TransformerModel):
         head_dropout: float = 0.0,
         loss_per_step: bool = False,
         rare_value_weight: float = 0.0,
+        attributes: list[Any] | None = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(vocab, transformer, **kwargs)
@@ -82,7 +87,9 @@ class CgliStory(TransformerModel):
             raise ConfigurationError("rare_value_weight weights single states. Set use_crf to false with it.")
         self.encoder = encoder.construct(transformer=transformer)
         self.encoder.needs_initial_state = False
+        self.attributes = configured_attributes(attributes)
         self.states = StateHeads(
+            self.attributes,
             self.encoder.state_dim,
             use_crf,
             state_hidden_layer,
@@ -103,6 +110,8 @@ class CgliStory(TransformerModel):
     def forward(self, example: list[Example], verdicts: list[list[Verdict]] | None = None) -> dict[str, Any]:
         if self.training:
             self._check_training(example, verdicts)
+        if verdicts is not None:
+            self._check_attributes(example)
         # A plausible story comes with each of its variants, and is read once.
         windows: dict[Passage, list[Window]] = {}
         for one in example:
@@ -124,7 +133,13 @@ class CgliStory(TransformerModel):
 
     def predict_stories(self, stories: Sequence[Story]) -> list[Story]:
         """Returns each story's plausibility, conflict and states, with no other to compare it with."""
-        readings = self._read({story.passage: self._windows(story.passage) for story in stories})
+        windows = {}
+        for index, story in enumerate(stories):
+            try:
+                windows[story.passage] = self._windows(story.passage)
+            except SentenceError as error:
+                raise StorySentenceError(index, len(story.sentences), error) from None
+        readings = self._read(windows)
         scores = {passage: self.scores(reading) for passage, reading in readings.items()}
         return [self._decode(Example(None, (story,)), scores).stories[0] for story in stories]
 
@@ -166,7 +181,8 @@ class CgliStory(TransformerModel):
     def scores(self, reading: Reading) -> StoryScores:
         conflicts, implausibility, sentence_count = reading.judgement
         log_odds = float(implausibility.mean()) if sentence_count > 1 else NO_CONFLICT
-        scores = StoryScores(conflicts.mean(0).cpu(), log_odds, *self.states.decode(reading.emissions))
+        values, probabilities = self.states.decode(reading.emissions)
+        scores = StoryScores(conflicts.mean(0).cpu(), log_odds, values, probabilities, self.attributes)
         return self.decoder.rescored(scores)
 
     def make_output_human_readable(self, output_dict: dict[str, Any]) -> dict[str, Any]:
@@ -182,10 +198,23 @@ class CgliStory(TransformerModel):
         return {name: crf for name, crf in crfs if not crf.has_prior}
 
     def tag_sequences(self, instance: Instance) -> dict[str, list[list[int]]]:
+        self._check_attributes([instance["example"].metadata])
         stories = [story for story in instance["example"].metadata.stories if story.has_states]
-        # Each has shape (40, entities, steps).
+        # Each has shape (heads, entities, steps).
         tags = [state_tags(story.entities).permute(2, 0, 1).tolist() for story in stories]
-        return {name: [row for story in tags for row in story[head]] for head, name in enumerate(HEAD_NAMES)}
+        return {
+            name: [row for story in tags for row in story[head]]
+            for head, name in enumerate(self.states.names)
+        }
+
+    def _check_attributes(self, examples: list[Example]) -> None:
+        for example in examples:
+            if example.attributes != self.attributes:
+                raise ConfigurationError(
+                    f"The model's attributes ({listed(self.attributes)}) differ from the reader's "
+                    f"({listed(example.attributes)}). Give the same `attributes` to model, "
+                    "dataset_reader and validation_dataset_reader."
+                )
 
     def _check_training(self, examples: list[Example], verdicts: object) -> None:
         # Once, because reading each CRF's flag waits for a GPU.
@@ -232,8 +261,10 @@ class CgliStory(TransformerModel):
             for index, story in enumerate(example.stories)
         )
         if len(own) == 1 or accused is None:
-            return Example(example.id, stories)
-        return Example(example.id, stories, 1 - accused, stories[accused].conflict)
+            return Example(example.id, stories, attributes=self.attributes)
+        return Example(
+            example.id, stories, 1 - accused, stories[accused].conflict, attributes=self.attributes
+        )
 
     def _measure(
         self, predictions: list[Example], gold: list[Example], scores: dict[Passage, StoryScores]

@@ -10,11 +10,13 @@ from allennlp.common.checks import ConfigurationError
 from allennlp.data import DatasetReader, Instance
 from allennlp.data.fields import MetadataField
 
-from cgli_allennlp.io.errors import InputError
+from cgli_allennlp.io.errors import InputError, located
 from cgli_allennlp.plugin.data_paths import local_path
 from cgli_allennlp.plugin.input_field import InputField
-from cgli_allennlp.trip.augmentation import METHODS
+from cgli_allennlp.trip.augmentation import METHODS, lasting_changes
+from cgli_allennlp.trip.configuration import configured_attributes
 from cgli_allennlp.trip.formats import read_examples
+from cgli_allennlp.trip.restating import restated
 from cgli_allennlp.trip.types import Example, Verdict
 
 logger = logging.getLogger(__name__)
@@ -34,6 +36,7 @@ class TripReader(DatasetReader):
     augment : `reorder` moves a thing's use to after its destruction, and `recombine` mixes two stories.
     repeat_plausible : When pairs are split, keeps a plausible story once for each pair that it is in, so that
         the two classes are as large. If false, it is kept once.
+    attributes : The model's attributes, if they are not TRIP's. A file's own are matched to them by name.
     """
 
     def __init__(
@@ -42,6 +45,7 @@ class TripReader(DatasetReader):
         plausible_only: bool = False,
         augment: Sequence[str] = (),
         repeat_plausible: bool = False,
+        attributes: list[Any] | None = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(manual_distributed_sharding=True, manual_multiprocess_sharding=True, **kwargs)
@@ -49,6 +53,11 @@ class TripReader(DatasetReader):
             raise ConfigurationError("entities_per_instance must be at least 1, or null for no split.")
         if not set(augment) <= set(METHODS):
             raise ConfigurationError(f"augment may list only {' and '.join(METHODS)}.")
+        self.attributes = configured_attributes(attributes)
+        if "reorder" in augment and not lasting_changes(self.attributes):
+            raise ConfigurationError(
+                'reorder needs the attribute "exist", "functional" or "pieces". Add one, or leave it out.'
+            )
         self._entities_per_instance = entities_per_instance
         self._plausible_only = plausible_only
         self._augment = augment
@@ -60,7 +69,7 @@ class TripReader(DatasetReader):
     def examples(self, file_path: Any) -> list[Example]:
         """Override this to read another format."""
         if not isinstance(file_path, Mapping):
-            examples = read_examples(local_path(str(file_path), "trip"))
+            examples = read_examples(local_path(str(file_path), "trip"), self.attributes)
             if not all(story.sentences for example in examples for story in example.stories):
                 raise InputError(f'{file_path}: a story has no "sentences". Add them, as a list of strings.')
             return examples
@@ -79,12 +88,26 @@ class TripReader(DatasetReader):
         return [one for one in examples if (one.base_story in held_out) == (file_path["part"] == "held_out")]
 
     def _read(self, file_path: Any) -> Iterator[Instance]:
-        examples = self.examples(file_path)
+        examples = self._in_own_terms(self.examples(file_path), file_path)
         made = [one for method in self._augment for one in METHODS[method](examples, Random(_SEED))]
         logger.info("%s has %d examples, and augmentation adds %d.", file_path, len(examples), len(made))
         if self._entities_per_instance or self._plausible_only:
             return iter(self.shard_iterable(self._single_stories(examples + made)))
         return map(self.text_to_instance, self.shard_iterable(examples + made))
+
+    def _in_own_terms(self, examples: list[Example], file_path: Any) -> list[Example]:
+        own = []
+        for example in examples:
+            with located(f"{file_path}: {example.label}"):
+                own.append(restated(example, self.attributes))
+        theirs = {one.name for example in examples for one in example.attributes}
+        if unused := sorted(theirs - {one.name for one in self.attributes}):
+            logger.warning(
+                "%s: the labels for %s are not used, since the reader's attributes lack them.",
+                file_path,
+                ", ".join(unused),
+            )
+        return own
 
     def _single_stories(self, examples: list[Example]) -> Iterator[Instance]:
         seen = set()
@@ -101,7 +124,7 @@ class TripReader(DatasetReader):
                 size = self._entities_per_instance or total
                 for first in range(0, total, size):
                     part = replace(story, entities=story.entities[first : first + size])
-                    alone = Example(example.id, (part,), split=example.split)
+                    alone = Example(example.id, (part,), split=example.split, attributes=example.attributes)
                     # With no implausible story to learn from, only the states are learned.
                     yield _instance(alone, [] if self._plausible_only else [verdict])
 

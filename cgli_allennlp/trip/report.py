@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from cgli_allennlp.report.views import Cell, Notice, Overview, Panel, Section, Segment, Step
-from cgli_allennlp.trip.attributes import ATTRIBUTES, UNKNOWN
+from cgli_allennlp.trip.attributes import Attributes, unknown_state
 from cgli_allennlp.trip.scoring import Tier, official_scores, pair_up, tier
 from cgli_allennlp.trip.types import Entity, Example, Story
-from cgli_allennlp.trip.wording import explanation
+from cgli_allennlp.trip.wording import explanation, value_name
 
 _VERDICTS = {
     Tier.WRONG: "The wrong story was chosen.",
@@ -44,7 +44,9 @@ def _panel(example: Example, gold: Example | None, index: int) -> Panel:
     steps = tuple(
         Step(
             (Segment(sentence),),
-            tuple(_cell(*both, row) for both in zip(story.entities, answers, strict=True)),
+            tuple(
+                _cell(*both, row, example.attributes) for both in zip(story.entities, answers, strict=True)
+            ),
         )
         for row, sentence in enumerate(sentences)
     )
@@ -71,19 +73,22 @@ def _length(story: Story) -> int:
     return max((len(entity.effects) for entity in story.entities), default=0)
 
 
-def _cell(entity: Entity, gold: Entity, row: int) -> Cell:
-    text, answer = _states(entity, row), _states(gold, row)
+def _cell(entity: Entity, gold: Entity, row: int, attributes: Attributes) -> Cell:
+    text, answer = _states(entity, row, attributes), _states(gold, row, attributes)
     return Cell(text, "state" if text else "", correction="" if text == answer else answer or "nothing")
 
 
-def _states(entity: Entity, row: int) -> str:
+def _states(entity: Entity, row: int, attributes: Attributes) -> str:
     """Defaults, such as that a thing exists, go without saying."""
     sides = (
-        states[row] if row < len(states) else UNKNOWN for states in (entity.preconditions, entity.effects)
+        states[row] if row < len(states) else unknown_state(attributes)
+        for states in (entity.preconditions, entity.effects)
     )
     phrases = []
-    for attribute, *values in zip(ATTRIBUTES, *sides, strict=True):
+    for attribute, *values in zip(attributes, *sides, strict=True):
         if set(values) - {0, attribute.default}:
-            names = (("?", *attribute.values)[value].replace("_", " ") for value in dict.fromkeys(values))
+            names = (
+                value_name(attribute.name, ("?", *attribute.values)[value]) for value in dict.fromkeys(values)
+            )
             phrases.append(" \u2192 ".join(names))
     return ", ".join(phrases)

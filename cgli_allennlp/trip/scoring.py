@@ -8,10 +8,11 @@ from statistics import mean
 
 from cgli_allennlp.io.errors import InputError, located
 from cgli_allennlp.io.records import paired_by_id
-from cgli_allennlp.trip.attributes import ATTRIBUTES, UNKNOWN, State
+from cgli_allennlp.trip.attributes import ATTRIBUTES, State, unknown_state
+from cgli_allennlp.trip.restating import restated
 from cgli_allennlp.trip.types import Entity, Example, Story
 
-# A prediction and its gold, with their stories and entities in the same order.
+# A prediction and its gold, with their stories, entities and attributes in the same order.
 Pair = tuple[Example, Example]
 
 _FALSE_ALARMS = 0.1
@@ -27,6 +28,7 @@ class Tier(IntEnum):
 
 
 def pair_up(predictions: Sequence[Example], gold: Sequence[Example]) -> list[Pair]:
+    """Gives each answer its prediction. The gold's attributes are scored, whichever the model had."""
     pairs = []
     for predicted, answer in paired_by_id(predictions, gold, "example"):
         for example, role in ((predicted, "predictions"), (answer, "gold")):
@@ -34,7 +36,7 @@ def pair_up(predictions: Sequence[Example], gold: Sequence[Example]) -> list[Pai
                 raise InputError(f"{example.label} of the {role} names no plausible story of two. Use pairs.")
         with located(answer.label):
             stories = tuple(map(_in_gold_order, predicted.stories, answer.stories))
-        pairs.append((replace(predicted, stories=stories), answer))
+            pairs.append((restated(replace(predicted, stories=stories), answer.attributes), answer))
     return pairs
 
 
@@ -42,9 +44,10 @@ def official_scores(pairs: Sequence[Pair]) -> dict[str, float]:
     """Plausible stories that stand alone have only the two F1s."""
     tiers = [tier(predicted, gold) for predicted, gold in pairs if gold.is_labelled_pair]
     scores = {one.name.lower(): mean(each >= one for each in tiers) for one in list(Tier)[1:] if tiers}
+    attributes = pairs[0][1].attributes if pairs else ATTRIBUTES
     for side in ("effect", "precondition"):
         counts = Counter(_states(pairs, f"{side}s"))
-        scores[f"{side}_f1"] = mean(_macro_f1(counts, index) for index in range(len(ATTRIBUTES)))
+        scores[f"{side}_f1"] = mean(_macro_f1(counts, index) for index in range(len(attributes)))
     return {name: round(float(value), 4) for name, value in scores.items()}
 
 
@@ -84,14 +87,16 @@ def tier(predicted: Example, gold: Example) -> Tier:
             (one.effects, other.effects, first),
             (one.preconditions, other.preconditions, second),
         )
-        for value, answer, attribute in zip(_row(states, row), _row(answers, row), ATTRIBUTES, strict=True)
+        for value, answer, attribute in zip(
+            _row(states, row, gold), _row(answers, row, gold), gold.attributes, strict=True
+        )
         if value not in (0, attribute.default)
     ]
     return Tier.VERIFIABILITY if claims and all(claims) else Tier.CONSISTENCY
 
 
-def _row(states: Sequence[State], sentence: int) -> State:
-    return states[sentence] if sentence < len(states) else UNKNOWN
+def _row(states: Sequence[State], sentence: int, gold: Example) -> State:
+    return states[sentence] if sentence < len(states) else unknown_state(gold.attributes)
 
 
 def _states(pairs: Sequence[Pair], side: str) -> Iterator[tuple[State, State]]:
@@ -99,7 +104,7 @@ def _states(pairs: Sequence[Pair], side: str) -> Iterator[tuple[State, State]]:
         for story, answer in zip(predicted.stories, gold.stories, strict=True):
             for one, other in zip(story.entities, answer.entities, strict=True):
                 for row, state in enumerate(getattr(other, side)):
-                    yield _row(getattr(one, side), row), state
+                    yield _row(getattr(one, side), row, gold), state
 
 
 def _macro_f1(counts: Counter[tuple[State, State]], attribute: int) -> float:

@@ -5,19 +5,18 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from cgli_allennlp.trip.attributes import ATTRIBUTES, MOST_VALUES
+from cgli_allennlp.trip.attributes import Attributes, most_values
 from cgli_allennlp.trip.crf_bank import CrfBank
 from cgli_allennlp.trip.types import Entity
 
 PRECONDITION, EFFECT = range(2)
-HEAD_NAMES = [f"{side}_{attribute.name}" for side in ("precondition", "effect") for attribute in ATTRIBUTES]
 
 # An emission that leaves a value no probability, and still fits in half precision.
 NEVER = -1e4
 
 
 def state_tags(entities: Sequence[Entity]) -> Tensor:
-    """Shape: (entities, steps, 40), with the preconditions first."""
+    """Shape: (entities, steps, heads), with the preconditions first."""
     return torch.tensor(
         [
             [before + after for before, after in zip(one.preconditions, one.effects, strict=True)]
@@ -31,6 +30,7 @@ class StateHeads(nn.Module):
 
     # Parameters
 
+    attributes : The attributes, of which each has two heads.
     size : The width of a step's vector.
     use_crf : Gives each head a CRF over the steps.
     hidden_layer : Puts a tanh layer before the heads.
@@ -40,11 +40,12 @@ class StateHeads(nn.Module):
     """
 
     _is_value: Tensor
-    # Shape: (40, values). How often training has seen each value so far.
+    # Shape: (heads, values). How often training has seen each value so far.
     value_counts: Tensor
 
     def __init__(
         self,
+        attributes: Attributes,
         size: int,
         use_crf: bool,
         hidden_layer: bool,
@@ -53,7 +54,9 @@ class StateHeads(nn.Module):
         rare_value_weight: float = 0.0,
     ) -> None:
         super().__init__()
-        counts = [len(attribute.values) + 1 for attribute in ATTRIBUTES] * 2
+        self.names = [f"{side}_{one.name}" for side in ("precondition", "effect") for one in attributes]
+        self._attribute_count, self._most_values = len(attributes), most_values(attributes)
+        counts = [len(attribute.values) + 1 for attribute in attributes] * 2
         self._is_shared = share_hidden_layer or not hidden_layer
         # The heads' own layers lie side by side in one matrix.
         width = size if self._is_shared else len(counts) * size
@@ -63,27 +66,27 @@ class StateHeads(nn.Module):
             if hidden_layer
             else nn.Identity()
         )
-        self.output = nn.Linear(size, len(counts) * MOST_VALUES)
-        self.bank = CrfBank(dict(zip(HEAD_NAMES, counts, strict=True))) if use_crf else None
-        is_value = torch.arange(MOST_VALUES) < torch.tensor(counts).unsqueeze(1)
+        self.output = nn.Linear(size, len(counts) * self._most_values)
+        self.bank = CrfBank(dict(zip(self.names, counts, strict=True))) if use_crf else None
+        is_value = torch.arange(self._most_values) < torch.tensor(counts).unsqueeze(1)
         self.register_buffer("_is_value", is_value, persistent=False)
         self._rare_value_weight = rare_value_weight
         if rare_value_weight:
             self.register_buffer("value_counts", torch.ones(is_value.shape, dtype=torch.long))
         # Most values are "unknown". Starting there saves the first epoch.
-        self.output.bias.data.view(-1, MOST_VALUES)[:, 0] += 4
+        self.output.bias.data.view(-1, self._most_values)[:, 0] += 4
 
     def forward(self, steps: Tensor) -> Tensor:
-        hidden, heads = self.hidden(self.dropout(steps)), len(HEAD_NAMES)
+        hidden, heads = self.hidden(self.dropout(steps)), len(self.names)
         if self._is_shared:
             scores = self.output(hidden)
         else:
-            # Shape: (40, values, size)
+            # Shape: (heads, values, size)
             weights = self.output.weight.unflatten(0, (heads, -1))
             products = torch.einsum("...hs,hvs->...hv", hidden.unflatten(-1, (heads, -1)), weights)
             scores = products.flatten(-2) + self.output.bias
-        # Shape: (entities, steps, 40, values)
-        return scores.float().unflatten(-1, (heads, MOST_VALUES)).masked_fill(~self._is_value, NEVER)
+        # Shape: (entities, steps, heads, values)
+        return scores.float().unflatten(-1, (heads, self._most_values)).masked_fill(~self._is_value, NEVER)
 
     def loss(self, emissions: Tensor, tags: Tensor) -> Tensor:
         """Summed over steps, and averaged over entities and attributes."""
@@ -92,18 +95,18 @@ class StateHeads(nn.Module):
             total = (losses * self._weights(tags).flatten() if self._rare_value_weight else losses).sum()
         else:
             total = -self.bank(emissions, tags)
-        return total / len(tags) / len(ATTRIBUTES)
+        return total / len(tags) / self._attribute_count
 
     def _weights(self, tags: Tensor) -> Tensor:
         """Returns each label's weight, which is 1 for its head's commonest value."""
-        is_label = tags.unsqueeze(-1) == torch.arange(MOST_VALUES, device=tags.device)
+        is_label = tags.unsqueeze(-1) == torch.arange(self._most_values, device=tags.device)
         if self.training:
             self.value_counts += is_label.sum((0, 1))
         rarity = self.value_counts.amax(1, keepdim=True) / self.value_counts
         return (is_label * rarity**self._rare_value_weight).sum(-1)
 
     def decode(self, emissions: Tensor) -> tuple[Tensor, Tensor]:
-        """The likeliest values, with shape (entities, steps, 2, 20), and every value's probability."""
+        """The likeliest values, of shape (entities, steps, 2, attributes), and all their probabilities."""
         if self.bank is None or not len(emissions):
             values, probabilities = emissions.argmax(-1), emissions.softmax(-1)
         else:

@@ -1,11 +1,12 @@
 """Stories and their physical states. Gold and predictions are the same type."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from cgli_allennlp.io.json_lines import JsonObject
 from cgli_allennlp.io.records import Identifier, Input, label_for
-from cgli_allennlp.text.passage import Passage
-from cgli_allennlp.trip.attributes import State
+from cgli_allennlp.text.passage import Passage, SentenceError
+from cgli_allennlp.trip.attributes import ATTRIBUTES, Attributes, State
 
 # The indices of an earlier sentence and a later one.
 Conflict = tuple[int, int]
@@ -56,6 +57,14 @@ class Story:
         return bool(self.entities) and all(entity.effects for entity in self.entities)
 
 
+class StorySentenceError(SentenceError):
+    """Repeats `error`, and says that its sentence is in the story at `story` among those given."""
+
+    def __init__(self, story: int, count: int, error: SentenceError) -> None:
+        super().__init__(error.index, count, error.complaint)
+        self.story = story
+
+
 class Verdict(NamedTuple):
     """What is known of one story."""
 
@@ -74,6 +83,8 @@ class Example(Input):
     conflict: Conflict | None = None
     # Which part of an official file it came from.
     split: str | None = None
+    # What the numbers in its states stand for.
+    attributes: Attributes = field(default=ATTRIBUTES, repr=False)
 
     @property
     def label(self) -> str:
@@ -101,6 +112,10 @@ class Example(Input):
     def base_story(self) -> tuple[str, ...]:
         """The plausible story's text, which all its variants share."""
         return self.stories[self.plausible_story or 0].sentences
+
+    def to_json(self) -> JsonObject:
+        """Returns the input for `allennlp evaluate`, whose prediction beside it names the attributes."""
+        return {key: value for key, value in super().to_json().items() if key != "attributes"}
 
 
 @dataclass(frozen=True)

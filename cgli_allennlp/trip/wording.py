@@ -2,8 +2,10 @@
 
 from cgli_allennlp.text.numbering import BY_POSITION, Numbering
 from cgli_allennlp.text.passage import aliases
+from cgli_allennlp.trip.attributes import INDEX
 from cgli_allennlp.trip.types import Conflict, Reason
 
+# For the values of TRIP's attributes.
 _PHRASES = {
     "nonexistent": "gone",
     "disappears": "gone",
@@ -15,14 +17,26 @@ _PHRASES = {
 }
 
 
-def state_phrase(value: str) -> str:
-    return _PHRASES.get(value, value.replace("_", " "))
+def value_name(attribute: str, value: str) -> str:
+    """Returns `value` in words that can stand alone, which for a yes or a no are its `attribute`'s."""
+    answers = {"yes": attribute, "true": attribute, "no": f"not {attribute}", "false": f"not {attribute}"}
+    return answers.get(value.lower(), value).replace("_", " ")
+
+
+def state_phrases(reason: Reason) -> tuple[str, str]:
+    """Returns how the earlier sentence of `reason` leaves its thing, and how the later one needs it."""
+    phrases = _PHRASES if reason.attribute in INDEX else {}
+    effect, needed = (
+        phrases.get(value) or value_name(reason.attribute, value)
+        for value in (reason.effect, reason.precondition)
+    )
+    return effect, needed
 
 
 def explanation(name: str, conflict: Conflict, reason: Reason, numbering: Numbering = BY_POSITION) -> str:
     first, second = map(numbering.name, conflict)
     thing = "".join(aliases(name)[:1])
-    effect, needed = map(state_phrase, (reason.effect, reason.precondition))
+    effect, needed = state_phrases(reason)
     if reason.is_gone:
         return f'{second} uses "{thing}", which is gone after {first}'
     if reason.effect == "existent":

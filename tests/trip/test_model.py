@@ -1,6 +1,7 @@
 import json
 from dataclasses import replace
 from random import Random
+from unittest import mock
 
 import pytest
 import torch
@@ -11,7 +12,7 @@ from allennlp.predictors import Predictor
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from cgli_allennlp.trip.attributes import ATTRIBUTES, INDEX, MOST_VALUES
+from cgli_allennlp.trip.attributes import ATTRIBUTES, INDEX, most_values
 from cgli_allennlp.trip.augmentation import recombined, reordered
 from cgli_allennlp.trip.decoding import JointDecoder, SeparateDecoder, StoryScores
 from cgli_allennlp.trip.formats import read_examples
@@ -23,6 +24,7 @@ from tests.support import CONFIGS, FIXTURES, call, predict, read_jsonl, read_met
 
 TRAIN, DEV = FIXTURES / "trip/train.jsonl", FIXTURES / "trip/dev.jsonl"
 CPU = CONFIGS / "trip/cpu.jsonnet"
+MOST_VALUES = most_values(ATTRIBUTES)
 QUICK = {"trainer.num_epochs": 1}
 TINY_CPU = {"model.encoder.frozen_layers": 1}
 OVEN = {
@@ -89,10 +91,10 @@ def test_odd_stories(predictor):
 
 
 def test_a_repeated_story_is_encoded_once(predictor):
-    model, calls = predictor._model, []
-    with model.encoder.register_forward_hook(lambda *_: calls.append(1)):
+    model = predictor._model
+    with mock.patch.object(model.encoder, "encode_batch", wraps=model.encoder.encode_batch) as encode:
         model(**Batch(list(TripReader().read(TRAIN))[:2]).as_tensor_dict())
-    assert len(calls) == 3
+    assert [len(one.args[0]) for one in encode.call_args_list] == [3]
 
 
 def test_the_model_can_learn_all_three_tiers_and_is_calibrated(tmp_path):

@@ -8,8 +8,8 @@ from allennlp.common import Params
 from allennlp.data import Batch, DatasetReader, Vocabulary
 from allennlp.models import Model
 
-from cgli_allennlp.text.passage import Passage
 from cgli_allennlp.trip.reader import TripReader
+from cgli_allennlp.trip.types import Entity, Story
 from tests.support import CONFIGS, FIXTURES, TINY, build_model
 
 PAPER, TRAIN = CONFIGS / "trip/paper.jsonnet", FIXTURES / "trip/train.jsonl"
@@ -31,7 +31,7 @@ def test_the_question_is_the_name_alone_in_lower_case(paper, plain):
         transformer, seen = model.encoder.transformer, []
         embedding = transformer.network.get_input_embeddings()
         with embedding.register_forward_pre_hook(lambda _, inputs: seen.append(inputs[0])):
-            model.read(Passage(("Zoe sang.",), ("Zoe",)))
+            model.predict_stories([Story(("Zoe sang.",), (Entity("Zoe"),))])
         return transformer.tokenizer.decode(seen[0][0], skip_special_tokens=True)
 
     assert (first_view(paper), first_view(plain)) == ("zoe?! zoe sang.", "where is Zoe Zoe sang.")

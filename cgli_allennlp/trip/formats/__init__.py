@@ -6,14 +6,18 @@ from cgli_allennlp.io.errors import InputError, located
 from cgli_allennlp.io.json_lines import parse_objects
 from cgli_allennlp.io.selection import split_selection
 from cgli_allennlp.io.text_files import read_text
+from cgli_allennlp.trip.attributes import ATTRIBUTES, Attributes
 from cgli_allennlp.trip.formats import json_records, official, story_lines
 from cgli_allennlp.trip.types import Example
 
 __all__ = ["read_examples"]
 
 
-def read_examples(path: Path | str) -> list[Example]:
-    """Read an official file, a file with a story on each line, or the predictor's inputs or outputs."""
+def read_examples(path: Path | str, attributes: Attributes = ATTRIBUTES) -> list[Example]:
+    """Reads an official file, a file with a story on each line, or the predictor's inputs or outputs.
+
+    The first two always have TRIP's attributes. The last has those of its first object, or else `attributes`.
+    """
     name, selection = split_selection(path)
     file = Path(name)
     text = read_text(file)
@@ -27,8 +31,14 @@ def read_examples(path: Path | str) -> list[Example]:
         raise InputError(f"{file}: the file is empty. Add a story, or check the path.")
     if "plausible" in records[0][1] and "stories" not in records[0][1]:
         return story_lines.read(file, records)
-    examples = []
+    examples: list[Example] = []
     for number, record in records:
         with located(file, number):
-            examples.append(json_records.from_json(record))
+            examples.append(
+                json_records.from_json(record, examples[0].attributes if examples else attributes)
+            )
+            if examples[-1].attributes != examples[0].attributes:
+                raise InputError(
+                    "its attributes differ from the first object's. Give each list its own file."
+                )
     return examples

@@ -19,10 +19,12 @@ def checked_conflict(value: object, sentence_count: int) -> Conflict:
     return first, second
 
 
-def padded(name: str, states: Sequence[State], sentence_count: int) -> tuple[State, ...]:
+def padded(
+    name: str, states: Sequence[State], sentence_count: int, unknown: State = UNKNOWN
+) -> tuple[State, ...]:
     """A few of the data set's stories lack their last rows, which the official scorer fills with zeros."""
     if len(states) > sentence_count:
         raise InputError(
             f'"{name}" has {len(states)} states for {sentence_count} sentences. Give one for each.'
         )
-    return (*states, *[UNKNOWN] * (sentence_count - len(states)))
+    return (*states, *[unknown] * (sentence_count - len(states)))

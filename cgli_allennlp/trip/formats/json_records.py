@@ -13,7 +13,8 @@ from cgli_allennlp.io.records import (
     whole_number,
 )
 from cgli_allennlp.text.passage import check_text
-from cgli_allennlp.trip.attributes import ATTRIBUTES, INDEX, UNKNOWN, State
+from cgli_allennlp.trip.attributes import ATTRIBUTES, Attributes, State, unknown_state
+from cgli_allennlp.trip.formats.attribute_lists import attributes_from_json, attributes_json, value_index
 from cgli_allennlp.trip.formats.checks import checked_conflict, padded
 from cgli_allennlp.trip.types import Conflict, Entity, Example, Reason, Story
 
@@ -31,18 +32,24 @@ def story_records(record: JsonObject) -> list[JsonObject]:
     return stories
 
 
-def from_json(record: JsonObject) -> Example:
+def from_json(record: JsonObject, attributes: Attributes = ATTRIBUTES) -> Example:
+    """Reads a record, whose states are in terms of `attributes` unless it lists its own."""
     identifier, stories = checked_id(record), []
+    if record.get("attributes") is not None:
+        attributes = attributes_from_json(record["attributes"])
     for number, story in enumerate(story_records(record), 1):
         with located(f"story {number}"):
-            stories.append(_story(story))
+            stories.append(_story(story, attributes))
     if record.get("plausible_story") is None or len(stories) == 1:
-        return Example(identifier, tuple(stories))
+        return Example(identifier, tuple(stories), attributes=attributes)
     plausible = whole_number(record["plausible_story"], '"plausible_story"', range(2))
-    return Example(identifier, tuple(stories), plausible, _conflict(record, stories[1 - plausible]))
+    conflict = _conflict(record, stories[1 - plausible])
+    return Example(identifier, tuple(stories), plausible, conflict, attributes=attributes)
 
 
 def to_json(example: Example) -> JsonObject:
+    """Returns a record that can be read by itself, so it lists any attributes other than TRIP's."""
+    attributes = example.attributes
     return {
         "format_version": FORMAT_VERSION,
         "id": example.id,
@@ -59,33 +66,35 @@ def to_json(example: Example) -> JsonObject:
                 "entities": [
                     {
                         "name": entity.name,
-                        "preconditions": list(map(named_values, entity.preconditions)),
-                        "effects": list(map(named_values, entity.effects)),
+                        "preconditions": [named_values(one, attributes) for one in entity.preconditions],
+                        "effects": [named_values(one, attributes) for one in entity.effects],
                     }
                     for entity in story.entities
                 ],
             }
             for story in example.stories
         ],
+        **({} if attributes == ATTRIBUTES else {"attributes": attributes_json(attributes)}),
     }
 
 
-def named_values(state: State) -> dict[str, str]:
+def named_values(state: State, attributes: Attributes = ATTRIBUTES) -> dict[str, str]:
+    """Returns the known values of `state`, by the names that `attributes` gives them."""
     return {
         attribute.name: attribute.values[value - 1]
-        for attribute, value in zip(ATTRIBUTES, state, strict=True)
+        for attribute, value in zip(attributes, state, strict=True)
         if value
     }
 
 
-def _story(record: JsonObject) -> Story:
+def _story(record: JsonObject, attributes: Attributes) -> Story:
     text_key = "sentence_texts" if "sentence_texts" in record else "sentences"
     key = "participants" if "participants" in record else "entities"
     listed = record.get(key)
     is_predicted = isinstance(listed, list) and all(isinstance(item, dict) for item in listed)
     sentences = () if is_predicted and text_key not in record else string_list(record, text_key)
     if is_predicted:
-        entities = tuple(_entity(item, len(sentences)) for item in record[key])
+        entities = tuple(_entity(item, len(sentences), attributes) for item in record[key])
     else:
         entities = tuple(map(Entity, string_list(record, key)))
     story = Story(sentences, entities)
@@ -114,22 +123,28 @@ def reason_from_json(record: object, entity_count: int) -> Reason:
     return Reason(entity, *(optional_string(record, key) for key in ("attribute", "effect", "precondition")))
 
 
-def _entity(record: JsonObject, sentence_count: int) -> Entity:
+def _entity(record: JsonObject, sentence_count: int, attributes: Attributes) -> Entity:
     name = optional_string(record, "name")
     if "preconditions" not in record and "effects" not in record:
         return Entity(name)
     with located(f'"{name}"'):
-        sides = [list(map(_state, object_list(record, key))) for key in ("preconditions", "effects")]
-    return Entity(name, *(padded(name, side, sentence_count or max(map(len, sides))) for side in sides))
+        sides = [
+            [state_from_json(state, attributes) for state in object_list(record, key)]
+            for key in ("preconditions", "effects")
+        ]
+    length = sentence_count or max(map(len, sides))
+    return Entity(name, *(padded(name, side, length, unknown_state(attributes)) for side in sides))
 
 
-def _state(record: JsonObject) -> State:
-    state = list(UNKNOWN)
+def state_from_json(record: JsonObject, attributes: Attributes) -> State:
+    """Reads the values that `record` names for some of `attributes`. The others are unknown."""
+    state, names = list(unknown_state(attributes)), [attribute.name for attribute in attributes]
     for name, value in record.items():
-        if name not in INDEX:
-            raise InputError(f'"{name}" is not an attribute. Choose from: {", ".join(INDEX)}.')
-        values = ATTRIBUTES[INDEX[name]].values
-        if value not in values:
-            raise InputError(f'{value!r} is not a value of "{name}". Choose from: {", ".join(values)}.')
-        state[INDEX[name]] = values.index(value) + 1
+        if name not in names:
+            raise InputError(
+                f'"{name}" is not an attribute. Choose from: {", ".join(names)}. '
+                "Or list your own as \"attributes\" in the file's first object or the reader's config."
+            )
+        index = names.index(name)
+        state[index] = value_index(name, attributes[index].values, value)
     return tuple(state)
