@@ -10,6 +10,7 @@ from cgli_allennlp.documents.completion import completed
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.json_lines import JsonObject
 from cgli_allennlp.plugin.predictor import RecordPredictor
+from cgli_allennlp.trip.attributes import Attributes
 from cgli_allennlp.trip.formats.json_records import from_json, story_records
 from cgli_allennlp.trip.model import CgliStory
 from cgli_allennlp.trip.reader import unlabelled_instance
@@ -22,6 +23,11 @@ class TripPredictor(RecordPredictor):
     default_entity_finder = "all_things"
     _model: CgliStory
 
+    @property
+    def attributes(self) -> Attributes:
+        """Returns the attributes that the model tracks."""
+        return self._model.attributes
+
     def judge(self, sentences: Sequence[str], entities: Sequence[str]) -> Story:
         """Returns the story with its plausibility, and with a conflict and its reason if it has them."""
         return self.judge_all([Story(tuple(sentences), tuple(map(Entity, entities)))])[0]
@@ -33,7 +39,7 @@ class TripPredictor(RecordPredictor):
 
     def parse(self, record: JsonObject) -> Instance:
         stories = [completed(story, self.find_entities) for story in story_records(record)]
-        example = from_json(record | {"stories": stories})
+        example = from_json(record | {"stories": stories, "attributes": None}, self.attributes)
         if not all(story.sentences for story in example.stories):
             raise InputError('a story has no "sentences". Add them, as a list of strings.')
         return unlabelled_instance(example)
