@@ -6,6 +6,7 @@ from functools import cached_property
 from cgli_allennlp.analysis.result import Analysis, DocumentKind, Note
 from cgli_allennlp.documents.document import Document, Source
 from cgli_allennlp.documents.rewriting import Rewritten
+from cgli_allennlp.flow.replay import Replay
 from cgli_allennlp.flow.types import Flow
 from cgli_allennlp.implicit.types import FoundGap
 from cgli_allennlp.propara.types import Entity, Paragraph
@@ -24,6 +25,8 @@ class Draft:
 
     kind: DocumentKind = DocumentKind.PROCESS
     flow: Flow | None = None
+    # The replay of `flow`, which is made once for all the stages.
+    replay: Replay | None = None
     gaps: tuple[FoundGap, ...] = ()
     # The steps with confident references filled in, and their parses, if any was filled.
     filled: tuple[tuple[Rewritten, Parsed], ...] = ()

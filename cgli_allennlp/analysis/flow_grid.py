@@ -15,9 +15,12 @@ from cgli_allennlp.propara.types import UNKNOWN, Entity
 from cgli_allennlp.text.passage import aliases
 
 
-def entity_names(flow: Flow) -> list[str]:
-    """Returns a name for each thing: the supplies first, then the other materials, tools and results."""
-    replay = Replay.of(flow)
+def entity_names(flow: Flow, replay: Replay | None = None) -> list[str]:
+    """Returns a name for each thing: the supplies first, then the other materials, tools and results.
+
+    A caller that has the `replay` of `flow` passes it, here and below, so that it is not made again.
+    """
+    replay = replay or Replay.of(flow)
     short = [short_name(replay, index) for index in range(len(replay.things))]
     counts = Counter(short)
     # "Sugar" would not tell the white sugar from the brown.
@@ -26,9 +29,9 @@ def entity_names(flow: Flow) -> list[str]:
     ]
 
 
-def grid_entities(flow: Flow, wanted: Sequence[str]) -> tuple[Entity, ...]:
+def grid_entities(flow: Flow, wanted: Sequence[str], replay: Replay | None = None) -> tuple[Entity, ...]:
     """Follows the things with these names. One that no step handles is somewhere unknown throughout."""
-    found = list(zip(entity_names(flow), trails(flow), strict=True))
+    found = list(zip(entity_names(flow, replay), trails(flow), strict=True))
     entities, unclaimed = [], list(found)
     for name in wanted:
         # Two things may share a name, and then each takes its turn.

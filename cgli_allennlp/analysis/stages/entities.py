@@ -34,7 +34,7 @@ class ChooseEntities(Stage):
 
     def _found(self, draft: Draft) -> list[str]:
         if draft.flow and not self._has_own_finder:
-            return entity_names(draft.flow)
+            return entity_names(draft.flow, draft.replay)
         return merged(
             [], [*supply_names(draft.document), *self._finder.from_parses(draft.parses, draft.title)]
         )

@@ -1,8 +1,9 @@
 """Reads instructions with the flow model."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from cgli_allennlp.analysis.draft import Draft
 from cgli_allennlp.analysis.result import DocumentKind
@@ -11,12 +12,20 @@ from cgli_allennlp.analysis.stage import Stage
 from cgli_allennlp.documents.document import Document, Part
 from cgli_allennlp.flow.formats.json_records import filler_score
 from cgli_allennlp.flow.predictor import FlowPredictor
+from cgli_allennlp.flow.replay import Replay
 from cgli_allennlp.flow.types import Flow, Instructions, Omission
 from cgli_allennlp.implicit.types import Candidate, FoundGap
 from cgli_allennlp.plugin.loading import ModelError
 from cgli_allennlp.text.spans import Span
 
 logger = logging.getLogger(__name__)
+
+
+class _Section(NamedTuple):
+    text: Instructions
+    first_sentence: int
+    # Its supplies, by their index among the whole document's.
+    lines: list[int]
 
 
 class ReadFlow(Stage):
@@ -45,31 +54,32 @@ class ReadFlow(Stage):
             self._is_unavailable = True
             return False
 
-    def run(self, draft: Draft) -> Draft:
-        document, sections = draft.document, list(section_slices(draft.sources))
-        lines = [
-            [
-                index
-                for index, one in enumerate(document.supplies)
-                if one.source.section == draft.sources[section.start].section
-            ]
-            for section in sections
-        ]
-        texts = [
-            Instructions(
-                tuple(step.plain.text for step in document.steps[section]),
-                tuple(document.supplies[index].plain.text for index in own),
-                draft.title,
-            )
-            for section, own in zip(sections, lines, strict=True)
-        ]
-        flow = _blank(document)
-        for graph, section, own in zip(
-            self.models.typed("flow", FlowPredictor).graphs(texts), sections, lines, strict=True
-        ):
-            flow = _joined(flow, graph, document.steps, section.start, own)
+    def __call__(self, drafts: list[Draft]) -> list[Draft]:
+        sections = [list(_sections(draft)) for draft in drafts]
+        texts = [section.text for own in sections for section in own]
+        graphs = iter(self.models.typed("flow", FlowPredictor).graphs(texts))
+        return [self._with_flow(draft, own, graphs) for draft, own in zip(drafts, sections, strict=True)]
+
+    def _with_flow(self, draft: Draft, sections: list[_Section], graphs: Iterator[Flow]) -> Draft:
+        """Takes the next graph for each section."""
+        flow = _blank(draft.document)
+        for section in sections:
+            flow = _joined(flow, next(graphs), draft.document.steps, section.first_sentence, section.lines)
         gaps = tuple(map(_gap, flow.omissions)) if self.settings.find_references else ()
-        return replace(draft, flow=flow, gaps=gaps)
+        return replace(draft, flow=flow, replay=Replay.of(flow), gaps=gaps)
+
+
+def _sections(draft: Draft) -> Iterator[_Section]:
+    supplies = draft.document.supplies
+    for section in section_slices(draft.sources):
+        steps = draft.document.steps[section]
+        lines = [index for index, one in enumerate(supplies) if one.source.section == steps[0].source.section]
+        text = Instructions(
+            tuple(step.plain.text for step in steps),
+            tuple(supplies[index].plain.text for index in lines),
+            draft.title,
+        )
+        yield _Section(text, section.start, lines)
 
 
 def _blank(document: Document) -> Flow:

@@ -34,7 +34,8 @@ class ReadGridOffFlow(Stage):
 
     def run(self, draft: Draft) -> Draft:
         assert draft.flow
-        return replace(draft, entities=grid_entities(draft.flow, [entity.name for entity in draft.entities]))
+        names = [entity.name for entity in draft.entities]
+        return replace(draft, entities=grid_entities(draft.flow, names, draft.replay))
 
 
 def _paragraph(draft: Draft) -> Paragraph:
