@@ -31,7 +31,7 @@ class Task:
     read: Function
     # Takes one object of the predictor's output, and returns its item.
     from_json: Function
-    # For each name under `cgli score`, what takes the paths of predictions and gold, and returns the scores.
+    # For each name under `cgli score`, what takes the rules and the options, and returns a `Grader`.
     scorers: Mapping[str, Function]
     # Takes the predicted items, and the gold's or None, and returns a report's sections.
     sections: Function
@@ -71,7 +71,7 @@ TASKS = {
         example={"id": "1", "sentences": ["Rain falls on the hill."], "entities": ["rain"]},
         read=Function("propara.files:read_grids"),
         from_json=Function("propara.files:grid_from_json"),
-        scorers={"propara": Function("propara.files:score")},
+        scorers={"propara": Function("propara.grader:ProParaGrader")},
         sections=Function("propara.report:paragraph_sections"),
         overview=Function("propara.report:overview"),
         score_options=("sentence_level",),
@@ -91,7 +91,7 @@ TASKS = {
         },
         read=Function("trip.formats:read_examples"),
         from_json=Function("trip.formats.json_records:from_json"),
-        scorers={"trip": Function("trip.files:score")},
+        scorers={"trip": Function("trip.grader:TripGrader")},
         sections=Function("trip.report:story_sections"),
         overview=Function("trip.report:overview"),
         keys=("stories", "plausible"),
@@ -103,8 +103,8 @@ TASKS = {
         read=Function("implicit.formats:read_gaps"),
         from_json=Function("implicit.formats.json_records:from_json"),
         scorers={
-            "implicit": Function("implicit.files:score"),
-            "claire": Function("implicit.files:score_claire"),
+            "implicit": Function("implicit.grader:RecallGrader"),
+            "claire": Function("implicit.claire_grader:ClaireGrader"),
         },
         sections=Function("implicit.report:gap_sections"),
         overview=Function("implicit.report:overview"),
@@ -119,7 +119,7 @@ TASKS = {
         },
         read=Function("flow.formats:read_flows"),
         from_json=Function("flow.formats.json_records:from_json"),
-        scorers={"flow": Function("flow.files:score")},
+        scorers={"flow": Function("flow.grader:FlowGrader")},
         sections=Function("flow.report:flow_sections"),
         overview=Function("flow.report:overview"),
         keys=("actions", "verbs"),
@@ -134,5 +134,10 @@ EXPORTS = {
         official=("leaderboard", "sentence-level"),
         spreadsheets=("rows", "columns"),
         takes_gold=("sentence-level",),
+    ),
+    "claire": Export(
+        Function("implicit.claire_grader:export"),
+        official=("scores", "labels"),
+        takes_gold=("scores", "labels"),
     ),
 }

@@ -16,14 +16,14 @@ def report(
     """Show predictions as a page, or in the terminal."""
     from rich.console import Console
 
+    from cgli_allennlp.io.text_files import rereadable
     from cgli_allennlp.report import html, stored
 
-    if output:
-        with writing(output, [predictions, *filter(None, [gold])]) as file:
-            sections, overview = (
-                stored.compared(predictions, gold) if gold else (stored.sections(predictions), None)
-            )
-            html.write_page(sections, file, overview)
-    else:
-        for table in stored.tables(predictions, gold):
-            Console().print(table)
+    with rereadable(predictions) as path:
+        if output:
+            with writing(output, [predictions, *filter(None, [gold])]) as file:
+                sections, overview = stored.compared(path, gold) if gold else (stored.sections(path), None)
+                html.write_page(sections, file, overview)
+        else:
+            for table in stored.tables(path, gold):
+                Console().print(table)

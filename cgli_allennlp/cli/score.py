@@ -1,9 +1,10 @@
 import json
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+from cgli_allennlp.cli.output import writing
 from cgli_allennlp.cli.tasks import ScorerName
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.tasks import TASKS
@@ -12,7 +13,8 @@ from cgli_allennlp.tasks import TASKS
 def score(
     task: ScorerName,
     predictions: Annotated[
-        Path, typer.Argument(help="The predictor's JSON Lines, or ProPara's leaderboard TSV.")
+        Path,
+        typer.Argument(help="Any system's answers: JSON Lines, an official scorer's TSV or a spreadsheet."),
     ],
     gold: Annotated[Path, typer.Argument(help="The labelled data, in any of the data set's formats.")],
     sentence_level: Annotated[
@@ -21,20 +23,68 @@ def score(
     single_story: Annotated[
         bool, typer.Option("--single-story", help="TRIP: add how well each story is judged alone.")
     ] = False,
+    subset: Annotated[
+        bool,
+        typer.Option("--subset", help="Score only the items that both the predictions and the gold have."),
+    ] = False,
+    count_wrong: Annotated[
+        bool, typer.Option("--count-wrong", help="Count missing and malformed answers as wrong, and go on.")
+    ] = False,
+    interval: Annotated[bool, typer.Option("--interval", help="Add 95% bootstrap intervals.")] = False,
+    compare: Annotated[
+        Path | None, typer.Option(metavar="OTHER", help="Compare with these predictions, by a paired test.")
+    ] = None,
+    per_item: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Write each item's scores: .csv, .tsv, .xlsx, or else JSON Lines."),
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one flat JSON object.")] = False,
 ) -> None:
     """Score predictions with the official metrics."""
+    from cgli_allennlp.experiments.grading import grade_files, item_rows
+    from cgli_allennlp.io.grader import Rules
+
     row = next(row for row in TASKS.values() if task in row.scorers)
     given = {"sentence_level": sentence_level, "single_story": single_story}
     options = {name: value for name, value in given.items() if value}
     for name in options.keys() - row.score_options:
         raise InputError(f"--{name.replace('_', '-')} is not for {task}. Leave it out.")
-    scores = row.scorers[task](predictions, gold, **options)
+    grader = row.scorers[task](Rules(subset, count_wrong), **options)
+    paths = [predictions, *filter(None, [compare])]
+    files = grade_files(grader, paths, gold)
+    pairs, *others = (list(file.pairs.values()) for file in files)
+    scores, figures = grader.scores(pairs), dict[str, float]()
+    if interval or compare:
+        from cgli_allennlp.experiments import uncertainty
+
+        figures |= uncertainty.intervals(grader, pairs, scores) if interval else {}
+        figures |= uncertainty.comparison(grader, pairs, others[0], scores) if compare else {}
+    if per_item:
+        _write_items(item_rows(grader, files), per_item, [*paths, gold])
     if as_json:
-        print(json.dumps(scores))
+        for file, suffix in zip(files if subset or count_wrong else (), ("", "_other"), strict=False):
+            figures |= {name + suffix: count for name, count in file.counts.items()}
+        print(json.dumps(scores | figures))
         return
     from rich.console import Console
 
-    from cgli_allennlp.report.scores import flat_table
+    from cgli_allennlp.report.scores import flat_table, uncertainty_table
 
-    Console().print(*(row.score_tables(scores) if row.score_tables else [flat_table(scores)]))
+    if figures:
+        Console().print(uncertainty_table(scores, figures, f"{len(pairs)} {grader.kind}s"))
+    elif row.score_tables and "f1" in scores:
+        Console().print(*row.score_tables(scores))
+    else:
+        Console().print(flat_table(scores))
+
+
+def _write_items(rows: list[dict[str, Any]], path: Path, inputs: list[Path]) -> None:
+    from cgli_allennlp.io.spreadsheets import SUFFIXES, spreadsheet_bytes
+
+    with writing(path, inputs) as file:
+        if path.suffix.lower() in SUFFIXES:
+            columns = list(dict.fromkeys(name for row in rows for name in row))
+            table = [columns, *([row.get(name, "") for name in columns] for row in rows)]
+            file.buffer.write(spreadsheet_bytes(table, path.suffix))
+        else:
+            file.writelines(json.dumps(row) + "\n" for row in rows)

@@ -3,9 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import starmap
 
 from cgli_allennlp.flow.tracks import supply_tracks
-from cgli_allennlp.flow.types import UNKNOWN, AnswerKey, Flow
+from cgli_allennlp.flow.types import UNKNOWN, AnswerKey, Flow, Track
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.records import paired_by_id
 from cgli_allennlp.text.spans import Span
@@ -14,6 +15,15 @@ from cgli_allennlp.text.word_lists import word_set
 # A cell of a key's places that is not scored, because the labels leave it open.
 OPEN = "*"
 APPLIANCES = word_set("flow_scoring.appliances")
+# Each metric, with the two counts that it divides.
+RATIOS = {
+    "steps_exact": ("exact steps", "steps"),
+    "place_accuracy": ("right places", "places"),
+    "gap_precision": ("right gaps", "predicted gaps"),
+    "gap_recall": ("right gaps", "gaps"),
+    "gap_f1": ("right gaps on both sides", "gaps on both sides"),
+    "filler_accuracy": ("right fillers", "fillers"),
+}
 
 _VESSELS = word_set("flow_scoring.vessels")
 _EMPTY_FILLERS = word_set("flow_scoring.empty_fillers")
@@ -34,24 +44,31 @@ def pair_up(predictions: Iterable[Flow], gold: Iterable[Flow]) -> list[tuple[Flo
 
 
 def score_pairs(pairs: Iterable[tuple[Flow, Flow]]) -> dict[str, float]:
-    counts: Counter[str] = Counter()
-    for predicted, gold in pairs:
-        counts += tally(predicted, gold)
-    ratios = {
-        "steps_exact": (counts["exact steps"], counts["steps"]),
-        "place_accuracy": (counts["right places"], counts["places"]),
-        "gap_precision": (counts["right gaps"], counts["predicted gaps"]),
-        "gap_recall": (counts["right gaps"], counts["gaps"]),
-        "gap_f1": (2 * counts["right gaps"], counts["gaps"] + counts["predicted gaps"]),
-        "filler_accuracy": (counts["right fillers"], counts["fillers"]),
+    return score_counts(sum(starmap(tally, pairs), Counter()))
+
+
+def score_counts(counts: Counter[str]) -> dict[str, float]:
+    """Returns the metrics for which these `counts`, which are the sum of some tallies, have answers."""
+    return {
+        name: round(counts[right] / counts[asked], 4)
+        for name, (right, asked) in RATIOS.items()
+        if counts[asked]
     }
-    return {name: round(right / total, 4) for name, (right, total) in ratios.items() if total}
 
 
 def tally(predicted: Flow, gold: Flow) -> Counter[str]:
     """Counts one procedure's answers, and the right ones among them."""
     key = answer_key(gold)
     return _tally_gaps(predicted, key) + _tally_supplies(predicted, gold, key)
+
+
+def wrong_tally(gold: Flow) -> Counter[str]:
+    """Counts as `tally` does for a prediction that has as many gaps as the `gold`, and nothing right."""
+    steps = len(gold.instructions.sentences)
+    tracks = (Track("", (), (UNKNOWN,) * steps),) * len(answer_key(gold).handled or ())
+    counts = tally(Flow(gold.id, gold.instructions, stated_tracks=tracks), gold)
+    counts.update(dict.fromkeys(("predicted gaps", "gaps on both sides"), counts["gaps"]))
+    return Counter({asked: counts[asked] for _, asked in RATIOS.values()})
 
 
 def answer_key(gold: Flow) -> AnswerKey:
@@ -111,6 +128,8 @@ def _tally_gaps(predicted: Flow, key: AnswerKey) -> Counter[str]:
         if heads := filler_heads(accepted):
             counts["fillers"] += 1
             counts["right fillers"] += bool(heads & filler_heads([given.get(verb, "")]))
+    counts["gaps on both sides"] = len(key.omitted) + len(given)
+    counts["right gaps on both sides"] = 2 * counts["right gaps"]
     return counts
 
 

@@ -22,14 +22,18 @@ _Z_95 = 1.96
 
 
 def pair_up(predictions: Sequence[Gap], gold: Sequence[Gap]) -> list[Pair]:
-    """Predictions may keep to some of CLAIRE's patterns, and must then have all the gaps of those."""
+    return paired_by_id(predictions, expected_gaps(predictions, gold), "gap")
+
+
+def expected_gaps(predictions: Sequence[Gap], gold: Sequence[Gap]) -> Sequence[Gap]:
+    """Returns the `gold` gaps of CLAIRE's patterns that the `predictions` have, which may keep to some."""
     predicted = {str(gap.id) for gap in predictions}
     patterns = {gap.pattern for gap in gold if str(gap.id) in predicted}
     chosen = [gap for gap in gold if gap.pattern in patterns] or gold
     if len(chosen) < len(gold):
         names = ", ".join(sorted(map(str, patterns)))
         logger.warning("The predictions have only %s, so %d of %d gaps count.", names, len(chosen), len(gold))
-    return paired_by_id(predictions, chosen, "gap")
+    return chosen
 
 
 def recall_scores(pairs: Sequence[Pair]) -> dict[str, float]:
@@ -46,16 +50,23 @@ def reference_rank(predicted: Gap, gold: Gap) -> int:
 
 
 def claire_scores(pairs: Sequence[Pair]) -> dict[str, float]:
-    from scipy.stats import spearmanr
-
     rated = [one for pair in pairs for one in rated_candidates(*pair)]
-    values, ratings = [value for value, _ in rated], [gold.plausibility for _, gold in rated]
-    # Constant values have no correlation.
-    correlation = spearmanr(values, ratings).statistic if len(set(values)) > 1 < len(set(ratings)) else 0.0
+    correlation = spearman([value for value, _ in rated], [gold.plausibility or 0 for _, gold in rated])
     accuracy = mean(
         label_of(value) == (gold.label or label_of(gold.plausibility or 0)) for value, gold in rated
     )
-    return {"spearman": round(float(correlation), 4), "accuracy": round(float(accuracy), 4)}
+    return {"spearman": correlation, "accuracy": round(float(accuracy), 4)}
+
+
+def spearman(values: Sequence[float], ratings: Sequence[float]) -> float:
+    """Returns the rank correlation of `values` with `ratings`, which is 0 if either is constant."""
+    from scipy.stats import spearmanr
+
+    return (
+        round(float(spearmanr(values, ratings).statistic), 4)
+        if len(set(values)) > 1 < len(set(ratings))
+        else 0.0
+    )
 
 
 def rated_candidates(predicted: Gap, gold: Gap) -> list[tuple[float, Candidate]]:

@@ -17,6 +17,19 @@ JsonObject = dict[str, Any]
 _DECODER = json.JSONDecoder()
 _LAID_OUT = re.compile(r"\s*(\[\s*(\{|\]?\s*$)|\{\s*$)")
 _VALUE_START = re.compile(r"[^\s,]")
+# The keys of our outputs that hold a text's words, and are never null.
+_TEXT_KEYS = {
+    "sentences",
+    "prompt",
+    "title",
+    "context",
+    "after",
+    "name",
+    "text",
+    "states",
+    "places",
+    "readings",
+}
 
 
 def parse_object(line: str) -> JsonObject:
@@ -70,8 +83,17 @@ def _unbatched(record: JsonObject) -> list[JsonObject]:
     """`allennlp evaluate` writes a line for each batch, with its inputs and a list of our outputs."""
     batch = record.get("prediction")
     if isinstance(batch, list) and batch and all(isinstance(one, dict) for one in batch):
-        return batch if "id" not in record and "format_version" in batch[0] else [record]
+        return _with_nulls(batch) if "id" not in record and "format_version" in batch[0] else [record]
     return [record]
+
+
+def _with_nulls(value: Any) -> Any:
+    """That command writes each null as "None", which is also a word that a text may have."""
+    if isinstance(value, dict):
+        return {key: one if key in _TEXT_KEYS else _with_nulls(one) for key, one in value.items()}
+    if isinstance(value, list):
+        return list(map(_with_nulls, value))
+    return None if value == "None" else value
 
 
 def object_lines(path: Path | str, lines: Iterator[Line]) -> Iterator[Line]:

@@ -82,19 +82,35 @@ def column_name(cell: str) -> str:
     return re.sub(r"[\W_]", "", cell).lower()
 
 
-def named_rows(path: Path, text: str, known: Collection[str]) -> list[NamedRow]:
-    """The header is the first row that names one of the `known` columns."""
-    try:
-        return list(_named(path, io.StringIO(text, newline=""), known))
-    except InputError as error:
-        # Rows that do not fit the header may have quoted tabs or line ends.
-        with suppress(InputError):
-            return list(_named(path, io.StringIO(text, newline=""), known, quoted=True))
-        raise error
+def named_rows(path: Path, text: str, known: Collection[str], on_error: OnError = stop) -> list[NamedRow]:
+    """The header is the first row that names one of the `known` columns.
+
+    A row that does not fit it goes to `on_error`, and keeps its place in the list with no cells.
+    """
+
+    def parsed(quoted: bool) -> tuple[list[NamedRow], list[InputError]]:
+        errors: list[InputError] = []
+        return list(_named(path, io.StringIO(text, newline=""), known, quoted, errors.append)), errors
+
+    def fitting(rows: list[NamedRow]) -> int:
+        return sum(bool(cells) for _, cells in rows)
+
+    rows, errors = parsed(quoted=False)
+    # Rows that do not fit the header may have quoted tabs or line ends. A stray quotation mark loses rows.
+    with suppress(InputError):
+        if (
+            errors
+            and fitting((other := parsed(quoted=True))[0]) >= fitting(rows)
+            and len(other[1]) < len(errors)
+        ):
+            rows, errors = other
+    for error in errors:
+        on_error(error)
+    return rows
 
 
 def stream_named_rows(path: Path, known: Collection[str], on_error: OnError = stop) -> Iterator[NamedRow]:
-    return _named(path, stream_lines(path, on_error), known, on_error=on_error)
+    return (row for row in _named(path, stream_lines(path, on_error), known, on_error=on_error) if row[1])
 
 
 def _named(
@@ -112,6 +128,7 @@ def _named(
         if len(cells) < width or any(map(str.strip, cells[len(names) :])):
             cause = f"this row has {len(cells)} cells, but the header has {width}"
             on_error(InputError(f"{path}, line {number}: {cause}. Check its separators and quotes."))
+            yield number, {}
         else:
             yield number, dict(zip(names, cells, strict=False))
 

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import chardet
@@ -63,6 +64,22 @@ def opened(path: Path) -> Iterator[io.BufferedReader]:
             raise
         except Exception:  # Each library that xopen may choose has errors of its own.
             raise InputError(f"{path}: this compressed file is damaged. Get a fresh copy.") from None
+
+
+@contextmanager
+def rereadable(path: Path) -> Iterator[Path]:
+    """Yields `path`, or a copy of it if it is a pipe, which can be read only once."""
+    if path != STANDARD_INPUT and (path.is_file() or path.is_dir() or not path.exists()):
+        yield path
+        return
+    with TemporaryDirectory() as folder:
+        copy = Path(folder, "piped-input")
+        with opened(path) as file:
+            copy.write_bytes(read_bytes(file, path, DATA_FILE_BYTES))
+        try:
+            yield copy
+        except InputError as error:
+            raise InputError(str(error).replace(str(copy), str(path))) from None
 
 
 def read_bytes(file: io.BufferedReader, source: Path | str, limit: int) -> bytes:

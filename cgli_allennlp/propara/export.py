@@ -27,7 +27,7 @@ def export(path: Path, layout: str, suffix: str, names: Path | None = None) -> b
         if layout == "leaderboard":
             return _lines(leaderboard.to_rows(paragraphs))
         if names:
-            from cgli_allennlp.propara.scoring.sentence import with_gold_names
+            from cgli_allennlp.propara.scoring.names import with_gold_names
 
             paragraphs = with_gold_names(paragraphs, names)
         return _lines(sentence_level.to_rows(paragraphs))

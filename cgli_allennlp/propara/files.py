@@ -6,15 +6,7 @@ from cgli_allennlp.io.errors import InputError, located
 from cgli_allennlp.io.json_lines import JsonObject
 from cgli_allennlp.propara.formats import read_paragraphs
 from cgli_allennlp.propara.formats.json_records import from_json
-from cgli_allennlp.propara.scoring import score_documents, score_sentences
 from cgli_allennlp.propara.types import Paragraph
-
-
-def score(predictions: Path, gold: Path, sentence_level: Path | None = None) -> dict[str, float]:
-    predicted, answers = read_paragraphs(predictions), read_paragraphs(gold)
-    with located(f"{predictions} against {gold}"):
-        scores = score_documents(predicted, answers)
-    return scores | (score_sentences(predicted, sentence_level) if sentence_level else {})
 
 
 def read_grids(path: Path, need_text: bool = False) -> list[Paragraph]:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 
@@ -11,6 +11,36 @@ def flat_table(scores: Mapping[str, float]) -> Table:
     table = Table("Metric", "Value")
     for name, value in scores.items():
         table.add_row(name, f"{value:.4f}")
+    return table
+
+
+def uncertainty_table(scores: Mapping[str, float], figures: Mapping[str, float], items: str) -> Table:
+    """Returns the `scores` with the intervals and comparison among the `figures`. `items` is a caption."""
+
+    def number(key: str, style: str = ".4f") -> str:
+        return format(figures[key], style) if key in figures else ""
+
+    def interval(key: str, style: str = ".3f") -> str:
+        return (
+            f"{number(f'{key}_low', style)} to {number(f'{key}_high', style)}"
+            if f"{key}_low" in figures
+            else ""
+        )
+
+    columns = {
+        "Metric": list(scores),
+        "Value": [f"{value:.4f}" for value in scores.values()],
+        "95% interval": list(map(interval, scores)),
+        "Other": [number(f"{name}_other") for name in scores],
+        "Lead": [number(f"{name}_difference", "+.4f") for name in scores],
+        "Its 95% interval": [interval(f"{name}_difference", "+.3f") for name in scores],
+        "p": [number(f"{name}_p") for name in scores],
+    }
+    shown = {heading: cells for heading, cells in columns.items() if any(cells)}
+    test = " p is from a two-sided paired permutation test." if "p" in shown else ""
+    table = Table(*(Column(heading, overflow="fold") for heading in shown), caption=f"{items}.{test}")
+    for cells in zip(*shown.values(), strict=True):
+        table.add_row(*cells)
     return table
 
 

@@ -11,9 +11,10 @@ from cgli_allennlp.analysis.result import Analysis
 from cgli_allennlp.documents.document import Failure
 from cgli_allennlp.implicit.report import text_section
 from cgli_allennlp.io.errors import located
-from cgli_allennlp.io.json_lines import JsonObject, stream_objects
+from cgli_allennlp.io.json_lines import JsonObject, is_json, stream_objects
 from cgli_allennlp.io.records import id_key, optional_string
-from cgli_allennlp.io.text_files import first_line
+from cgli_allennlp.io.text_files import first_line, opened
+from cgli_allennlp.io.workbooks import is_workbook
 from cgli_allennlp.report.analysis import analysis_section, failure_section
 from cgli_allennlp.report.terminal import overview_lines, section_tables
 from cgli_allennlp.report.views import Overview, Section
@@ -41,9 +42,14 @@ def tables(path: Path, gold: Path | None) -> Iterable[RenderableType]:
 
 
 def _records(path: Path) -> Iterator[tuple[int, JsonObject]]:
-    # A pipe can be read only once, so it is left to the default task's reader, as tables are.
-    if path.is_file() and first_line(path).lstrip().startswith(("{", "[")):
+    # Tables and folders are left to the default task's reader.
+    if path.is_file() and _starts_as_json(path):
         yield from stream_objects(path)
+
+
+def _starts_as_json(path: Path) -> bool:
+    with opened(path) as file:
+        return not is_workbook(file.peek(4)) and is_json(first_line(path))
 
 
 def _task_of(record: JsonObject) -> Task | None:

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from cgli_allennlp.implicit.types import Candidate, Cloze, Gap, around_marker
 from cgli_allennlp.io.errors import InputError, located
+from cgli_allennlp.io.faults import Faults
 from cgli_allennlp.io.tables import NamedRow, below_titles, read_rows
 from cgli_allennlp.text.list_markers import without_marker
 
@@ -24,13 +25,15 @@ def data_file(path: Path) -> Path:
     return data if path.exists() and data.exists() else path
 
 
-def read(path: Path, rows: list[NamedRow]) -> list[Gap]:
+def read(path: Path, rows: list[NamedRow], faults: Faults) -> list[Gap]:
     ratings, labels = _beside(path, "scores", _rating), _beside(path, "labels", _label)
     gaps = []
-    for number, row in rows:
-        with located(path, number):
-            if "id" not in row or "sentence" not in row:
-                raise InputError('this row has no "Id" or no "Sentence". Add both columns.')
+    for number, row in filter(lambda one: one[1], rows):
+        if "id" not in row or "sentence" not in row:
+            raise InputError(
+                f'{path}, line {number}: this row has no "Id" or no "Sentence". Add both columns.'
+            )
+        with faults.of(), located(path, number):
             identifier, candidates = row["id"].strip(), []
             for column in filter(
                 lambda name: re.fullmatch(r"filler\d+", name) and row[name].strip(), sorted(row)
@@ -58,6 +61,11 @@ def read(path: Path, rows: list[NamedRow]) -> list[Gap]:
     return gaps
 
 
+def is_filler_row(cells: list[str]) -> bool:
+    """Says whether these `cells` start with a filler's id, such as `42_1`."""
+    return bool(re.search(r"._\d+\s*$", cells[0]))
+
+
 def _clean(text: str) -> str:
     """Plain sentences, like users' text. Runs of spaces stand for the article's line ends."""
     lines = (without_marker(line) for line in re.split(r"\s{2,}", text.replace("(...)", "  ")))
@@ -68,7 +76,7 @@ def _beside(path: Path, kind: str, parse: Callable[[str], Value]) -> dict[str, V
     file = path.with_name(re.sub(r"_data(?=\.\w+$)", f"_{kind}", path.name))
     values = {}
     rows = read_rows(file) if file != path and file.exists() else []
-    for number, cells in below_titles(file, rows, lambda cells: bool(re.search(r"_\d+\s*$", cells[0]))):
+    for number, cells in below_titles(file, rows, is_filler_row):
         with located(file, number):
             values[cells[0].strip()] = parse("".join(cells[1:2]).strip())
     return values

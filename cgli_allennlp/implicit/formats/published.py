@@ -8,23 +8,25 @@ from cgli_allennlp.implicit.splits import ArticleSplits, lists_near
 from cgli_allennlp.implicit.types import Cloze, Gap, title_of
 from cgli_allennlp.io.data_folder import data_folder
 from cgli_allennlp.io.errors import InputError, located
+from cgli_allennlp.io.faults import Faults
 from cgli_allennlp.io.tables import NamedRow
 
 logger = logging.getLogger(__name__)
 
 
-def read(path: Path, rows: list[NamedRow], need_splits: bool) -> list[Gap]:
-    """Leaves out, with a warning, each row whose reference is not in its sentence."""
+def read(path: Path, rows: list[NamedRow], need_splits: bool, faults: Faults) -> list[Gap]:
+    """Reads the `rows`, and adds to `faults` each one whose reference is not in its sentence."""
     folder = lists_near(path) or (data_folder() / "wikihow" if need_splits else None)
     splits, gaps, ambiguous = ArticleSplits(folder) if folder else None, [], 0
-    errors: list[InputError] = []
     for index, (number, row) in enumerate(rows):
+        if not row:
+            continue
         sentence, reference = row["revisedsentence"].strip(), row.get("reference", "").strip()
         try:
             with located(path, number):
                 places = _occurrences(reference, sentence)
         except InputError as error:
-            errors.append(error)
+            faults.add(error)
             continue
         ambiguous += len(places) > 1
         # A reference that repeats is likelier to be the later one, since it refers back.
@@ -36,10 +38,6 @@ def read(path: Path, rows: list[NamedRow], need_splits: bool) -> list[Gap]:
             sentence[:start], sentence[end:], context, title_of(article), length=len(reference.split())
         )
         gaps.append(Gap(str(index), cloze, reference=reference, split=splits.of(article) if splits else None))
-    if errors and not gaps:
-        raise errors[0]
-    for fault in errors:
-        logger.warning("%s Until then this row is left out.", fault)
     if ambiguous:
         logger.warning(
             "%s: in %d of %d rows the reference occurs more than once. The last is taken for the gap.",

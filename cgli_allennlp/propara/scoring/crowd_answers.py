@@ -13,6 +13,7 @@ from cgli_allennlp.io.tables import parse_all_rows, read_rows, step_number
 from cgli_allennlp.io.text_files import numbered_lines, read_text
 from cgli_allennlp.propara.types import Action
 
+_EVENTS_FILE = "all-moves.full-grid.tsv"
 _MAX_EDIT_DISTANCE = 2
 
 _SHORT_FORMS = {
@@ -39,13 +40,23 @@ class CrowdAnswers(NamedTuple):
     # One list of events for each annotator.
     blocks: list[list[Event]]
 
+    @property
+    def asked_about(self) -> list[str]:
+        """Returns the participants to which anything happens in any block."""
+        return sorted({event.participant for block in self.blocks for event in block})
+
+
+def is_crowd_folder(path: Path) -> bool:
+    """Says whether `path` is a folder with the crowd's answers."""
+    return (path / _EVENTS_FILE).exists()
+
 
 def read_crowd_answers(folder: Path) -> dict[str, CrowdAnswers]:
     """The answers for each paragraph that counts."""
     names = _participants(folder / "gold_labels.test.tsv")
     counted = [line.strip() for _, line in numbered_lines(read_text(folder / "para_id.test.txt"))]
     answers = {identifier: CrowdAnswers(list(names[identifier]), []) for identifier in counted}
-    path = folder / "all-moves.full-grid.tsv"
+    path = folder / _EVENTS_FILE
     for is_block, rows in groupby(
         parse_all_rows(path, read_text(path))[1:], lambda row: any(map(str.strip, row[1]))
     ):

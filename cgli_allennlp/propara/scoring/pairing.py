@@ -23,25 +23,35 @@ def pair_up(predictions: Sequence[Paragraph], gold: Sequence[Paragraph]) -> list
         raise InputError("the gold has no entities to score. Use a labelled file.")
     if difference := _difference(predicted, answers):
         raise InputError(f"the paragraphs differ from the gold's ({difference}). Predict on the same split.")
-    pairs = [(_with_gold_spelling(predicted[key], answer), answer) for key, answer in answers.items()]
-    if respelled := [key for key, (one, _) in zip(answers, pairs, strict=True) if one != predicted[key]]:
+    respelled = with_gold_spelling([(predicted[key], answer) for key, answer in answers.items()])
+    pairs = list(zip(respelled, answers.values(), strict=True))
+    for pair in pairs:
+        check_pair(*pair)
+    return pairs
+
+
+def with_gold_spelling(pairs: Sequence[tuple[Paragraph, Paragraph]]) -> list[Paragraph]:
+    """Returns the predictions of the `pairs`, with the case and spacing of their gold's names."""
+    predictions = [_with_gold_spelling(*pair) for pair in pairs]
+    if respelled := [str(one.id) for one, (given, _) in zip(predictions, pairs, strict=True) if one != given]:
         logger.warning(
             "In %d paragraphs (%s), participants differ from the gold's in case or spacing. They are scored "
             "here, but the official scorer would refuse this file.",
             *(len(respelled), _listed(respelled)),
         )
-    for prediction, answer in pairs:
-        if difference := _difference(prediction.passage.entities, answer.passage.entities):
-            raise InputError(
-                f"the participants of {answer.label} differ from the gold's ({difference}). "
-                "Repeat each name exactly as the gold has it."
-            )
-        steps, gold_steps = len(prediction.entities[0].changes), len(answer.entities[0].changes)
-        if steps != gold_steps:
-            raise InputError(
-                f"{answer.label} has {steps} steps, but {gold_steps} in the gold. Predict every step."
-            )
-    return pairs
+    return predictions
+
+
+def check_pair(prediction: Paragraph, gold: Paragraph) -> None:
+    """Refuses a `prediction` whose participants or steps are not those of its `gold`."""
+    if difference := _difference(prediction.passage.entities, gold.passage.entities):
+        raise InputError(
+            f"the participants of {gold.label} differ from the gold's ({difference}). "
+            "Repeat each name exactly as the gold has it."
+        )
+    gold_steps = len(gold.entities[0].changes)
+    for steps in {len(entity.changes) for entity in prediction.entities} - {gold_steps}:
+        raise InputError(f"{gold.label} has {steps} steps, but {gold_steps} in the gold. Predict every step.")
 
 
 def _with_gold_spelling(prediction: Paragraph, gold: Paragraph) -> Paragraph:

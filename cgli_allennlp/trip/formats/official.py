@@ -2,10 +2,12 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
 from cgli_allennlp.io.errors import InputError, located
+from cgli_allennlp.io.faults import Faults
 from cgli_allennlp.io.json_lines import JsonObject, string_list, strings
 from cgli_allennlp.io.records import whole_number
 from cgli_allennlp.io.selection import SPLITS
@@ -37,38 +39,53 @@ def read(whole: Any, selection: str) -> list[Example]:
     if unknown := chosen - {*SPLITS, *KINDS}:
         raise InputError(f'there is no part "{min(unknown)}". Choose from: {", ".join(SPLITS + KINDS)}.')
     splits, kinds = chosen & set(SPLITS) or SPLITS, chosen & set(KINDS) or KINDS
-    examples = []
-    try:
-        for split, kind, pair_id, stories in _pairs(whole) if isinstance(whole, list) else _variants(whole):
-            if split in splits and kind in kinds:
-                with located(f'pair "{pair_id}"'):
-                    pair = as_pair(*(_story(pair_id, story) for story in stories))
-                examples.append(replace(pair, split=split))
-    except InputError:
-        raise
-    except (KeyError, TypeError, ValueError, AttributeError) as error:
-        raise InputError(f"this is not laid out as TRIP's files are ({error!r}). Use a fresh copy.") from None
+    examples, faults = [], Faults()
+    with _laid_out_as_trip("this", "Use a fresh copy."):
+        pairs = list(_pairs(whole) if isinstance(whole, list) else _variants(whole))
+    for split, kind, name, pair in pairs:
+        if split in splits and kind in kinds:
+            with faults.of(), located(f'pair "{name}" of {split}'), _laid_out_as_trip("it", "Mend it."):
+                examples.append(replace(_pair(pair), split=split))
+    faults.leave_out(len(examples), "pair")
     if not examples:
         raise InputError("there are no pairs in this part of the file. Choose another.")
     return examples
 
 
-def _pairs(whole: list[JsonObject]) -> Iterator[tuple[str, str, str, list[JsonObject]]]:
+@contextmanager
+def _laid_out_as_trip(subject: str, fix: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except KeyError as error:
+        raise InputError(f"{subject} has no {error}, which TRIP's files have. {fix}") from None
+    except (TypeError, ValueError, AttributeError) as error:
+        raise InputError(f"{subject} is not laid out as TRIP's files are ({error}). {fix}") from None
+
+
+def _pairs(whole: list[JsonObject]) -> Iterator[tuple[str, str, str, JsonObject]]:
     for kind, splits in zip(KINDS, whole, strict=False):
         for split, pairs in splits.items():
-            for pair in pairs:
-                yield split, kind, pair["example_id"], pair["stories"]
+            for number, pair in enumerate(pairs, 1):
+                name = pair.get("example_id") if isinstance(pair, dict) else None
+                yield split, kind, f"{kind} number {number}" if name is None else name, pair
 
 
-def _variants(whole: JsonObject) -> Iterator[tuple[str, str, str, list[JsonObject]]]:
+def _variants(whole: JsonObject) -> Iterator[tuple[str, str, str, JsonObject]]:
     """Pair `13-C0` and `13-O2` with the plausible story `13`."""
     for split, stories in whole.items():
         for name, story in stories.items():
             base, _, variant = name.partition("-")
-            if variant and base not in stories:
-                raise InputError(f'"{name}" is a variant of "{base}", which is missing. Add that story.')
             if variant:
-                yield split, "order" if variant.startswith("O") else "cloze", name, [stories[base], story]
+                pair = {"example_id": name, "stories": [stories[base], story] if base in stories else [story]}
+                yield split, "order" if variant.startswith("O") else "cloze", name, pair
+
+
+def _pair(pair: JsonObject) -> Example:
+    if len(pair["stories"]) != 2:
+        raise InputError(f"it has {len(pair['stories'])} stories. Give a plausible one and its variant.")
+    return as_pair(*(_story(pair["example_id"], story) for story in pair["stories"]))
 
 
 def _story(pair_id: str, record: JsonObject) -> LabelledStory:
@@ -76,8 +93,13 @@ def _story(pair_id: str, record: JsonObject) -> LabelledStory:
     story = Story(sentences, _entities(record["states"], len(sentences)))
     check_text(sentences, story.passage.entities)
     # The file's own "confl_pairs" can disagree with these two, which the official scorer uses.
-    earlier = [index for index in record["confl_sents"] if index < record["breakpoint"]]
-    conflict = checked_conflict([max(earlier), record["breakpoint"]], len(sentences)) if earlier else None
+    indices, later = record["confl_sents"], record["breakpoint"]
+    if not isinstance(indices, list) or not all(isinstance(one, int | float) for one in indices):
+        raise InputError(f'"confl_sents" is {json.dumps(indices)}. Write a list of sentence indices.')
+    if indices and not isinstance(later, int | float):
+        raise InputError(f'"breakpoint" is {json.dumps(later)}. Write a sentence index.')
+    earlier = [index for index in indices if index < later]
+    conflict = checked_conflict([max(earlier), later], len(sentences)) if earlier else None
     return LabelledStory(
         f"{pair_id}-{record['example_id']}", story, Verdict(bool(record["plausible"]), conflict)
     )
@@ -87,6 +109,8 @@ def _entities(rows: list[JsonObject], sentence_count: int) -> tuple[Entity, ...]
     grids: dict[str, list[list[list[int]]]] = {}
     for sentence, row in enumerate(rows):
         for attribute, labels in row.items():
+            if attribute not in INDEX:
+                raise InputError(f'"{attribute}" is not one of TRIP\'s attributes. Correct or remove it.')
             index = INDEX[attribute]
             for name, raw in labels:
                 if name not in grids:

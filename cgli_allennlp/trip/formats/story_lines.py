@@ -4,12 +4,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cgli_allennlp.io.errors import InputError, located
+from cgli_allennlp.io.faults import Faults
 from cgli_allennlp.io.json_lines import JsonObject, string_list
-from cgli_allennlp.io.records import checked_id, whole_number
+from cgli_allennlp.io.records import checked_id, given_id, label_for, whole_number
 from cgli_allennlp.text.passage import check_text
 from cgli_allennlp.trip.attributes import ATTRIBUTES, State
 from cgli_allennlp.trip.formats.checks import checked_conflict, padded
 from cgli_allennlp.trip.types import Entity, Example, Story, Verdict
+
+# People write their own data in this layout too, and should mend more faults than these before they train.
+_IRREGULAR_SHARE = 0.1
 
 
 class LabelledStory(NamedTuple):
@@ -19,18 +23,30 @@ class LabelledStory(NamedTuple):
 
 
 def read(path: Path, records: list[tuple[int, JsonObject]]) -> list[Example]:
-    stories, examples = [], []
-    for number, record in records:
-        with located(path, number):
-            stories.append(_story(record))
-            if len(stories) == 2:
-                examples.append(as_pair(*stories))
-                stories.clear()
-    if stories:
+    """Pairs the numbered `records`. A few irregular pairs are left out, each with a warning."""
+    if len(records) % 2:
+        # The line that is lost could be anywhere, and every pair after it would be a wrong one.
         raise InputError(
-            f"{path}, line {records[-1][0]}: this story has no partner. Add it on the next line."
+            f"{path}, line {records[-1][0]}: this story has no partner. Add it on the next line, "
+            "or restore the line that is missing above."
         )
+    examples, faults = [], Faults()
+    for pair in zip(records[::2], records[1::2], strict=True):
+        with faults.of():
+            stories = [_located_story(path, *numbered) for numbered in pair]
+            with located(path, pair[1][0]):
+                examples.append(as_pair(*stories))
+    faults.leave_out(len(examples), "pair", _IRREGULAR_SHARE)
     return examples
+
+
+def _located_story(path: Path, number: int, record: JsonObject) -> LabelledStory:
+    try:
+        return _story(record)
+    except InputError as error:
+        raise InputError(
+            f"{path}, line {number}: {error} That is {label_for('story', given_id(record))}."
+        ) from None
 
 
 def as_pair(first: LabelledStory, second: LabelledStory) -> Example:
