@@ -13,7 +13,7 @@ QUICK := tests/documents tests/io/test_json_lines.py tests/io/test_text_files.py
 # tests/conftest.py puts the slowest files first.
 PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
-.PHONY: setup style types lint pytest test test-quick demo bench check-install
+.PHONY: setup style types lint pytest test test-quick demo bench check-install check-lowest check-newest
 
 setup: $(INSTALLED)
 
@@ -63,3 +63,6 @@ check-install:
 	for python in $(PYTHONS); do for way in $(WAYS); do \
 		scripts/check_install.sh $$python $${way%-*} $${way#*-} || exit 1; \
 	done; done
+
+check-lowest check-newest:
+	scripts/check_versions.sh $(PYTHON) $(@:check-%=%)

@@ -33,11 +33,15 @@ fi
 grep '^torch==' "$checkout/constraints.txt" > torch.txt
 packages install --constraint torch.txt "$package"
 export PATH="$work/env/bin:$PATH"
+# Another environment is nearest, and `cgli setup` must not install into that one.
+"$python" -m venv --without-pip .venv
+unset VIRTUAL_ENV
 
 cgli init project
 if cgli analyze project/samples/bread.md 2> before.txt; then exit 1; fi
 grep 'cgli setup' before.txt
 cgli setup
+[ -z "$(find .venv -path '*site-packages/*')" ] || { echo "error: setup installed into .venv" >&2; exit 1; }
 cgli doctor
 cd project
 cgli analyze samples/bread.md -o bread.html
