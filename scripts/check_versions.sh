@@ -34,6 +34,7 @@ smoke=(
   tests/documents/test_formats.py
   tests/io/test_text_files.py
   tests/linter/test_config.py
+  tests/propara/test_spreadsheets.py
   tests/modules/encoders/test_shared_pass.py
   tests/host/features/test_archives.py
   tests/host/test_toolkit.py::test_toolkit_modules_load_pretrained_weights

@@ -10,9 +10,12 @@ if TYPE_CHECKING:
 
 
 class ToolkitFinder:
+    """Sends the import of each of the toolkit's modules that has patches to our loader."""
+
     def find_spec(
         self, name: str, path: "Sequence[str] | None" = None, target: object = None
     ) -> "ModuleSpec | None":
+        """Returns how to load the module `name` with its patches, or None to leave it to Python."""
         if name.partition(".")[0] not in ("allennlp", "allennlp_models"):
             return None
         from cgli_allennlp.host.loader import patched_spec
@@ -21,6 +24,7 @@ class ToolkitFinder:
 
 
 def install() -> None:
+    """Adds the finder to Python's import system."""
     # A virtual environment can run its .pth files twice.
     if not any(isinstance(finder, ToolkitFinder) for finder in sys.meta_path):
         sys.meta_path.insert(0, ToolkitFinder())

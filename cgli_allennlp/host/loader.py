@@ -22,7 +22,10 @@ from cgli_allennlp.host.registry import patches_for
 
 
 class PatchingLoader(SourceFileLoader):
+    """Loads one of the toolkit's source files inside its patches."""
+
     def exec_module(self, module: ModuleType) -> None:
+        """Runs the code of `module` between the two halves of each of its patches."""
         with ExitStack() as stack:
             for patch in patches_for(self.name):
                 stack.enter_context(patch.around_import(module))
@@ -30,6 +33,7 @@ class PatchingLoader(SourceFileLoader):
 
 
 def patched_spec(name: str, path: Sequence[str] | None) -> ModuleSpec | None:
+    """Returns how to load the module `name` from the folders in `path`, or None if it has no patch."""
     if not patches_for(name):
         return None
     spec = PathFinder.find_spec(name, path)

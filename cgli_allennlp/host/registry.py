@@ -13,6 +13,8 @@ PatchBody = Callable[[ModuleType], Iterator[None]]
 
 @dataclass(frozen=True)
 class Patch:
+    """Holds one patch: the toolkit's modules that it changes, and the context to import them in."""
+
     modules: tuple[str, ...]
     around_import: Callable[[ModuleType], AbstractContextManager[None]]
     # AllenNLP runs without a feature.

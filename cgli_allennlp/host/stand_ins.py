@@ -33,6 +33,7 @@ def lent_attribute(owner: object, name: str, value: object) -> Iterator[None]:
 
 @contextmanager
 def lent_module(name: str, module: object) -> Iterator[None]:
+    """Makes `import name` give `module`, and undoes that on leaving."""
     with _lent(sys.modules, name, module):
         yield
 

@@ -8,10 +8,16 @@ from allennlp.training.metrics import Metric
 
 
 class PassMetric(Metric):
+    """Collects each prediction with its gold answer, and scores them together at the end of a pass.
+
+    A subclass implements `score`. Distributed processes that read shards of the data pool their items first.
+    """
+
     def __init__(self) -> None:
         self._items: list[Any] = []
 
     def score(self, items: list[Any]) -> dict[str, float]:
+        """Returns the scores of `items`, each of which is a prediction with its gold answer."""
         raise NotImplementedError
 
     def __call__(self, predictions: list[Any], gold: list[Any]) -> None:
@@ -30,4 +36,5 @@ class PassMetric(Metric):
         return self.score(items) if items else {}
 
     def reset(self) -> None:
+        """Forgets the items collected so far."""
         self._items = []

@@ -108,7 +108,7 @@ def test_sparse_gradients_have_a_norm(grad_norm, tagger_config, tmp_path):
     ("overrides", "message"),
     [
         ('{"trainer.cuda_device": 99}', "Experiment specified"),
-        ('{"distributed": {"cuda_devices": [98, 99]}}', "Experiment specified"),
+        ('{"distributed": {"cuda_devices": [98, 99]}}', "distributed.cuda_devices names a GPU"),
         ('{"model.type": "crf_taggre"}', "crf_taggre"),
         ('{"trianer.num_epochs": 1}', "trianer.num_epochs"),
         ('{"trainer.num_epochs": }', "STATIC ERROR"),

@@ -3,7 +3,6 @@
 import json
 import shutil
 from functools import partial
-from subprocess import DEVNULL
 
 import pytest
 import torch
@@ -15,10 +14,10 @@ from tests.support import (
     EXPERIMENT,
     FIXTURES,
     call,
+    forked,
     predict,
     read_jsonl,
     read_metrics,
-    start,
     write_jsonl,
 )
 
@@ -35,7 +34,7 @@ UNEVEN = {
 
 @pytest.fixture(autouse=True)
 def forked_workers(monkeypatch):
-    """Spares each worker its imports. The second node, below, spawns its own as usual."""
+    """Spares each worker its imports."""
     # Autograd does not survive a fork where there is a GPU.
     if not torch.cuda.is_available():
         fork = partial(torch.multiprocessing.start_processes, start_method="fork")
@@ -127,7 +126,7 @@ def test_a_process_with_no_data_is_one_message(tagger_config, tmp_path):
     )
 
 
-def test_two_nodes_start_afresh_and_each_makes_a_whole_archive(tmp_path):
+def test_two_nodes_start_afresh_and_each_makes_a_whole_archive(tmp_path, monkeypatch):
     nodes = {"cuda_devices": [-1], "num_nodes": 2, "primary_port": find_open_port()}
     # A lazy loader has no length. With shards of four and three, one ends in the middle of an update.
     lazy = {"batch_size": 1, "max_instances_in_memory": 2}
@@ -139,13 +138,11 @@ def test_two_nodes_start_afresh_and_each_makes_a_whole_archive(tmp_path):
         "trainer.learning_rate_scheduler": None,
     }
     arguments = ["train", EXPERIMENT, "-o", json.dumps(settings), "--recover", "-s"]
-    with start("allennlp", *arguments, tmp_path / "1", "--node-rank", 1, stdout=DEVNULL) as second:
-        try:
-            call("allennlp", *arguments, tmp_path / "0")
-        except BaseException:
-            second.terminate()
-            raise
-    assert second.returncode == 0
+    with forked("allennlp", *arguments, tmp_path / "1", "--node-rank", 1, output=tmp_path / "log") as second:
+        # This node spawns its worker as usual, so the patches must reach a new Python.
+        monkeypatch.undo()
+        call("allennlp", *arguments, tmp_path / "0")
+        assert second.wait() == 0
     assert (tmp_path / "0/model_state_e0_b2.th").exists()
     first, other = (
         predict(tmp_path / node / "model.tar.gz", FIXTURES / "propara/unseen.jsonl", tmp_path).read_text()

@@ -141,6 +141,9 @@ PROGRAMS = {
         os.environ.pop("CGLI_DEVICE", None)
         from allennlp.common import Params
         Params.from_file({str(EXPERIMENT)!r})
+        os.environ["CGLI_DEVICE"] = "cuda:1"
+        open("own.jsonnet", "w").write("{{device: std.parseInt(std.extVar('CGLI_DEVICE'))}}")
+        assert Params.from_file("own.jsonnet")["device"] == 1
     """,
     "self_contained_archives": """
         import os, tarfile

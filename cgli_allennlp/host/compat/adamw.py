@@ -10,6 +10,8 @@ _STEPS_WITHOUT_BIAS = 1e9
 
 
 class AdamW(torch.optim.AdamW):
+    """Runs torch's AdamW, and leaves out its bias correction if `correct_bias` is false."""
+
     def __init__(self, params: Any, correct_bias: bool = True, **options: Any) -> None:
         # The fused kernel is several times faster on a CPU too.
         super().__init__(params, fused=True, **options)
@@ -17,6 +19,7 @@ class AdamW(torch.optim.AdamW):
             group.setdefault("correct_bias", correct_bias)
 
     def step(self, closure: Callable[[], float] | None = None) -> Any:
+        """Updates the parameters once."""
         for group in self.param_groups:
             if not group.get("correct_bias", True):
                 self._start_past_bias_correction(group["params"])

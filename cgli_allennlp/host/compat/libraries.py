@@ -13,6 +13,7 @@ from cgli_allennlp.host.stand_ins import deferred_imports, lent_attribute, lent_
 
 @patch("allennlp.common.push_to_hf")
 def hub_classes(module: ModuleType) -> Iterator[None]:
+    """Lends the two classes that huggingface-hub has removed, and that the toolkit imports."""
     import huggingface_hub
 
     removed = removed_class("huggingface-hub no longer supports `allennlp push-to-hf`. Use `hf upload`.")
@@ -25,6 +26,7 @@ def hub_classes(module: ModuleType) -> Iterator[None]:
 
 @patch("allennlp.training.optimizers")
 def transformers_adamw(module: ModuleType) -> Iterator[None]:
+    """Lends a replacement for `transformers.AdamW`, which has been removed."""
     # Some of its submodules put a new object in sys.modules["transformers"], so load them first.
     import transformers.optimization  # noqa: F401
 
@@ -40,6 +42,7 @@ def transformers_adamw(module: ModuleType) -> Iterator[None]:
     "allennlp.modules.vision.region_detector",
 )
 def optional_torchvision(module: ModuleType) -> Iterator[None]:
+    """Puts off importing torchvision until a vision component is used."""
     # transformers looks for torchvision once and remembers, so it must look before the stand-in is there.
     from transformers.utils import is_torchvision_available
 
@@ -50,6 +53,7 @@ def optional_torchvision(module: ModuleType) -> Iterator[None]:
 
 @patch("allennlp_models.rc.tools.narrativeqa")
 def rouge_resources(module: ModuleType) -> Iterator[None]:
+    """Lends py-rouge the one function that it uses of `pkg_resources`, which setuptools has removed."""
     # nltk must not see the stand-in for pkg_resources.
     import nltk  # noqa: F401
 
@@ -62,6 +66,7 @@ def rouge_resources(module: ModuleType) -> Iterator[None]:
 
 @patch("allennlp_models.rc.tools.narrativeqa")
 def no_download_at_import(module: ModuleType) -> Iterator[None]:
+    """Stops allennlp-models from downloading nltk's data at every start."""
     import nltk
 
     with lent_attribute(nltk, "download", lambda *_args, **_kwargs: False):
@@ -70,6 +75,7 @@ def no_download_at_import(module: ModuleType) -> Iterator[None]:
 
 @patch("allennlp.common.cached_transformers")
 def tokenizer_arguments(module: Any) -> Iterator[None]:
+    """Drops an argument that tokenizers' constructors now refuse."""
     yield
     get_tokenizer = module.get_tokenizer
 
@@ -84,6 +90,7 @@ def tokenizer_arguments(module: Any) -> Iterator[None]:
 
 @patch("allennlp.data.tokenizers.pretrained_transformer_tokenizer")
 def encode_plus(module: ModuleType) -> Iterator[None]:
+    """Gives tokenizers back their `encode_plus` method."""
     from transformers import PreTrainedTokenizerBase
 
     # Calling a tokenizer does what this method did. On the class, it survives pickling to a worker.
@@ -110,6 +117,7 @@ def segment_special_tokens(module: Any) -> Iterator[None]:
 
 @patch("allennlp.training.learning_rate_schedulers.pytorch_lr_schedulers")
 def plateau_verbose(module: Any) -> Iterator[None]:
+    """Drops the `verbose` argument, which torch's `ReduceLROnPlateau` now refuses."""
     yield
     import torch
 

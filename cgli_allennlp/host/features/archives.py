@@ -81,6 +81,7 @@ def safe_archives(module: Any) -> Iterator[None]:
 
 
 def write_version(folder: Path) -> None:
+    """Records the archive format's version in `folder`, which is about to be archived."""
     (folder / VERSION_FILE).write_text(json.dumps({"format_version": ARCHIVE_VERSION}))
 
 

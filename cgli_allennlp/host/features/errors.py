@@ -48,6 +48,12 @@ def _message_for_user(error: Exception) -> str | None:
     from allennlp.common.checks import ConfigurationError
     from torch.multiprocessing import ProcessRaisedException
 
+    if isinstance(error, ConfigurationError) and str(error).startswith("Experiment specified"):
+        # The toolkit's own advice fits only a config for one process.
+        return (
+            f"{str(error).partition(';')[0].rstrip('.')}. For the CPU, set CGLI_DEVICE=cpu, and put -1 "
+            "wherever --cuda-device, trainer.cuda_device or distributed.cuda_devices names a GPU."
+        )
     if isinstance(error, InputError | ConfigurationError):
         return str(error).strip()
     if isinstance(error, ProcessRaisedException) and (mistake := _WORKER_MISTAKE.search(error.msg)):

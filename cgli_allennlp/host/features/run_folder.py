@@ -20,18 +20,21 @@ _VOCABULARY_INDEX = "non_padded_namespaces.txt"
 
 @patch("allennlp.common.params")
 def whole_config(module: Any) -> Iterator[None]:
+    """Writes a run's config.json atomically."""
     yield
     module.Params.to_file = _written_whole(module.Params.to_file, "params_file")
 
 
 @patch("allennlp.common.util")
 def whole_metrics(module: Any) -> Iterator[None]:
+    """Writes a run's metrics atomically."""
     yield
     module.dump_metrics = _written_whole(module.dump_metrics, "file_path")
 
 
 @patch("allennlp.data.vocabulary")
 def whole_vocabulary(module: Any) -> Iterator[None]:
+    """Writes each of a vocabulary's files atomically, and its index last."""
     yield
     save_to_files = module.Vocabulary.save_to_files
 

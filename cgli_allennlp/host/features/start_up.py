@@ -19,6 +19,7 @@ from cgli_allennlp.host.stand_ins import statistics_deferred
     "allennlp.training.metrics.spearman_correlation",
 )
 def statistics_on_demand(module: ModuleType) -> Iterator[None]:
+    """Puts off importing scikit-learn and `scipy.stats` until a metric uses them."""
     # What else these modules import leads to transformers, which must not meet the stand-ins.
     import allennlp.nn.util
     import allennlp.training.metrics.metric  # noqa: F401
