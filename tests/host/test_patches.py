@@ -68,6 +68,10 @@ PROGRAMS = {
     "no_collection_during_imports": """
         import gc, allennlp.commands
         assert gc.isenabled() and gc.get_freeze_count() > 100_000
+        import atexit, sys
+        sys.modules.setdefault("triton", None)
+        atexit._run_exitfuncs()
+        assert gc.get_freeze_count() == 0
     """,
     "default_plugin": """
         from allennlp.common.plugins import import_plugins

@@ -1,6 +1,8 @@
 """Patches that shorten the stock commands' start, most of which is imports."""
 
+import atexit
 import gc
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import ModuleType
@@ -47,3 +49,11 @@ def no_collection_during_imports(module: Any) -> Iterator[None]:
         gc.freeze()
     if hasattr(module, "DEFAULT_PLUGINS"):
         module.import_plugins = _collector_paused()(module.import_plugins)
+    if module.__name__ == "allennlp":
+        atexit.register(_unfreeze_for_triton)
+
+
+def _unfreeze_for_triton() -> None:
+    """Triton, which torch's CUDA builds load, would list its frozen objects as leaks at every exit."""
+    if "triton" in sys.modules:
+        gc.unfreeze()
