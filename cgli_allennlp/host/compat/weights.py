@@ -9,7 +9,7 @@ from typing import Any
 from cgli_allennlp.host.registry import patch
 
 # Constants that transformers saved with the weights until version 4.31: positions, and GPT-2's masks.
-_RETIRED_BUFFER = re.compile(r"(^|\.)(embeddings\.position_ids|h\.\d+\.attn\.(masked_)?bias)$")
+_RETIRED_BUFFER = re.compile(r"(^|\.)(position_ids|h\.\d+\.attn\.(masked_)?bias)$")
 
 
 @patch("allennlp.nn.module")
