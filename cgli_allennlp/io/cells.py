@@ -62,4 +62,7 @@ def _would_change(text: str) -> bool:
         return True
     if text.startswith("'") or _WHOLE_NUMBER.fullmatch(text) or not re.search(r"\d", text):
         return False
+    if re.match(r"(?i)[aeptz]m?[\W\d]", text):
+        # An id such as "p1" has a letter that only counts after a number.
+        return False
     return all(map(_WORD_OF_A_VALUE.fullmatch, re.findall(r"[^\W\d_]+", text.lower())))

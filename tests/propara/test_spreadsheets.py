@@ -103,6 +103,14 @@ def test_rows_may_list_only_the_changes_in_any_order(tmp_path):
     assert grid(paragraph) == {"tea": "-,pot,pot,cup", "leaf": "?,-,-,-"}
 
 
+def test_cells_that_look_the_same_are_the_same(tmp_path):
+    text = ROWS.replace("tea,-", "the\u0301,-").replace("tea", "thé") + "p,2,Pour\u00a0it.,leaf,?,-"
+    assert [entity.states for entity in read(text, tmp_path)[0].entities] == [
+        ("-", "pot", "cup"),
+        ("?", "?", "-"),
+    ]
+
+
 def test_procedures_may_share_a_header(tmp_path):
     text = "id,sentence,tea,egg,Notes\na,,-,\n,Fill it.,pot,,sure\nb,,,?\nb,Boil it.,,pan\n"
     assert [(one.id, grid(one)) for one in read(text, tmp_path)] == [
@@ -118,6 +126,7 @@ def test_procedures_may_share_a_header(tmp_path):
         (ROWS.replace("Fill it", "Now, fill it"), "line 2: this row has 7 cells"),
         (ROWS.replace("entity", "entty"), 'line 1: this header has no column "entity"'),
         (ROWS.replace("cup", ""), 'line 3: "tea" has an empty "after"'),
+        (ROWS.replace("tea,pot", "Tea.,pot"), 'line 3: "Tea." is "tea" above'),
         (ROWS.replace(",2,", ",3,"), "step 2 has no sentence"),
         (ROWS + "p,2,Pour it.,tea,pot,mug", 'line 4: "tea" has this step on line 3 too'),
         (ROWS + "p,2,Drink it.,leaf,?,-", 'line 4: step 2 is "Drink it." here'),

@@ -1,6 +1,7 @@
 """A spreadsheet with a row per change: id, step, sentence, entity, before and after."""
 
 import logging
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -11,13 +12,14 @@ from cgli_allennlp.io.errors import InputError, located
 from cgli_allennlp.io.faults import Faults
 from cgli_allennlp.io.limits import check_size
 from cgli_allennlp.io.spreadsheets import Cells
-from cgli_allennlp.io.tables import Row, step_number
+from cgli_allennlp.io.tables import Row, column_name, step_number
 from cgli_allennlp.propara.formats.checks import check_all_or_none_labelled, checked_change
 from cgli_allennlp.propara.formats.columns import Header
 from cgli_allennlp.propara.formats.leaderboard import warn_of_jumps
 from cgli_allennlp.propara.formats.state_words import StateWords, written
 from cgli_allennlp.propara.types import Action, Change, Entity, Paragraph
 from cgli_allennlp.text.passage import check_text
+from cgli_allennlp.text.spelling import standard
 
 logger = logging.getLogger(__name__)
 
@@ -37,6 +39,8 @@ class _Draft:
     line: int
     prompt: str = ""
     sentences: dict[int, str] = field(default_factory=dict)
+    # Each name as it was first written, by its standard spelling.
+    spellings: dict[str, str] = field(default_factory=dict)
     # By name and step. An entity that is listed twice has two entries for each step.
     entries: dict[str, dict[int, list[_Entry]]] = field(default_factory=dict)
 
@@ -141,6 +145,7 @@ def _add(draft: _Draft, header: Header, row: Row, step: int, words: StateWords) 
     draft.prompt = _agreed(draft.prompt, prompt, "the prompt")
     draft.sentences[step] = _agreed(draft.sentences.get(step, ""), sentence, f"step {step}")
     if name:
+        name = draft.spellings.setdefault(standard(name), name)
         entry = _Entry(number, action, words.meant(before), words.meant(after), confidence)
         draft.entries.setdefault(name, defaultdict(list))[step].append(entry)
     elif action or before or after:
@@ -148,7 +153,7 @@ def _add(draft: _Draft, header: Header, row: Row, step: int, words: StateWords) 
 
 
 def _agreed(earlier: str, text: str, what: str) -> str:
-    if earlier and text and earlier != text:
+    if earlier and text and standard(earlier).split() != standard(text).split():
         raise InputError(f'{what} is "{text}" here, but "{earlier}" above. Make them the same, or clear one.')
     return earlier or text
 
@@ -156,6 +161,7 @@ def _agreed(earlier: str, text: str, what: str) -> str:
 def _paragraph(path: Path, identifier: str, draft: _Draft, has_text: bool, faults: Faults) -> Paragraph:
     steps = range(1, max(draft.sentences) + 1)
     sentences = tuple(draft.sentences.get(step, "") for step in steps if has_text)
+    _check_spellings(path, draft)
     by_line = {}
     for name, entries in draft.entries.items():
         with faults.of(identifier):
@@ -173,6 +179,16 @@ def _paragraph(path: Path, identifier: str, draft: _Draft, has_text: bool, fault
             check_text(sentences, paragraph.passage.entities)
         check_all_or_none_labelled(entities)
     return paragraph
+
+
+def _check_spellings(path: Path, draft: _Draft) -> None:
+    """A name that is spelt two ways would split one entity's rows between two that each look whole."""
+    first: dict[str, str] = {}
+    for name, entries in draft.entries.items():
+        other = first.setdefault(column_name(unicodedata.normalize("NFKC", name)) or name, name)
+        if other != name and entries.keys().isdisjoint(draft.entries[other]):
+            line = min(found[0].line for found in entries.values())
+            raise InputError(f'{path}, line {line}: "{name}" is "{other}" above. Spell it one way.')
 
 
 def _tracks(path: Path, name: str, entries: dict[int, list[_Entry]], steps: range) -> list[dict[int, _Entry]]:

@@ -18,7 +18,7 @@ _NAMES = {
     "before": "before from statebefore locationbefore",
     "after": "after to stateafter locationafter",
     "confidence": "confidence",
-    "notes": "notes note comments comment",
+    "notes": "notes note comments comment remarks remark",
 }
 _COLUMNS = {name: column for column, names in _NAMES.items() for name in names.split()}
 

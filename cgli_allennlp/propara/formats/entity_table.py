@@ -96,7 +96,9 @@ def _header(cells: list[str]) -> tuple[Header, dict[int, str]]:
         column: place
         for column, place in found.places.items()
         if column in _OWN_COLUMNS
-        and (place <= found.places["sentence"] or column_name(cells[place]) in (column, "comments"))
+        and (
+            place <= found.places["sentence"] or column_name(cells[place]) in (column, "comments", "remarks")
+        )
     }
     names = {place: cell_text(cells[place]) for place in range(found.width) if place not in places.values()}
     # A column with no name before the sentences is an index, as pandas writes one.
