@@ -34,7 +34,7 @@ def comparison(
     first = np.unique(families)
     second, both = first + len(first), np.concatenate([families, families + len(first)])
     statistics = grader.statistics([*grader.tallies(pairs), *grader.tallies(others)])
-    figures = {}
+    figures: dict[str, float] = {}
     for name, other in grader.scores(others).items():
         if name in scores:
             figures |= {f"{name}_other": other, f"{name}_difference": round(scores[name] - other, 4)}

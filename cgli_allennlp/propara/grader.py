@@ -104,10 +104,15 @@ class ProParaGrader(Grader):
     def statistics(self, tallies: Sequence[Tally]) -> dict[str, Statistic]:
         statistics = sentence.statistics(tallies)
         for prefix in ("", *(f"{question}_" for question in QUESTIONS)):
-            means = {
-                prefix + name: ratio(tallies, prefix + name, "paragraphs") for name in ("precision", "recall")
+            precision, recall = (
+                ratio(tallies, prefix + name, "paragraphs") for name in ("precision", "recall")
+            )
+            figures: dict[str, Statistic] = {
+                "precision": precision,
+                "recall": recall,
+                "f1": partial(_f1, precision, recall),
             }
-            statistics |= means | {f"{prefix}f1": partial(_f1, *means.values())}
+            statistics |= {prefix + name: statistic for name, statistic in figures.items()}
         return statistics
 
     def _check_names(self, path: Path, pairs: list[tuple[Paragraph, Paragraph]]) -> None:
