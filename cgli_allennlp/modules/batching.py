@@ -1,9 +1,11 @@
 """Runs sequences through a network in padded batches, and chooses the precision to run them in."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
 import torch
+from more_itertools import chunked
 from torch import Tensor
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
@@ -30,17 +32,34 @@ def length_batches(lengths: Sequence[int], max_pieces: int) -> Iterator[list[int
         yield batch
 
 
+def equal_length_batches(lengths: Sequence[int], max_pieces: int) -> Iterator[list[int]]:
+    """Groups only the indices of equal lengths, longest first and under the same budget."""
+    by_length = defaultdict(list)
+    for index, length in enumerate(lengths):
+        by_length[length].append(index)
+    for length in sorted(by_length, reverse=True):
+        yield from chunked(by_length[length], max(max_pieces // length, 1))
+
+
 def in_batches(
-    function: BatchFunction, sequences: Sequence[Tensor], max_pieces: int, device: torch.device
+    function: BatchFunction,
+    sequences: Sequence[Tensor],
+    max_pieces: int,
+    device: torch.device,
+    padded_lengths: Sequence[int] | None = None,
 ) -> list[Tensor]:
-    """Returns the function's output for each sequence, in the given order and without the padding."""
+    """Returns the function's output for each sequence, in the given order and without the padding.
+
+    With `padded_lengths`, each sequence is padded to its own length there, whatever else is in the batch.
+    """
     lengths = [len(sequence) for sequence in sequences]
+    batches = equal_length_batches if padded_lengths else length_batches
     outputs: dict[int, Tensor] = {}
-    for batch in length_batches(lengths, max_pieces):
-        longest = lengths[batch[0]]
+    for batch in batches(padded_lengths or lengths, max_pieces):
+        longest = (padded_lengths or lengths)[batch[0]]
         padded = torch.stack([_padded(sequences[index], longest) for index in batch])
         mask = None
-        if lengths[batch[-1]] < longest:
+        if padded_lengths or lengths[batch[-1]] < longest:
             mask = torch.arange(longest) < torch.tensor([lengths[index] for index in batch]).unsqueeze(1)
             mask = mask.to(device, non_blocking=True)
         rows = function(padded.to(device, non_blocking=True), mask).unbind()

@@ -19,7 +19,8 @@ class Int8Linear(torch.nn.Module):
         rows, scale = _rounded(hidden.flatten(0, -2).float())
         # torch's quantized modules are being removed. This product is what their successor, torchao, calls.
         products = torch._int_mm(rows, self.weight.T).float().mul_(scale)
-        return torch.addcmul(self.bias, products, self.scale.T).unflatten(0, hidden.shape[:-1])
+        output = torch.addcmul(self.bias, products, self.scale.T).unflatten(0, hidden.shape[:-1])
+        return output.bfloat16() if torch.is_autocast_enabled("cpu") else output
 
 
 def quantize(model: torch.nn.Module) -> None:

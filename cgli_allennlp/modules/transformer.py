@@ -17,6 +17,7 @@ from cgli_allennlp.text.spelling import standard, standard_with_origins
 
 # A CPU gains nothing from batches that outgrow its caches, and a GPU needs large ones to be busy.
 _CPU_BATCH_PIECES, _GPU_BATCH_PIECES = 1536, 16384
+_BUCKET_PIECES = 8
 
 
 class Pieces(NamedTuple):
@@ -115,7 +116,10 @@ class Transformer(Pretrained, FromParams):
         device = self.device
         budget = self.batch_pieces or (_CPU_BATCH_PIECES if device.type == "cpu" else _GPU_BATCH_PIECES)
         with cpu_precision(device, self.uses_bfloat16):
-            return in_batches(function, sequences, budget, device)
+            # Padding changes how sums are rounded, and in bfloat16 that is enough to change an answer.
+            is_coarse = torch.is_autocast_enabled("cpu") and not self.training
+            lengths = [self._bucket(len(sequence)) for sequence in sequences] if is_coarse else None
+            return in_batches(function, sequences, budget, device, lengths)
 
     def piece_ids(self, text: str) -> list[int]:
         return list(self._tokenize([standard(text)])["input_ids"][0])
@@ -157,6 +161,10 @@ class Transformer(Pretrained, FromParams):
 
     def base_weights(self, name: str, revision: str | None, load_weights: bool) -> dict[str, torch.Tensor]:
         return dict(load_checkpoint(name, revision, load_weights).network.state_dict())
+
+    def _bucket(self, length: int) -> int:
+        longest = self.max_pair_pieces + self._tokenizer.num_special_tokens_for_pair()
+        return min(length + -length % _BUCKET_PIECES, longest)
 
     def _tokenize(self, texts: list[str]) -> dict:
         # "[SEP]" in a user's sentence is text.

@@ -2,8 +2,8 @@
 local environment = import '../lib/environment.libsonnet';
 local propara = import '../lib/propara.libsonnet';
 
-local transformer = 'deepset/roberta-base-squad2';
-local epochs = 6;
+local transformer = 'cross-encoder/nli-deberta-v3-base';
+local epochs = 3;
 
 environment.seeds(13) + {
   dataset_reader: { type: 'propara' },
@@ -11,7 +11,7 @@ environment.seeds(13) + {
   validation_data_path: propara.dev,
   model: {
     type: 'cgli',
-    transformer: { name: transformer },
+    transformer: { name: transformer, bfloat16: true },
     encoder: { type: 'shared_pass', layers: 10, frozen_layers: 6, entity_layers: 2, dropout: 0.3 },
     all_occurrences: true,
     locate_absent: false,
@@ -21,7 +21,6 @@ environment.seeds(13) + {
   validation_data_loader: { batch_size: 8 },
   trainer: environment.hardware {
     num_epochs: epochs,
-    patience: 1,
     optimizer: {
       type: 'huggingface_adamw',
       lr: 1e-3,
