@@ -9,7 +9,7 @@ from allennlp.models.archival import load_archive
 from transformers import AutoConfig, AutoModel, AutoModelForQuestionAnswering
 from transformers.utils import cached_file
 
-from cgli_allennlp.io.errors import InputError
+from cgli_allennlp.modules.checkpoint_errors import explained_failures
 
 
 class SpanHead(NamedTuple):
@@ -27,18 +27,9 @@ class Checkpoint(NamedTuple):
 
 
 def load_config(name: str, revision: str | None, bundled: bool = False) -> Any:
-    try:
+    """Returns the config of the model `name` at `revision`. `bundled` changes the advice on a failure."""
+    with explained_failures(name, revision, bundled):
         return AutoConfig.from_pretrained(name, revision=revision, trust_remote_code=False)
-    except (OSError, ValueError) as error:
-        if bundled:
-            raise InputError(
-                f'this bundled model needs its base model, "{name}", which is neither in the cache nor '
-                f"on a hub that answers. Connect once, or copy the cache from where `hf download {name}` ran."
-            ) from error
-        raise ConfigurationError(
-            f'The transformer "{name}" could not be loaded. Check the name and your connection, or set '
-            f"model.transformer.name to another model or to a folder. The cause: {error}"
-        ) from error
 
 
 def load_checkpoint(name: str, revision: str | None, load_weights: bool, bundled: bool = False) -> Checkpoint:
@@ -49,7 +40,8 @@ def load_checkpoint(name: str, revision: str | None, load_weights: bool, bundled
     answers_questions = any(kind.endswith("ForQuestionAnswering") for kind in config.architectures or ())
     auto_class = AutoModelForQuestionAnswering if answers_questions else AutoModel
     if load_weights:
-        model = auto_class.from_pretrained(name, config=config, revision=revision, dtype=torch.float32)
+        with explained_failures(name, revision, bundled):
+            model = auto_class.from_pretrained(name, config=config, revision=revision, dtype=torch.float32)
     else:
         model = auto_class.from_config(config, dtype=torch.float32)
     if not answers_questions:
