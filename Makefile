@@ -53,6 +53,7 @@ demo: setup
 	@echo "The report is runs/demo/traybake.html"
 
 bench: setup
+	$(BIN)/python -u benchmarks/propara_speed.py --int8
 	$(BIN)/python -u benchmarks/propara.py
 	$(BIN)/python -u benchmarks/tasks.py
 	$(BIN)/python -u benchmarks/whole_analysis.py

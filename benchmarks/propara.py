@@ -1,4 +1,4 @@
-"""Speed and memory of the bundled ProPara model, beside the paper's. Run it with `make bench`."""
+"""Start-up, memory and training time of the bundled ProPara model. Run it with `make bench`."""
 
 import json
 import os
@@ -23,16 +23,14 @@ from workloads import (
     paper_model,
     procedure,
     seconds,
-    typical_paragraphs,
-    without_entity_layers,
 )
 
 from cgli_allennlp.pretrained import model_path
+from cgli_allennlp.propara.formats import read_paragraphs
 from cgli_allennlp.propara.reader import ProParaReader
 from cgli_allennlp.propara.types import Paragraph
 
 ALLENNLP = str(Path(sys.executable).with_name("allennlp"))
-SAMPLE_PARAGRAPHS = 5
 TRAINING_PARAGRAPHS = 80
 SIZES = ((20, 5), (200, 5), (20, 50), (200, 50))
 
@@ -40,37 +38,30 @@ SIZES = ((20, 5), (200, 5), (20, 50), (200, 50))
 @torch.no_grad()
 def predict(model: Model, paragraphs: Sequence[Paragraph]) -> None:
     # Decoding copies its results to the CPU, so a GPU has finished when this returns.
-    for paragraph in paragraphs:
-        model.make_output_human_readable(model([paragraph]))
+    model.make_output_human_readable(model(list(paragraphs)))
 
 
 def command(*arguments: object) -> Callable[[], object]:
     return lambda: subprocess.run(list(map(str, arguments)), check=True, capture_output=True)
 
 
-def throughput(device: int) -> None:
-    sample, rates = typical_paragraphs(SAMPLE_PARAGRAPHS), []
-    print(f"\nParagraphs per second on {'the CPU' if device < 0 else torch.cuda.get_device_name(device)}")
-    for name, build, repeats in (
-        ("paper, RoBERTa-large", lambda: paper_model(device, large=True), 1),
-        ("paper, tinyroberta", lambda: paper_model(device, large=False), 1),
-        ("bundled", lambda: bundled_model(device), 5),
-        ("no entity layers", lambda: without_entity_layers(device), 5),
-        *([("bundled, int8", lambda: bundled_model(int8=True), 5)] if device < 0 else []),
-    ):
-        model = build()
-        predict(model, sample[:1])
-        rates.append(len(sample) / seconds(lambda model=model: predict(model, sample), repeats))
+def throughput_on_gpu() -> None:
+    dev, rates = read_paragraphs(DEV), []
+    print(f"\nParagraphs per second on {torch.cuda.get_device_name()}")
+    for name, build in (("paper, RoBERTa-large", paper_model), ("bundled", bundled_model)):
+        model = build(0)
+        predict(model, dev[:1])
+        rates.append(len(dev) / seconds(lambda model=model: predict(model, dev), 3))
         print(f"  {name:24}{rates[-1]:8.3f}{rates[-1] / rates[0]:8.1f}x")
 
 
 def start_up() -> None:
-    imports = command(sys.executable, "-c", "import torch; from transformers import RobertaModel")
+    imports = command(sys.executable, "-c", "import torch; from transformers import DebertaV2Model")
     unseen = ROOT / "fixtures/propara/unseen.jsonl"
     prediction = command(ALLENNLP, "predict", model_path("propara"), unseen)
     baseline, ours = seconds(imports, 3), seconds(prediction, 3)
     print("\nStart-up, in seconds")
-    print(f"  {'import torch and RobertaModel':40}{baseline:6.1f}")
+    print(f"  {'import torch and DebertaV2Model':40}{baseline:6.1f}")
     print(f"  {'allennlp predict, one paragraph, to exit':40}{ours:6.1f}{ours / baseline:6.2f}x")
 
 
@@ -122,8 +113,8 @@ def main() -> None:
     if not DEV.exists():
         sys.exit(f"error: {DEV} is missing. Run `cgli data propara`.")
     print(f"torch {torch.__version__}, {torch.get_num_threads()} threads, {os.cpu_count()} cores")
-    for device in (-1, 0) if torch.cuda.is_available() else (-1,):
-        throughput(device)
+    if torch.cuda.is_available():
+        throughput_on_gpu()
     start_up()
     scaling()
     training()

@@ -13,7 +13,6 @@ from allennlp.models import Model, load_archive
 from transformers import AutoConfig
 
 from cgli_allennlp.io.data_folder import data_folder
-from cgli_allennlp.modules.quantization import quantize
 from cgli_allennlp.modules.transformer import Transformer
 from cgli_allennlp.pretrained import model_path
 from cgli_allennlp.propara.formats import read_paragraphs
@@ -32,18 +31,8 @@ _ROBERTA_LARGE = {
 }
 
 
-def bundled_model(device: int = -1, int8: bool = False) -> Model:
-    model = load_archive(model_path("propara"), cuda_device=device).model.eval()
-    if int8:
-        quantize(model)
-    return model
-
-
-def without_entity_layers(device: int) -> Model:
-    """The bundled weights with every layer shared. Its answers are off, but its cost is that variant's."""
-    model = bundled_model(device)
-    model.encoder._entity_layers = 0
-    return model
+def bundled_model(device: int = -1) -> Model:
+    return load_archive(model_path("propara"), cuda_device=device).model.eval()
 
 
 def save_roberta_config(folder: str, large: bool) -> None:
@@ -57,18 +46,9 @@ def random_roberta(large: bool) -> Transformer:
         return Transformer(folder, load_weights=False, tokenizer_name=TOKENIZER)
 
 
-def paper_model(device: int, large: bool) -> Model:
-    model = Cgli(Vocabulary(), random_roberta(large))
+def paper_model(device: int) -> Model:
+    model = Cgli(Vocabulary(), random_roberta(large=True))
     return model.to(torch.device("cpu" if device < 0 else device)).eval()
-
-
-def typical_paragraphs(count: int) -> list[Paragraph]:
-    """Dev paragraphs at evenly spaced ranks of size."""
-    paragraphs = sorted(
-        read_paragraphs(DEV),
-        key=lambda one: len(one.entities) * len(one.sentences) * len("".join(one.sentences)),
-    )
-    return [paragraphs[(2 * index + 1) * len(paragraphs) // (2 * count)] for index in range(count)]
 
 
 def procedure(sentences: int, entities: int) -> Paragraph:

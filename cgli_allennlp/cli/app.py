@@ -14,6 +14,7 @@ import typer
 from cgli_allennlp.cli.analyze import analyze
 from cgli_allennlp.cli.bundle import bundle
 from cgli_allennlp.cli.check import check
+from cgli_allennlp.cli.cross_validate import cross_validate
 from cgli_allennlp.cli.data import data
 from cgli_allennlp.cli.doctor import doctor
 from cgli_allennlp.cli.export import export
@@ -41,7 +42,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 _FOR_EVERYONE = (setup, doctor, analyze, check, serve, report)
-_FOR_RESEARCH = (init, data, model, score, export, self_train, seeds, bundle, mine, methods)
+_FOR_RESEARCH = (init, data, model, score, export, self_train, seeds, cross_validate, bundle, mine, methods)
 for command in (*_FOR_EVERYONE, *_FOR_RESEARCH):
     app.command()(command)
 

@@ -7,7 +7,6 @@ import typer
 
 from cgli_allennlp.cli.training_options import Folder, Overrides, Packages
 from cgli_allennlp.host.setup.installation import require_toolkit
-from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.text.spelling import upper_first
 
 _HEADINGS = {"precision": "P", "recall": "R", "f1": "F1"}
@@ -23,16 +22,13 @@ def seeds(
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object per row.")] = False,
 ) -> None:
     """Train configs over several seeds, and print their mean, 95% interval, best and significance."""
-    if len({path.stem for path in configs}) < len(configs):
-        raise InputError("two configs have the same file name, which names their runs. Rename one.")
     require_toolkit()
     from cgli_allennlp.experiments import runs
     from cgli_allennlp.experiments.seeds import compare
     from cgli_allennlp.plugin.toolkit import toolkit
 
     with toolkit(packages or ()):
-        loaded = {path.stem: runs.load_config(path, overrides) for path in configs}
-        rows = compare(loaded, range(1, count + 1), test, folder)
+        rows = compare(runs.load_configs(configs, overrides), range(1, count + 1), test, folder)
     if as_json:
         print(*map(json.dumps, rows), sep="\n")
     else:

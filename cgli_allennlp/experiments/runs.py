@@ -9,6 +9,7 @@ from typing import Any
 from allennlp.commands.train import train_model
 from allennlp.common import Params
 from allennlp.predictors import Predictor
+from more_itertools import chunked
 from tqdm import tqdm
 
 from cgli_allennlp.experiments.scorecards import Scorecard
@@ -18,6 +19,8 @@ from cgli_allennlp.io.text_files import read_text
 
 Config = dict[str, Any]
 
+_BATCH_SIZE = 32
+
 
 def load_config(path: Path, overrides: str) -> Config:
     read_text(path)
@@ -25,6 +28,13 @@ def load_config(path: Path, overrides: str) -> Config:
         return dict(Params.from_file(path, overrides).as_dict(quiet=True))
     except (RuntimeError, ValueError) as error:
         raise InputError(f"{path}: {' '.join(str(error).split())} Mend the config or --overrides.") from None
+
+
+def load_configs(paths: Sequence[Path], overrides: str) -> dict[str, Config]:
+    """Returns the configs by their files' stems, which name their runs."""
+    if len({path.stem for path in paths}) < len(paths):
+        raise InputError("two configs have the same file name, which names their runs. Rename one.")
+    return {path.stem: load_config(path, overrides) for path in paths}
 
 
 class Run:
@@ -49,6 +59,7 @@ class Run:
             device = self._config["trainer"].get("cuda_device", -1)
             predictor = Predictor.from_path(self.archive, cuda_device=device, import_plugins=False)
             with replacing(output) as partial, partial.open("w") as file:
-                for item in tqdm(items, desc=f"predicting {output.name}"):
-                    file.write(predictor.dump_line(predictor.predict_instance(task.instance(item))))
+                for batch in chunked(tqdm(items, desc=f"predicting {output.name}"), _BATCH_SIZE):
+                    outputs = predictor.predict_batch_instance(list(map(task.instance, batch)))
+                    file.writelines(map(predictor.dump_line, outputs))
         return task.read_predictions(str(output))

@@ -28,7 +28,7 @@ def compare(
     configs: Mapping[str, Config], seeds: Sequence[int], test: Path | None, folder: Path
 ) -> list[dict[str, Any]]:
     """One row for each config and split. The best run is the best on dev, in the test rows too."""
-    task = _scorecard(configs)
+    task = scorecard_for(configs)
     dev, *others = (config.get("validation_data_path") for config in configs.values())
     if dev is None or any(path != dev for path in others):
         raise InputError("the configs cannot be compared. Give them all the same validation_data_path.")
@@ -47,7 +47,8 @@ def compare(
     return rows
 
 
-def _scorecard(configs: Mapping[str, Config]) -> Scorecard:
+def scorecard_for(configs: Mapping[str, Config]) -> Scorecard:
+    """Returns the scorecard of the one task that all these configs are for."""
     predictors = {}
     for name, config in configs.items():
         if "type" not in config.get("model", {}):

@@ -94,3 +94,16 @@ def test_int8_still_tells_implausible_stories(bundled_analyzer):
             for predictor in (exact, rounded)
         )
         assert found == pytest.approx(expected, abs=0.2)
+
+
+def test_the_bundles_hold_their_base_in_memory_once(bundled_analyzer):
+    networks = [
+        bundled_analyzer.models.predictor(task)._model.pretrained_parts["transformer"].network
+        for task in ("flow", "propara", "trip")
+    ]
+    for name in (
+        "embeddings.word_embeddings",
+        "encoder.layer.0.output.dense",
+        "encoder.layer.8.output.dense",
+    ):
+        assert len({network.get_submodule(name).weight.data_ptr() for network in networks}) == 1

@@ -121,3 +121,19 @@ def test_bfloat16_reaches_the_papers_encoder_in_training(monkeypatch):
     model.train()(**inputs(instances[:1]))["loss"].backward()
     assert set(products) == {torch.bfloat16}
     assert layer.weight.grad.dtype == torch.float32
+
+
+def test_in_bfloat16_a_text_is_padded_alike_in_any_batch(monkeypatch):
+    monkeypatch.setattr("torch.cpu._is_avx512_bf16_supported", lambda: True)
+    model, instances = model_and_instances("shared pass", bfloat16=True)
+    shapes = record_calls(model)
+
+    def padded_lengths():
+        return sorted(length for rows, length in shapes for _ in range(rows))
+
+    outputs = [output["prediction"] for output in model.forward_on_instances(instances)]
+    together, calls = padded_lengths(), len(shapes)
+    shapes.clear()
+    assert outputs == approximately([model.forward_on_instance(one)["prediction"] for one in instances])
+    assert together == padded_lengths()
+    assert calls < len(shapes)

@@ -10,10 +10,12 @@ from cgli_allennlp.host.registry import patch
 from cgli_allennlp.io.atomic import replacing
 from cgli_allennlp.io.errors import InputError
 
+_FILE_BATCH_SIZE = 32
+
 
 @patch("allennlp.commands.predict")
 def tolerant_prediction(module: Any) -> Iterator[None]:
-    """Read files as people save them, go on after a bad line, and write the output whole."""
+    """Read files as people save them and in batches, go on after a bad line, and write the output whole."""
     yield
 
     class PredictManager(module._PredictManager):
@@ -22,6 +24,9 @@ def tolerant_prediction(module: Any) -> Iterator[None]:
         ) -> None:
             self._is_ours, self._target = hasattr(predictor, "predict_file"), output_file
             super().__init__(predictor, input_file, None if self._is_ours else output_file, *args, **kwargs)
+            if self._batch_size is None:
+                # Whoever writes to a pipe may be waiting for each answer.
+                self._batch_size = _FILE_BATCH_SIZE if self._is_ours and Path(input_file).is_file() else 1
 
         def run(self) -> None:
             if not self._is_ours:
@@ -53,4 +58,12 @@ def tolerant_prediction(module: Any) -> Iterator[None]:
             path = Path(module.cached_path(source) if "://" in source else source)
             return self._predictor.predict_file(path, self._batch_size)
 
+    add_subparser = module.Predict.add_subparser
+
+    def add_subparser_with_open_batch_size(self: Any, parser: Any) -> Any:
+        subparser = add_subparser(self, parser)
+        subparser.set_defaults(batch_size=None)
+        return subparser
+
     module._PredictManager = PredictManager
+    module.Predict.add_subparser = add_subparser_with_open_batch_size

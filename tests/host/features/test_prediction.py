@@ -13,6 +13,7 @@ from pathlib import Path
 
 import pytest
 from allennlp.commands import main
+from allennlp.models import Model
 
 from cgli_allennlp.io.atomic import replacing
 from tests.support import ARCHIVES, call, predict, read_jsonl, run, write_jsonl
@@ -123,3 +124,13 @@ def test_a_full_disk_leaves_the_old_file(tmp_path):
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
         signal.signal(signal.SIGXFSZ, handler)
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("out", "old")]
+
+
+@pytest.mark.parametrize(("options", "batches"), [((), [2]), (("--batch-size", 1), [1, 1])])
+def test_a_file_is_predicted_in_batches_unless_told_otherwise(options, batches, tmp_path, monkeypatch):
+    sizes, forward = [], Model.forward_on_instances
+    monkeypatch.setattr(
+        Model, "forward_on_instances", lambda self, all: sizes.append(len(all)) or forward(self, all)
+    )
+    predict(ARCHIVE, write_jsonl(tmp_path / "in.jsonl", RECORDS), tmp_path, *options)
+    assert sizes == batches
