@@ -9,6 +9,7 @@ from typing import Any
 
 from torch.nn.modules.module import register_module_forward_pre_hook
 
+from cgli_allennlp.serving.watchdog import watched
 from cgli_allennlp.text.english import english
 
 _COMPONENT = "cgli_interruption"
@@ -26,7 +27,7 @@ class OutOfTime(Exception):
 
 @contextmanager
 def interruptible(is_unwanted: threading.Event, max_seconds: float) -> Iterator[None]:
-    """Checks this thread's work before each layer of a network, and before each sentence is parsed.
+    """Checks this thread's work before each layer of a network, before each parse, and often in between.
 
     # Parameters
 
@@ -36,9 +37,16 @@ def interruptible(is_unwanted: threading.Event, max_seconds: float) -> Iterator[
     if not (parser := english()).has_pipe(_COMPONENT):
         parser.component(_COMPONENT, func=_checked)
         parser.add_pipe(_COMPONENT, first=True)
+    wall, process = time.monotonic(), time.process_time()
+
+    def reason_to_stop() -> type[Exception] | None:
+        # Not every system lets one thread read another's processor time, which is below both of these.
+        is_late = min(time.monotonic() - wall, time.process_time() - process) > max_seconds
+        return Interrupted if is_unwanted.is_set() else OutOfTime if is_late else None
+
     token = _limits.set((is_unwanted, time.thread_time() + max_seconds))
     try:
-        with register_module_forward_pre_hook(_check):
+        with register_module_forward_pre_hook(_check), watched(reason_to_stop):
             yield
     finally:
         _limits.reset(token)

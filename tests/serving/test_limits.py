@@ -11,6 +11,7 @@ import torch
 from cgli_allennlp import Analyzer
 from cgli_allennlp.plugin.loading import ModelError
 from cgli_allennlp.serving import shutdown, worker
+from cgli_allennlp.text.passage import aliases
 from cgli_allennlp.text.syntax import parse
 from tests.serving.support import PATIENCE, begin, refusal, send, serving
 from tests.support import TINY_MODELS, forked, wait_for
@@ -18,6 +19,7 @@ from tests.support import TINY_MODELS, forked, wait_for
 STEPS = {
     "layers": lambda: torch.nn.Identity()(0),
     "parses": lambda: parse("Stir the soup."),
+    "plain Python": lambda: aliases("water; " * 1000),
     "download": lambda: time.sleep(0.01),
 }
 SOUP = {"id": "soup", "text": "Boil the leek."}
@@ -46,7 +48,7 @@ def analyzer():
     return Analyzer(**TINY_MODELS)
 
 
-@pytest.mark.parametrize("step", ["layers", "parses"])
+@pytest.mark.parametrize("step", ["layers", "parses", "plain Python"])
 def test_running_work_is_dropped_when_its_client_leaves(step, analyzer, has_begun):
     with serving(analyzer, max_seconds=10 * PATIENCE) as address:
         connection = begin(address, {"repeat": step})
@@ -64,6 +66,11 @@ def test_a_request_that_needs_too_long_is_refused(analyzer):
         page = send("POST", address, data={"text": SOUP["text"]})
         assert page.status_code == 413 and "Boil the leek.</textarea>" in page.text
     assert analyzer.analyze(SOUP).id == "soup"
+
+
+def test_time_runs_out_between_the_models_too(analyzer, has_begun):
+    with serving(analyzer, max_seconds=0.1) as address:
+        assert refusal(begin(address, {"repeat": "plain Python"}))[0] == 413
 
 
 def test_a_stalled_upload_is_refused(analyzer, monkeypatch):
