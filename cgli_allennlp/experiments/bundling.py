@@ -11,6 +11,7 @@ import torch
 from allennlp.models.archival import CONFIG_NAME, load_archive
 
 from cgli_allennlp.host.features.archives import ARCHIVED_FOLDER, extracted_archive, write_version
+from cgli_allennlp.host.features.fine_tuning import STARTING_KEYS
 from cgli_allennlp.io.atomic import replacing
 from cgli_allennlp.io.errors import InputError, located
 from cgli_allennlp.modules.checkpoints import hub_commit
@@ -30,6 +31,9 @@ def _bundle(source: Path, output: Path) -> None:
     if not isinstance(archive.model, TransformerModel):
         raise InputError("this is not one of this package's models. Only those can be bundled.")
     config = archive.config.as_dict(quiet=True)
+    for key in STARTING_KEYS:
+        # They name files on the trainer's machine, and a trained model has no use for them.
+        config["model"].pop(key, None)
     unchanged: set[int] = set()
     for key, part in archive.model.pretrained_parts.items():
         settings = config["model"][key]

@@ -10,6 +10,7 @@ from cgli_allennlp.host.features import (  # noqa: F401
     archives,
     distributed,
     errors,
+    fine_tuning,
     integration,
     precision,
     prediction,

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
+from itertools import pairwise, product
 from typing import Any
 
 import torch
@@ -23,8 +24,8 @@ from cgli_allennlp.propara.formats.json_records import to_json
 from cgli_allennlp.propara.metrics import DocumentScore
 from cgli_allennlp.propara.reading import Reading, padded_emissions
 from cgli_allennlp.propara.span_head import NO_SPAN, SpanScores
-from cgli_allennlp.propara.tags import Tag
-from cgli_allennlp.propara.types import ABSENT, Action, Paragraph
+from cgli_allennlp.propara.tags import Tag, tags_of
+from cgli_allennlp.propara.types import ABSENT, Action, Entity, Paragraph
 from cgli_allennlp.text.passage import Passage
 
 # The emission of a change in a window that does not name the entity.
@@ -92,7 +93,7 @@ class Cgli(TransformerModel):
             and self.encoder.piece_dim == transformer.hidden_size
         ):
             self.span_transform, self.span_head = deepcopy(transformer.span_head)
-        self.crf = PriorCrf(len(Tag)) if use_crf else None
+        self.crf = PriorCrf(len(Tag), _sensible_transitions()) if use_crf else None
         self._use_prior = use_prior
         self._all_occurrences = all_occurrences
         self._span_target = span_target
@@ -104,7 +105,6 @@ class Cgli(TransformerModel):
         self._window_sentences = window_sentences
         self._document_score = DocumentScore()
         self._impossible_sequences = 0
-        self._has_prior = False
 
     def forward(
         self,
@@ -112,13 +112,8 @@ class Cgli(TransformerModel):
         tags: Tensor | None = None,
         locations: list[list[list[Occurrences]]] | None = None,
     ) -> dict[str, Any]:
-        if self.training and not self._has_prior:
-            # Once, because reading the flag waits for a GPU.
-            if self.crfs_awaiting_prior():
-                raise ConfigurationError(
-                    'The CRF has no prior. Add "count_transitions" to trainer.callbacks.'
-                )
-            self._has_prior = True
+        if self.training:
+            self.require_priors()
         windows = []
         for one in paragraph:
             with located(one.label):
@@ -162,8 +157,11 @@ class Cgli(TransformerModel):
             self._impossible_sequences = 0
         return metrics
 
+    def crfs(self) -> dict[str, PriorCrf]:
+        return {"actions": self.crf} if self.crf else {}
+
     def crfs_awaiting_prior(self) -> dict[str, PriorCrf]:
-        return {"actions": self.crf} if self.crf and self._use_prior and not self.crf.has_prior else {}
+        return self.crfs() if self.crf and self._use_prior and not self.crf.has_prior else {}
 
     def tag_sequences(self, instance: Instance) -> dict[str, list[list[int]]]:
         if "tags" not in instance:
@@ -274,3 +272,9 @@ class Cgli(TransformerModel):
             action_loss = action_loss * len(gold) / mask.sum()
         location_loss = sum(reading.location_loss for reading in readings)
         return (action_loss + self._span_loss_weight * location_loss) / len(gold)
+
+
+def _sensible_transitions() -> set[tuple[int | None, int | None]]:
+    """Returns every transition that some grid has. Four states are enough to show them all."""
+    rows = (Entity.from_states("", states) for states in product((ABSENT, "here", "there"), repeat=4))
+    return {pair for row in rows for pair in pairwise([None, *tags_of(row), None])}

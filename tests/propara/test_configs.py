@@ -24,7 +24,10 @@ def states(config, passage=PASSAGE):
     return build_model(config).encoder(passage).states
 
 
-@pytest.mark.parametrize("config", sorted(CONFIGS.glob("propara/**/*.jsonnet")), ids=lambda path: path.stem)
+FROM_A_BASE = sorted(path for path in CONFIGS.glob("propara/**/*.jsonnet") if path.stem != "fine_tune")
+
+
+@pytest.mark.parametrize("config", FROM_A_BASE, ids=lambda path: path.stem)
 def test_config_trains_and_its_archive_loads(config, tmp_path):
     quick = {"trainer.num_epochs": 1, "dataset_reader.max_instances": 6}
     train(tmp_path, config, quick | (TINY_LAYERS if config.stem == "cpu" else {}))

@@ -1,7 +1,8 @@
 """A CRF whose transitions start from counts in the training data (CGLI, section 3)."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from itertools import pairwise, product
 
 import torch
 from allennlp.modules import ConditionalRandomField
@@ -26,35 +27,73 @@ class PriorCrf(ConditionalRandomField):
     which are wrong under a prior. The first ignores the forbidden transitions. The second charges them only
     10,000, which emissions can outweigh, and can return its start or end as a tag if no path is possible.
     The toolkit has no marginals.
+
+    # Parameters
+
+    num_tags : How many tags there are.
+    sensible : The transitions that smoothing may allow, with None for the start and the end. By default, all.
     """
 
     has_prior: Tensor
+    _is_sensible: Tensor
 
-    def __init__(self, num_tags: int) -> None:
+    def __init__(
+        self, num_tags: int, sensible: Iterable[tuple[int | None, int | None]] | None = None
+    ) -> None:
         super().__init__(num_tags)
+        start, end = num_tags, num_tags + 1
+        is_sensible = torch.zeros(end + 1, end + 1, dtype=torch.bool)
+        for old, new in product([*range(num_tags), None], repeat=2) if sensible is None else sensible:
+            is_sensible[start if old is None else old, end if new is None else new] = True
+        is_sensible[start, end] = False
+        self.register_buffer("_is_sensible", is_sensible, persistent=False)
         # Saved with the weights, so that a recovered run does not start from the counts again.
         self.register_buffer("has_prior", torch.tensor(False))
 
     def count_transitions(self, sequences: Iterable[Sequence[int]]) -> Tensor:
         """Count in the toolkit's layout, where two more rows and columns stand for start and end."""
-        start, end = self.num_tags, self.num_tags + 1
-        counts = [[0] * (end + 1) for _ in range(end + 1)]
+        counts = [[0] * (self.num_tags + 2) for _ in range(self.num_tags + 2)]
         for tags in sequences:
-            for previous, tag in pairwise([start, *tags, end]):
+            for previous, tag in self._transitions_of(tags):
                 counts[previous][tag] += 1
         return torch.tensor(counts)
 
+    def count_forbidden(self, sequences: Iterable[Sequence[int]]) -> int:
+        """Returns how many of the `sequences` have a transition that the prior forbids."""
+        allowed = self._constraint_mask.tolist()
+        return sum(not all(allowed[old][new] for old, new in self._transitions_of(one)) for one in sequences)
+
+    def count_unlike_the_rest(self, sequences: Iterable[Sequence[int]]) -> int:
+        """Returns how many of the `sequences` would be forbidden by a prior from all the others."""
+        each = [set(self._transitions_of(tags)) for tags in sequences]
+        holders = Counter(transition for own in each for transition in own)
+        return sum(any(holders[transition] == 1 for transition in own) for own in each)
+
     @torch.no_grad()
-    def set_prior(self, counts: Tensor) -> None:
-        """Score u -> v as log(count(u, v) / count(u)), and forbid it if it was never seen."""
-        seen, tags = counts > 0, self.num_tags
-        scores = torch.where(seen, (counts / counts.sum(1, keepdim=True)).log(), 0)
-        self.transitions.copy_(scores[:tags, :tags])
-        self.start_transitions.copy_(scores[tags, :tags])
-        self.end_transitions.copy_(scores[:tags, tags + 1])
+    def set_prior(self, counts: Tensor, smoothing: float = 0.0) -> None:
+        """Scores u -> v as log(count(u, v) / count(u)), and forbids it if that count is 0.
+
+        `smoothing` is first added to the `counts` of all the sensible transitions.
+        """
+        scores = self._log_shares(counts, smoothing)
+        for own, new in self._with_parts_of(scores.where(scores.isfinite(), 0)):
+            own.copy_(new)
         # The mask is apart from the scores, so neither gradients nor weight decay can lift it.
-        self._constraint_mask.copy_(seen)
+        self._constraint_mask.copy_(scores.isfinite())
         self.has_prior.fill_(True)
+
+    @torch.no_grad()
+    def lift_bans(self, counts: Tensor, smoothing: float) -> None:
+        """Allows each sensible transition that is forbidden, and leaves the others' scores as they are.
+
+        Its score comes from `counts` and `smoothing`, but starts no higher than any that was allowed.
+        """
+        allowed = self._constraint_mask.bool()
+        lowest = torch.cat([own[is_allowed] for own, is_allowed in self._with_parts_of(allowed)]).min()
+        scores = self._log_shares(counts, smoothing).minimum(lowest)
+        for own, new in self._with_parts_of(scores.where(self._is_sensible & ~allowed, torch.nan)):
+            own.copy_(own.where(new.isnan(), new))
+        self._constraint_mask.copy_(allowed | self._is_sensible)
 
     def constrained_transitions(self) -> chains.Transitions:
         allowed, tags = self._constraint_mask.bool(), self.num_tags
@@ -95,6 +134,22 @@ class PriorCrf(ConditionalRandomField):
 
     def marginals(self, inputs: Tensor, mask: Tensor | None = None) -> Tensor:
         return chains.marginals(*_prepared(inputs, mask), self.constrained_transitions()).float()
+
+    def _transitions_of(self, tags: Sequence[int]) -> Iterable[tuple[int, int]]:
+        return pairwise([self.num_tags, *tags, self.num_tags + 1])
+
+    def _log_shares(self, counts: Tensor, smoothing: float) -> Tensor:
+        smoothed = counts.to(self._is_sensible.device) + smoothing * self._is_sensible
+        return (smoothed / smoothed.sum(1, keepdim=True)).log()
+
+    def _with_parts_of(self, table: Tensor) -> list[tuple[Tensor, Tensor]]:
+        """Pairs each of the three parameters with its part of a table in the toolkit's layout."""
+        tags = self.num_tags
+        return [
+            (self.transitions, table[:tags, :tags]),
+            (self.start_transitions, table[tags, :tags]),
+            (self.end_transitions, table[:tags, tags + 1]),
+        ]
 
 
 def _with_ends(emissions: Tensor, mask: Tensor, start: Tensor, end: Tensor) -> Tensor:

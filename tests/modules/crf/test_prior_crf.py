@@ -128,3 +128,28 @@ def test_an_impossible_sequence_adds_nothing_to_the_loss():
 def test_a_length_with_no_possible_path_still_gets_probabilities():
     marginals = crf_for([[0, 1]]).marginals(torch.zeros(1, 5, TAGS))
     assert torch.allclose(marginals.sum(-1), torch.ones(1, 5))
+
+
+@given(sequences)
+def test_sequences_unlike_the_rest_are_those_that_the_others_would_forbid(sequences):
+    crf, forbidden = PriorCrf(3), 0
+    for index, tags in enumerate(sequences):
+        crf.set_prior(crf.count_transitions(sequences[:index] + sequences[index + 1 :]))
+        is_possible = crf.is_possible(torch.tensor([tags]), torch.ones(1, len(tags), dtype=torch.bool))
+        assert crf.count_forbidden([tags]) == (not is_possible)
+        forbidden += not is_possible
+    assert crf.count_unlike_the_rest(sequences) == forbidden
+
+
+def test_smoothing_allows_only_sensible_transitions():
+    crf = PriorCrf(2, [(None, 0), (0, 0), (0, 1), (0, None), (1, None)])
+    counts = crf.count_transitions([[0, 0, 0]])
+    crf.set_prior(counts, smoothing=1)
+    assert crf.transitions[0].exp().tolist() == pytest.approx([3 / 6, 1 / 6])
+    assert [crf.count_forbidden([tags]) for tags in ([0, 1], [1], [0, 1, 0])] == [0, 1, 1]
+
+    crf.set_prior(counts)
+    crf.lift_bans(crf.count_transitions([[0, 1]]), smoothing=1)
+    # What was allowed keeps its score, and what is new is no likelier than the rarest of those.
+    assert crf.transitions[0].exp().tolist() == pytest.approx([2 / 3, 1 / 3])
+    assert [crf.count_forbidden([tags]) for tags in ([0, 1], [1], [0, 1, 0])] == [0, 1, 1]

@@ -1,0 +1,112 @@
+"""Patches that let a short config start from one of our archives, and give an archive that stands alone."""
+
+from collections.abc import Iterator
+from functools import wraps
+from inspect import signature
+from pathlib import Path
+from typing import Any
+
+from cgli_allennlp.host.features.archives import _check, extracted_archive
+from cgli_allennlp.host.registry import patch
+from cgli_allennlp.io.errors import InputError, located
+from cgli_allennlp.io.json_lines import JsonObject, parse_object
+from cgli_allennlp.io.text_files import read_text
+from cgli_allennlp.pretrained import model_path
+
+# The toolkit drops both keys when it loads a trained model, which has its own weights.
+SOURCE_KEY = "pretrained_file"
+STARTING_KEYS = (SOURCE_KEY, "initializer")
+
+
+@patch("allennlp.commands.train")
+def standalone_fine_tuning(module: Any) -> Iterator[None]:
+    """The toolkit saves `from_archive` as the model's whole config, so the result needs its source."""
+    yield
+    train_model = module.train_model
+
+    @wraps(train_model)
+    def train_spelt_out(*args: Any, **kwargs: Any) -> Any:
+        arguments = signature(train_model).bind(*args, **kwargs).arguments
+        config, folder = arguments["params"].params, Path(arguments["serialization_dir"])
+        if (spelt := spelt_out(config)) is not config:
+            config.update(spelt)
+            source = config["model"][SOURCE_KEY]
+            if arguments.get("force") and Path(source).resolve().is_relative_to(folder.resolve()):
+                raise InputError(f"{source}: --force would delete it before it is read. Use a new folder.")
+        return train_model(*args, **kwargs)
+
+    module.train_model = train_spelt_out
+
+
+@patch("allennlp.common.params")
+def bundled_models_variable(module: Any) -> Iterator[None]:
+    """A config cannot otherwise know where the package is installed."""
+    yield
+    variables = module._environment_variables
+    module._environment_variables = lambda: variables() | {"CGLI_MODELS": str(model_path("").parent)}
+
+
+@patch("allennlp.confidence_checks.normalization_bias_verification")
+def bias_before_layer_norm(module: Any) -> Iterator[None]:
+    """The check stops a run for a bias that normalisation cancels. A layer norm cancels none."""
+    yield
+    check = module.NormalizationBiasVerification
+    initialize = check.__init__
+
+    @wraps(initialize)
+    def initialize_for_our_models(self: Any, model: Any) -> None:
+        initialize(self, model)
+        if _is_ours(model):
+            self.normalization_layers = tuple(set(check.normalization_layers) - {module.nn.LayerNorm})
+
+    check.__init__ = initialize_for_our_models
+
+
+def spelt_out(config: JsonObject) -> JsonObject:
+    """Returns the training `config` with its source's model in place of `from_archive`, if that is ours.
+
+    Any other keys beside `archive_file` change the source's. The source still gives the first weights.
+    """
+    from allennlp.common.file_utils import cached_path
+    from allennlp.models import Model
+
+    given = config.get("model")
+    if not isinstance(given, dict) or given.get("type") != "from_archive" or "archive_file" not in given:
+        return config
+    archive = given["archive_file"]
+    with located(archive), extracted_archive(cached_path(archive)) as folder:
+        _check(Path(folder))
+        source = parse_object(read_text(Path(folder, "config.json")))
+    settings = _as_object(source["model"])
+    model = Model.resolve_class_name(settings["type"])[0]
+    if not _is_ours(model):
+        return config
+    for key in model.pretrained_keys:
+        # The result has every weight.
+        (settings.get(key) or {}).pop("bundled", None)
+    kept = {key: value for key, value in settings.items() if key not in STARTING_KEYS}
+    changes = {key: value for key, value in given.items() if key not in ("type", "archive_file")}
+    settings = _merged(kept, changes) | {SOURCE_KEY: str(archive)}
+    # What a reader and its model both take, such as a story's attributes, must agree.
+    shared = (_as_object(source["dataset_reader"]).keys() & settings.keys()) - {"type"}
+    readers = (key for key in ("dataset_reader", "validation_dataset_reader") if config.get(key))
+    inherited = {key: settings[key] for key in shared}
+    return config | {key: inherited | _as_object(config[key]) for key in readers} | {"model": settings}
+
+
+def _as_object(part: JsonObject | str) -> JsonObject:
+    return {"type": part} if isinstance(part, str) else part
+
+
+def _is_ours(model: object) -> bool:
+    return hasattr(model, "pretrained_keys")
+
+
+def _merged(old: Any, new: Any) -> Any:
+    """A part of another type starts afresh, since it has other keys."""
+    if not (isinstance(old, dict) and isinstance(new, dict)) or new.get("type") not in (
+        None,
+        old.get("type"),
+    ):
+        return new
+    return old | {key: _merged(old.get(key), value) for key, value in new.items()}
