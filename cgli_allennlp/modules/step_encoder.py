@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 from allennlp.common import Registrable
+from allennlp.common.checks import ConfigurationError
+from allennlp.common.util import sanitize
 from more_itertools import constrained_batches
 from torch import Tensor
 
@@ -31,6 +34,10 @@ class StepEncoding:
     # Shape: (n, state_dim). Each sentence apart from any entity, if the encoder has that.
     sentences: Tensor | None = None
 
+    def to_json(self) -> dict[str, Any]:
+        """Returns the members as lists, for `capture_model_internals`."""
+        return {name: sanitize(value) for name, value in vars(self).items() if value is not None}
+
 
 class StepEncoder(torch.nn.Module, Registrable):
     """Encodes one passage. The model cuts a long one into windows that fit, and passes `transformer`."""
@@ -47,6 +54,8 @@ class StepEncoder(torch.nn.Module, Registrable):
     def __init__(self, transformer: Transformer) -> None:
         super().__init__()
         self.transformer = transformer
+        # Every encoding passes through it, also those of a batch, so that a hook on it sees them all.
+        self.encodings = torch.nn.Identity()
 
     @property
     def state_dim(self) -> int:
@@ -76,6 +85,41 @@ class StepEncoder(torch.nn.Module, Registrable):
     def encode_batch(self, passages: Sequence[Passage]) -> Iterator[StepEncoding]:
         """Yields each passage's encoding, in order. Override this to let them share transformer calls."""
         return map(self, passages)
+
+    def encode(self, passages: Sequence[Passage]) -> Iterator[StepEncoding]:
+        """Yields what `encode_batch` does, once its shapes are checked. Models call this."""
+        encodings = iter(self.encode_batch(passages))
+        for passage in passages:
+            encoding = next(encodings, None)
+            self._check(encoding, passage)
+            yield self.encodings(encoding)
+
+    def _check(self, encoding: object, passage: Passage) -> None:
+        name, entities, steps = type(self).__name__, len(passage.entities), len(passage.sentences)
+        if not isinstance(encoding, StepEncoding):
+            raise ConfigurationError(
+                f"{name} gave a {type(encoding).__name__}. Return one StepEncoding for each passage."
+            )
+        shapes = {"states": ("entities, sentences + 1, state_dim", [(entities, steps + 1, self.state_dim)])}
+        if encoding.sentences is not None:
+            shapes["sentences"] = ("sentences, state_dim", [(steps, self.state_dim)])
+        if self.needs_initial_state:
+            sizes = (steps + 1, 1 + len(encoding.spans))
+            shapes["pieces"] = (
+                "entities, sentences + 1, 1 + spans, piece_dim",
+                [(entities, *sizes, self.piece_dim)],
+            )
+            shapes["visible"] = ("sentences + 1, 1 + spans", [sizes])
+        else:
+            shapes["states"][1].append((entities, steps, self.state_dim))
+        for member, (meaning, accepted) in shapes.items():
+            value = getattr(encoding, member)
+            found = tuple(value.shape) if isinstance(value, Tensor) else type(value).__name__
+            if found not in accepted:
+                raise ConfigurationError(
+                    f"{name} gave `{member}` as {found}. Return a tensor of shape ({meaning}), which is "
+                    f"{accepted[0]} for {entities} entities and {steps} sentences."
+                )
 
 
 class BatchingStepEncoder(StepEncoder):

@@ -33,10 +33,10 @@ class RecordPredictor(Predictor):
         dataset_reader: DatasetReader,
         frozen: bool = True,
         int8: bool = False,
-        entity_finder: str | None = None,
+        entity_finder: EntityFinder | str | JsonObject | None = None,
     ) -> None:
         super().__init__(model, dataset_reader, frozen)
-        self.find_entities = EntityFinder.by_name(entity_finder or self.default_entity_finder)()
+        self.find_entities = EntityFinder.of(entity_finder or self.default_entity_finder)
         if int8:
             quantize(model)
 

@@ -1,16 +1,32 @@
 """Chooses the entities to track, where the user names none."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from copy import deepcopy
+from typing import Any
 
-from allennlp.common import Registrable
+from allennlp.common import Params, Registrable
 
+from cgli_allennlp.io.components import CheckedResults
 from cgli_allennlp.text.participants import participants
 from cgli_allennlp.text.syntax import Parsed, parse
 from cgli_allennlp.text.things import names_of, things_in
 
 
-class EntityFinder(Registrable):
+class EntityFinder(Registrable, CheckedResults):
+    """Names the things that a text is about."""
+
     default_implementation = "participants"
+    checked_method = "__call__"
+
+    @classmethod
+    def of(cls, choice: "EntityFinder | str | Mapping[str, Any]") -> "EntityFinder":
+        """Returns the finder that `choice` is, or names, or describes with a "type" and keys."""
+        if isinstance(choice, EntityFinder):
+            return choice
+        finder: EntityFinder = cls.from_params(
+            Params(deepcopy(dict(choice))) if isinstance(choice, Mapping) else choice
+        )
+        return finder
 
     def __call__(self, sentences: Sequence[str], prompt: str = "") -> list[str]:
         """Names, each with its aliases after ";"."""

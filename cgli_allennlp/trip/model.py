@@ -104,7 +104,6 @@ class CgliStory(TransformerModel):
         self._state_weight = state_weight
         self._loss_per_step = loss_per_step
         self._window_sentences = window_sentences
-        self._has_priors = False
         self._story_score, self._calibration_fit = StoryScore(), CalibrationFit()
 
     def forward(self, example: list[Example], verdicts: list[list[Verdict]] | None = None) -> dict[str, Any]:
@@ -151,7 +150,7 @@ class CgliStory(TransformerModel):
 
     def _read(self, windows: Mapping[Passage, list[Window]]) -> dict[Passage, Reading]:
         parts = (window.cut(self._asked(passage)) for passage, own in windows.items() for window in own)
-        encodings = self.encoder.encode_batch(list(map(self._asked, parts)))
+        encodings = self.encoder.encode(list(map(self._asked, parts)))
         return {passage: self._joined(passage, own, encodings) for passage, own in windows.items()}
 
     def _joined(self, passage: Passage, windows: list[Window], encodings: Iterator[StepEncoding]) -> Reading:
@@ -217,10 +216,7 @@ class CgliStory(TransformerModel):
                 )
 
     def _check_training(self, examples: list[Example], verdicts: object) -> None:
-        # Once, because reading each CRF's flag waits for a GPU.
-        if not self._has_priors and self.crfs_awaiting_prior():
-            raise ConfigurationError('The CRFs have no prior. Add "count_transitions" to trainer.callbacks.')
-        self._has_priors = True
+        self.require_priors()
         if verdicts is None:
             raise ConfigurationError(f"Training needs labels, but {examples[0].label} has none. Add them.")
         if any(example.split == "test" for example in examples):
