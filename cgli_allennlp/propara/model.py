@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
+from dataclasses import replace
 from itertools import pairwise, product
 from typing import Any
 
@@ -111,7 +112,12 @@ class Cgli(TransformerModel):
         paragraph: list[Paragraph],
         tags: Tensor | None = None,
         locations: list[list[list[Occurrences]]] | None = None,
+        focus: list[int] | None = None,
     ) -> dict[str, Any]:
+        """Predicts each `paragraph`'s grid, and gives the loss of its `tags` and `locations` if it has them.
+
+        With `focus`, the loss is that of one entity in each paragraph, which still sees the others.
+        """
         if self.training:
             self.require_priors()
         windows = []
@@ -119,13 +125,24 @@ class Cgli(TransformerModel):
             with located(one.label):
                 windows.append(self._windows(one.passage))
         targets = locations and list(map(self._targets, paragraph, locations))
+        if focus and targets:
+            targets = [
+                [row if index == kept else [()] * len(row) for index, row in enumerate(rows)]
+                for rows, kept in zip(targets, focus, strict=True)
+            ]
         readings = self._read([one.passage for one in paragraph], windows, targets)
         output: dict[str, Any] = {}
-        if tags is not None:
+        if tags is not None and focus:
+            alone = [
+                replace(one, emissions=[one.emissions[kept]])
+                for one, kept in zip(readings, focus, strict=True)
+            ]
+            output["loss"] = self._loss(alone, tags[range(len(tags)), focus].unsqueeze(1))
+        elif tags is not None:
             output["loss"] = self._loss(readings, tags)
         if not self.training:
             output["prediction"] = self.decode(paragraph, readings)
-            if tags is not None:
+            if tags is not None and not focus:
                 self._document_score(output["prediction"], paragraph)
         return output
 
@@ -181,7 +198,7 @@ class Cgli(TransformerModel):
         targets: list[list[list[Occurrences]]] | None,
     ) -> list[Reading]:
         passages = list(map(self.encoder.as_read, passages))
-        encodings = self.encoder.encode_batch(
+        encodings = self.encoder.encode(
             [
                 one.cut(passage)
                 for passage, own in zip(passages, windows, strict=True)

@@ -1,24 +1,29 @@
 """One or two stories in, and their plausibility, conflicts and states out."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import torch
 from allennlp.data import Instance
+from allennlp.data.fields import MetadataField
 from allennlp.predictors import Predictor
 
 from cgli_allennlp.documents.completion import completed
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.json_lines import JsonObject
-from cgli_allennlp.plugin.predictor import RecordPredictor
+from cgli_allennlp.plugin.interpretation import InterpretablePredictor
+from cgli_allennlp.text.passage import Passage
 from cgli_allennlp.trip.attributes import Attributes
 from cgli_allennlp.trip.formats.json_records import from_json, story_records
 from cgli_allennlp.trip.model import CgliStory
 from cgli_allennlp.trip.reader import unlabelled_instance
-from cgli_allennlp.trip.types import Entity, Story
+from cgli_allennlp.trip.types import Entity, Story, Verdict
 
 
 @Predictor.register("trip")
-class TripPredictor(RecordPredictor):
+class TripPredictor(InterpretablePredictor):
+    """Says whether a story is plausible, which of its sentences conflict, and what state each thing is in."""
+
     kind = "example"
     default_entity_finder = "all_things"
     _model: CgliStory
@@ -46,3 +51,29 @@ class TripPredictor(RecordPredictor):
 
     def without_labels(self, instance: Instance) -> Instance:
         return unlabelled_instance(instance["example"].metadata)
+
+    def predictions_to_labeled_instances(self, instance: Instance, outputs: JsonObject) -> list[Instance]:
+        """Returns one instance, whose loss is that of the predicted plausibility and conflict alone."""
+        example, predicted = instance["example"].metadata, outputs["prediction"]
+        verdicts = []
+        for index, story in enumerate(predicted["stories"]):
+            is_alone = predicted["plausible_story"] is None
+            is_plausible = story["plausibility"] >= 0.5 if is_alone else index == predicted["plausible_story"]
+            conflict = tuple(story["conflict"]) if story["conflict"] and not is_plausible else None
+            verdicts.append(Verdict(is_plausible, conflict))
+        bare = (Story(one.sentences, tuple(map(Entity, one.passage.entities))) for one in example.stories)
+        labelled = unlabelled_instance(replace(example, stories=tuple(bare), plausible_story=None))
+        labelled.add_field("verdicts", MetadataField(verdicts))
+        return [labelled]
+
+    def passages(self, instance: Instance) -> list[Passage]:
+        return [story.passage for story in instance["example"].metadata.stories]
+
+    def answer(self, instance: Instance) -> JsonObject:
+        verdicts = instance["verdicts"].metadata
+        return {
+            "stories": [
+                {"is_plausible": one.is_plausible, "conflict": one.conflict and list(one.conflict)}
+                for one in verdicts
+            ]
+        }
