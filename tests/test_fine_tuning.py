@@ -2,6 +2,8 @@
 
 import json
 import logging
+import re
+import shlex
 import shutil
 import tarfile
 from pathlib import Path
@@ -13,14 +15,17 @@ from allennlp.common import Params
 from allennlp.common.checks import ConfigurationError
 from allennlp.models import load_archive
 
+from cgli_allennlp.host.features import fine_tuning
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.pretrained import model_path
+from cgli_allennlp.propara.formats import read_paragraphs
 from cgli_allennlp.propara.tags import Tag
 from tests.support import (
     ARCHIVES,
     CONFIGS,
     CPU,
     FIXTURES,
+    ROOT,
     TINY_LAYERS,
     build_model,
     call,
@@ -78,10 +83,36 @@ def test_the_result_starts_from_its_source_and_outlives_it(task, tmp_path):
     assert len(read_jsonl(predict(result, unseen, tmp_path))) == len(read_jsonl(unseen))
 
 
-def test_a_bundle_is_fine_tuned_bundled_and_fine_tuned_again(tiny_bert, tmp_path):
-    base = shutil.copytree(tiny_bert, tmp_path / "base")
-    train(tmp_path / "first", CPU, TINY_LAYERS | QUICK | {"model.transformer": {"name": str(base)}})
-    call("cgli", "bundle", tmp_path / "first", "-o", tmp_path / "first.tar.gz")
+@pytest.fixture(scope="module")
+def tiny_bundle(tiny_bert, tmp_path_factory):
+    """It lies in a folder as the bundled models do, beside its own copy of its base."""
+    folder = tmp_path_factory.mktemp("models")
+    base = shutil.copytree(tiny_bert, folder / "base")
+    train(folder / "run", CPU, TINY_LAYERS | QUICK | {"model.transformer": {"name": str(base)}})
+    call("cgli", "bundle", folder / "run", "-o", folder / "propara/model.tar.gz")
+    return folder / "propara/model.tar.gz"
+
+
+def test_the_tutorials_commands_run(tiny_bundle, tmp_path, monkeypatch):
+    models = tiny_bundle.parent.parent
+    monkeypatch.setattr(fine_tuning, "model_path", lambda task: models / task / "model.tar.gz")
+    monkeypatch.chdir(tmp_path)
+    script = "".join(re.findall(r"```sh\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(), re.DOTALL))
+    printed = ""
+    for line in script.replace("\\\n", "").replace("$(cgli model propara)", str(tiny_bundle)).splitlines():
+        program, *arguments = shlex.split(line)
+        if program == "cd":
+            monkeypatch.chdir(*arguments)
+        else:
+            printed += call(program, *arguments).stdout
+    assert "moves" in printed.lower() and "iodine" in printed
+    assert distance(load_archive(tiny_bundle).model, load_archive("lab.tar.gz").model) > 0
+    assert [entity.name for entity in read_paragraphs(Path("new.xlsx"))[0].entities] == ["starch", "iodine"]
+
+
+def test_a_bundle_is_fine_tuned_bundled_and_fine_tuned_again(tiny_bundle, tmp_path, request):
+    base = tiny_bundle.parent.parent / "base"
+    shutil.copy(tiny_bundle, tmp_path / "first.tar.gz")
     changes = {"model.encoder": {"dropout": 0}, "model.window_sentences": 5}
     tuned = fine_tune("propara", tmp_path / "first.tar.gz", tmp_path / "second", changes)
     assert tuned.encoder.matcher.key[0].p == 0
@@ -92,10 +123,19 @@ def test_a_bundle_is_fine_tuned_bundled_and_fine_tuned_again(tiny_bert, tmp_path
         settings = json.load(bundle.extractfile("config.json"))["model"]
     assert settings["window_sentences"] == 5 and "first.tar.gz" not in str(settings)
     # A whole archive needs no base, and neither does what comes of it.
-    shutil.rmtree(base)
+    base.rename(tmp_path / "base")
+    request.addfinalizer(lambda: (tmp_path / "base").rename(base))
     fine_tune("propara", tmp_path / "second/model.tar.gz", tmp_path / "third")
     fine_tune("propara", tmp_path / "second/model.tar.gz", tmp_path / "third", {}, recover=True)
     assert distance(tuned, load_archive(tmp_path / "third/model.tar.gz").model) < 0.002
+
+
+def test_a_reader_takes_what_the_sources_reader_shares_with_its_model(tmp_path):
+    source = {key: {"type": "trip", "attributes": ["wet"]} for key in ("dataset_reader", "model")}
+    source["model"]["type"], source["dataset_reader"]["augment"] = "cgli_story", ["reorder"]
+    (tmp_path / "config.json").write_text(json.dumps(source))
+    config = {"dataset_reader": "trip", "model": {"type": "from_archive", "archive_file": str(tmp_path)}}
+    assert fine_tuning.spelt_out(config)["dataset_reader"] == {"type": "trip", "attributes": ["wet"]}
 
 
 def test_settings_that_do_not_fit_the_source_are_refused(tmp_path):
