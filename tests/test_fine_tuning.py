@@ -88,7 +88,9 @@ def tiny_bundle(tiny_bert, tmp_path_factory):
     """It lies in a folder as the bundled models do, beside its own copy of its base."""
     folder = tmp_path_factory.mktemp("models")
     base = shutil.copytree(tiny_bert, folder / "base")
-    train(folder / "run", CPU, TINY_LAYERS | QUICK | {"model.transformer": {"name": str(base)}})
+    train(
+        folder / "run", CPU, TINY_LAYERS | {"model.transformer": {"name": str(base)}, "trainer.num_epochs": 1}
+    )
     call("cgli", "bundle", folder / "run", "-o", folder / "propara/model.tar.gz")
     return folder / "propara/model.tar.gz"
 

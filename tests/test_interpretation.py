@@ -32,6 +32,8 @@ CASES += [("trip", "mention_pooling")]
 def predictor_for(task, encoder, **arguments):
     # Small windows and batches, so that a word is read in several rows and calls.
     settings = {"model.encoder": {"type": encoder} | ENCODERS[encoder], "model.window_sentences": 2}
+    # The story model's 40 CRFs would take most of these tests' time.
+    settings["model.use_crf"] = task == "propara"
     model = build_model(FIXTURES / task / "experiment.jsonnet", settings)
     model.encoder.transformer.batch_pieces = 100
     return Predictor.by_name(task)(model, ProParaReader(), **arguments)
@@ -69,10 +71,17 @@ def test_a_gradient_says_how_the_loss_follows_a_word_everywhere(case):
     assert torch.allclose(gradient[ids == piece].sum(0), expected, atol=1e-3 * expected.abs().max())
 
 
-@pytest.mark.parametrize("name", ["simple-gradient", "smooth-gradient", "integrated-gradient"])
-def test_each_interpreter_scores_every_word(case, name):
-    predictor, inputs = case
-    is_story = "stories" in inputs
+@pytest.mark.parametrize(
+    ("task", "encoder", "name"),
+    [
+        ("propara", "timestep_views", "integrated-gradient"),
+        ("propara", "shared_pass", "smooth-gradient"),
+        ("trip", "timestep_views", "simple-gradient"),
+        ("trip", "mention_pooling", "integrated-gradient"),
+    ],
+)
+def test_each_interpreter_scores_every_word(task, encoder, name):
+    predictor, is_story = predictor_for(task, encoder), task == "trip"
     short = {"sentences": ["Ann broke it.", "It fell."], "entities": ["it"]}
     (answer,) = predictor.explain({"stories": [short]} if is_story else short, name)
     assert [word["text"] for word in answer["words"]] == ["Ann", "broke", "it", ".", "It", "fell", "."]

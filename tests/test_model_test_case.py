@@ -41,6 +41,8 @@ class TestTrip(Checks, testing.ModelTestCase):
     task = "trip"
     # Unsmoothed, the prior leaves most attributes of these few stories one sequence, and so nothing to learn.
     overrides = {"trainer.callbacks": [{"type": "count_transitions", "smoothing": 0.1}]}  # noqa: RUF012
+    # A softmax over the pairs of sentences cancels it. Stored archives have it.
+    gradients_to_ignore = frozenset({"judge.conflict.bias"})
 
 
 class TestImplicitReferences(Checks, testing.ModelTestCase):
