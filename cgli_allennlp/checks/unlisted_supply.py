@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from cgli_allennlp.analysis.clashes.clash import does, is_hedged
 from cgli_allennlp.analysis.finding import Finding, Severity
 from cgli_allennlp.analysis.result import Analysis
 from cgli_allennlp.checks.rule import Rule
@@ -10,6 +9,7 @@ from cgli_allennlp.flow import names
 from cgli_allennlp.flow.replay import Replay
 from cgli_allennlp.flow.things import ThingKind
 from cgli_allennlp.flow.types import Mention, MentionKind
+from cgli_allennlp.flow.verbs import has_verb, is_hedged
 from cgli_allennlp.text.word_lists import word_list, word_set
 
 _TAKEN_FOR_GRANTED = frozenset(map(names.head, word_set("checks.unlisted")))
@@ -83,7 +83,7 @@ def _is_no_supply(replay: Replay, mention: Mention) -> bool:
     return (
         is_aside
         or is_result
-        or does(replay, mention.action, _SERVING)
+        or has_verb(replay, mention.action, _SERVING)
         or sentence[end:].startswith((" of ", " from "))
     )
 

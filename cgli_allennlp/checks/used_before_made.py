@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
-from cgli_allennlp.analysis.clashes.clash import does, is_material, later_actions
 from cgli_allennlp.analysis.finding import Finding, Severity
 from cgli_allennlp.analysis.result import Analysis
 from cgli_allennlp.checks.rule import Rule
 from cgli_allennlp.flow import names
 from cgli_allennlp.flow.replay import Replay
+from cgli_allennlp.flow.things import is_material
 from cgli_allennlp.flow.types import ActionKind, Mention, MentionKind
+from cgli_allennlp.flow.verbs import has_verb
 from cgli_allennlp.text.word_lists import word_list, word_set
 from cgli_allennlp.text.words import root
 
@@ -79,13 +80,13 @@ def _maker(replay: Replay, mention: Mention) -> int | None:
     before = replay.instructions.sentences[mention.span.sentence][: mention.span.start].lower().split()
     is_owned = not _OWNERS.isdisjoint(before[-1:]) or names.head(text) in _PARTS
     # "For the marinade" and "a salt and pepper mixture" say what this very step makes.
-    is_made_here = "for" in before[-2:] or "and" in text.split() or does(replay, mention.action, _MAKING)
+    is_made_here = "for" in before[-2:] or "and" in text.split() or has_verb(replay, mention.action, _MAKING)
     is_at_hand = is_listed or is_owned or text.lower().split()[-1] in _TAKEN_FOR_GRANTED or is_made_here
     if mention.kind != MentionKind.RESULT or text.lower() in names.PRONOUNS or is_at_hand:
         return None
     later = [
         index
-        for index in later_actions(replay, mention.action)
+        for index in replay.later_actions(mention.action)
         if replay.actions[index].span.sentence > mention.span.sentence
     ]
     naming = (

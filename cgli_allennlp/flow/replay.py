@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from cgli_allennlp.flow import names
-from cgli_allennlp.flow.things import ThingKind, Things
+from cgli_allennlp.flow.things import ThingKind, Things, is_material
 from cgli_allennlp.flow.types import Action, ActionKind, Flow, Instructions, Mention, MentionKind
 from cgli_allennlp.text.spans import Span
 from cgli_allennlp.text.word_lists import word_set
 
 _PLACING_WORDS = word_set("grammar.places")
+_OWNER_LINKS = word_set("grammar.owner_links")
 _TAKING_OUT = (ActionKind.SEPARATE, ActionKind.DISCARD)
 
 
@@ -71,6 +72,12 @@ class Replay:
     def mentions_of(self, action: int) -> list[Mention]:
         return self._mentions.get(action, [])
 
+    def later_actions(self, action: int) -> list[int]:
+        """Returns the actions that follow one in its own procedure."""
+        section = self.instructions.section(self.actions[action].span)
+        later = range(action + 1, len(self.actions))
+        return [index for index in later if self.instructions.section(self.actions[index].span) == section]
+
     def apply(self, action: Action) -> Effect:
         """Carries out the next action."""
         index = len(self.actions)
@@ -110,7 +117,7 @@ class Replay:
         return self._objects(self.actions[action], self.mentions_of(action))
 
     def _objects(self, action: Action, mentions: list[Mention]) -> list[Mention]:
-        materials = [one for one in mentions if one.kind not in (MentionKind.EQUIPMENT, MentionKind.PRODUCT)]
+        materials = list(filter(is_material, mentions))
         if action.kind == ActionKind.DISCARD and not materials:
             # "Discard the filter" names only equipment.
             materials = mentions
@@ -119,9 +126,7 @@ class Replay:
             between = self.instructions.sentences[mention.span.sentence][start : mention.span.start]
             # The soup in "Remove the bones from the soup" is no object.
             words = between.lower().split()
-            if _PLACING_WORDS.intersection(words) or (
-                objects and {"of", "off", "on"}.intersection(words[:1])
-            ):
+            if _PLACING_WORDS.intersection(words) or (objects and _OWNER_LINKS.intersection(words[:1])):
                 break
             objects.append(mention)
             start = mention.span.end

@@ -9,6 +9,11 @@ from cgli_allennlp.flow.types import Instructions, Mention, MentionKind
 from cgli_allennlp.text.spans import Span
 
 
+def is_material(mention: Mention) -> bool:
+    """Says whether a mention names something that its action works on, and no tool or product."""
+    return mention.kind not in (MentionKind.EQUIPMENT, MentionKind.PRODUCT)
+
+
 class ThingKind(StrEnum):
     LISTED = "listed"
     # A material or part that the steps bring in, and that no list has.

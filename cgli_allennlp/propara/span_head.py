@@ -35,11 +35,6 @@ class Answer(NamedTuple):
 NO_SPAN = Answer("", None, 0.0)
 
 
-def wording_key(text: str) -> str:
-    """The key that a span with this text has among the answers."""
-    return "".join(" " + stem(word.lower()) for word in WORD.findall(text))
-
-
 @dataclass(frozen=True)
 class SpanScores:
     # Shape: (entities, states, 1 + pieces). Log-probabilities.

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
-from cgli_allennlp.analysis.clashes.clash import Clash, does, is_hedged, is_material, later_actions
+from cgli_allennlp.analysis.clashes.clash import Clash
 from cgli_allennlp.flow import names
 from cgli_allennlp.flow.replay import Replay
+from cgli_allennlp.flow.things import is_material
 from cgli_allennlp.flow.types import ActionKind, Mention, MentionKind
+from cgli_allennlp.flow.verbs import has_verb, is_hedged
 from cgli_allennlp.text.word_lists import word_list, word_set
 
 _GONE = ("exist", "nonexistent", "existent")
@@ -20,7 +22,7 @@ def uses_after_gone(replay: Replay) -> Iterator[Clash]:
             continue
         if (
             action.kind == ActionKind.DISCARD
-            or does(replay, index, _CONSUMING)
+            or has_verb(replay, index, _CONSUMING)
             or _ends_in_waste(replay, index)
         ):
             pairs = [(gone, _next_use(replay, index, gone)) for gone in _discarded(replay, index)]
@@ -28,8 +30,8 @@ def uses_after_gone(replay: Replay) -> Iterator[Clash]:
             pairs = [(gone, _use_of_remainder(replay, index, gone)) for gone in _used_up(replay, index)]
         for gone, use in pairs:
             if use and use.span.sentence > action.span.sentence:
-                sureness = (gone.confidence or 1) * (use.confidence or 1)
-                yield Clash((action.span.sentence, use.span.sentence), _text(replay, gone), _GONE, sureness)
+                confidence = (gone.confidence or 1) * (use.confidence or 1)
+                yield Clash((action.span.sentence, use.span.sentence), _text(replay, gone), _GONE, confidence)
 
 
 def _ends_in_waste(replay: Replay, action: int) -> bool:
@@ -54,7 +56,7 @@ def _discarded(replay: Replay, action: int) -> list[Mention]:
 
 def _next_use(replay: Replay, discard: int, gone: Mention) -> Mention | None:
     is_fraction = _is_fraction(replay, discard, gone)
-    for index in later_actions(replay, discard):
+    for index in replay.later_actions(discard):
         kind = replay.actions[index].kind
         for mention in replay.mentions_of(index):
             if _names_same(replay, gone, mention):
@@ -130,7 +132,7 @@ def _used_up(replay: Replay, action: int) -> list[Mention]:
 
 
 def _use_of_remainder(replay: Replay, action: int, gone: Mention) -> Mention | None:
-    later = (one for index in later_actions(replay, action) for one in replay.mentions_of(index))
+    later = (one for index in replay.later_actions(action) for one in replay.mentions_of(index))
     use = next((mention for mention in later if _names_same(replay, gone, mention)), None)
     if use is None or names.REMAINDERS.isdisjoint(names.amount_words(replay.instructions, use.span)):
         return None

@@ -3,14 +3,18 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from cgli_allennlp.analysis.clashes.clash import Clash, does, is_hedged, later_actions, verb_stem
+from cgli_allennlp.analysis.clashes.clash import Clash
 from cgli_allennlp.flow import names
 from cgli_allennlp.flow.replay import Replay
 from cgli_allennlp.flow.types import Mention, MentionKind
-from cgli_allennlp.text.word_lists import word_map, word_tables
+from cgli_allennlp.flow.verbs import has_verb, is_hedged, verb_stem
+from cgli_allennlp.text.word_lists import word_list, word_map, word_tables
 from cgli_allennlp.text.words import root
 
 _STATES = word_tables("states")
+_BEFORE_CONTAINER = re.compile(
+    rf"\b(?:{'|'.join(word_list('grammar.before_containers'))}) (?:the |your )?$", re.IGNORECASE
+)
 _APPLIANCES = {root(verb): appliance for verb, appliance in word_map("verbs.appliances").items()}
 
 State = dict[str, list[str]]
@@ -20,7 +24,7 @@ def uses_in_wrong_state(replay: Replay) -> Iterator[Clash]:
     """The verbs only raise a suspicion, which the story model then weighs."""
     for index in range(len(replay.actions)):
         for state in _STATES.values():
-            if does(replay, index, state["causes"]) and not is_hedged(replay, index):
+            if has_verb(replay, index, state["causes"]) and not is_hedged(replay, index):
                 for thing in _changed(replay, index)[:1]:
                     yield from _next_need(replay, index, thing, state)
 
@@ -40,7 +44,7 @@ def _next_need(replay: Replay, cause: int, thing: Mention, state: State) -> Iter
     # Eggs are broken and tins are sealed on purpose, and only equipment is the worse for it.
     if state is _STATES["broken"] and thing.kind != MentionKind.EQUIPMENT and thing.supplies:
         return
-    for index in later_actions(replay, cause):
+    for index in replay.later_actions(cause):
         span = replay.actions[index].span
         named = [
             one
@@ -53,13 +57,13 @@ def _next_need(replay: Replay, cause: int, thing: Mention, state: State) -> Iter
             one.kind == MentionKind.EQUIPMENT and not _is_vessel(replay, one)
             for one in replay.mentions_of(index)
         )
-        if does(replay, index, state["cures"]) or any(
+        if has_verb(replay, index, state["cures"]) or any(
             names.is_fresh(instructions, one.span) for one in named
         ):
             return
         if (
             span.sentence > first
-            and does(replay, index, state["needs"])
+            and has_verb(replay, index, state["needs"])
             and _is_needed(replay, named, is_implied, state)
         ):
             use = instructions.sentences[span.sentence]
@@ -79,9 +83,7 @@ def _is_needed(replay: Replay, named: Sequence[Mention], is_implied: bool, state
         return bool(named) or is_implied
     # A sealed jar may be put somewhere, but nothing may be put in it.
     before = (replay.instructions.sentences[one.span.sentence][: one.span.start] for one in named)
-    return any(
-        re.search(r"\b(?:in|into|inside|to|fill) (?:the |your )?$", text, re.IGNORECASE) for text in before
-    )
+    return any(map(_BEFORE_CONTAINER.search, before))
 
 
 def _is_vessel(replay: Replay, mention: Mention) -> bool:

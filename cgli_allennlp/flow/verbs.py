@@ -1,0 +1,36 @@
+"""Reads the verbs of a flow graph's actions, with the words around them."""
+
+import re
+from collections.abc import Sequence
+
+from cgli_allennlp.flow.replay import Replay
+from cgli_allennlp.text.word_lists import word_set
+from cgli_allennlp.text.words import root
+
+_HEDGES = word_set("checks.hedges")
+
+
+def is_hedged(replay: Replay, action: int) -> bool:
+    """Says whether the writer only offers an action, or warns of it, so that it may never happen."""
+    span = replay.actions[action].span
+    before = replay.instructions.sentences[span.sentence][: span.start].lower()
+    return not _HEDGES.isdisjoint(
+        re.findall(r"\w+", before.replace("n't", " not").replace("n\u2019t", " not"))
+    )
+
+
+def verb_stem(replay: Replay, action: int) -> str:
+    return root(replay.instructions.text(replay.actions[action].span).lower().split()[0])
+
+
+def has_verb(replay: Replay, action: int, verbs: Sequence[str]) -> bool:
+    """Says whether an action has one of these verbs, whose particle may come later: "turn the oven off"."""
+    span = replay.actions[action].span
+    following = [
+        one.span.start
+        for one in replay.actions[action + 1 : action + 2]
+        if one.span.sentence == span.sentence
+    ]
+    clause = replay.instructions.sentences[span.sentence][span.start : min(following, default=None)]
+    stem, words = verb_stem(replay, action), set(re.findall(r"\w+", clause.lower()))
+    return any(root(verb) == stem and words.issuperset(rest) for verb, *rest in map(str.split, verbs))
