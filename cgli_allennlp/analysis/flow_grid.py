@@ -9,7 +9,7 @@ from cgli_allennlp.flow import names
 from cgli_allennlp.flow.describing import short_name
 from cgli_allennlp.flow.replay import Replay
 from cgli_allennlp.flow.things import ThingKind
-from cgli_allennlp.flow.tracks import Trail, Whereabouts, place_text, trails
+from cgli_allennlp.flow.tracks import ThingState, Trajectory, place_text, trajectories
 from cgli_allennlp.flow.types import Flow
 from cgli_allennlp.propara.types import UNKNOWN, Entity
 from cgli_allennlp.text.passage import aliases
@@ -31,7 +31,7 @@ def entity_names(flow: Flow, replay: Replay | None = None) -> list[str]:
 
 def grid_entities(flow: Flow, wanted: Sequence[str], replay: Replay | None = None) -> tuple[Entity, ...]:
     """Follows the things with these names. One that no step handles is somewhere unknown throughout."""
-    found = list(zip(entity_names(flow, replay), trails(flow), strict=True))
+    found = list(zip(entity_names(flow, replay), trajectories(flow), strict=True))
     entities, unclaimed = [], list(found)
     for name in wanted:
         # Two things may share a name, and then each takes its turn.
@@ -41,31 +41,31 @@ def grid_entities(flow: Flow, wanted: Sequence[str], replay: Replay | None = Non
     return tuple(entities)
 
 
-def _closest(name: str, found: list[tuple[str, Trail]]) -> tuple[str, Trail] | None:
-    def agrees(own: str, trail: Trail) -> bool:
+def _closest(name: str, found: list[tuple[str, Trajectory]]) -> tuple[str, Trajectory] | None:
+    def agrees(own: str, trajectory: Trajectory) -> bool:
         return any(
             names.names_same_thing(alias, other)
             for alias in aliases(name)
-            for other in (own, trail.thing.name)
+            for other in (own, trajectory.thing.name)
         )
 
     agreeing = (one for one in found if agrees(*one))
     return min(agreeing, key=lambda one: one[1].thing.kind == ThingKind.EQUIPMENT, default=None)
 
 
-def _entity(flow: Flow, name: str, trail: Trail) -> Entity:
-    entity = Entity.from_states(name, tuple(place_text(flow, state) for state in trail.states))
-    confidence = tuple(_confidence(flow, *pair) for pair in pairwise(trail.states))
-    return replace(entity, spans=tuple(state.place for state in trail.states), confidence=confidence)
+def _entity(flow: Flow, name: str, trajectory: Trajectory) -> Entity:
+    entity = Entity.from_states(name, tuple(place_text(flow, state) for state in trajectory.states))
+    confidence = tuple(_confidence(flow, *pair) for pair in pairwise(trajectory.states))
+    return replace(entity, spans=tuple(state.place for state in trajectory.states), confidence=confidence)
 
 
-def _confidence(flow: Flow, before: Whereabouts, after: Whereabouts) -> float:
+def _confidence(flow: Flow, before: ThingState, after: ThingState) -> float:
     """A thing that no action has touched is surely as it was. Otherwise its last action answers for it."""
     if after.action is None or not flow.actions:
         return 1.0
     action = flow.actions[after.action]
-    sureness = [action.confidence, action.place_confidence if after.place != before.place else None]
-    return min((one for one in sureness if one is not None), default=1.0)
+    confidences = [action.confidence, action.place_confidence if after.place != before.place else None]
+    return min((one for one in confidences if one is not None), default=1.0)
 
 
 def _untouched(flow: Flow, name: str) -> Entity:

@@ -52,7 +52,11 @@ class UnusedResult(Rule):
 def _is_forgotten(replay: Replay, result: Result) -> bool:
     last, sentences = replay.actions[result.action].span, replay.instructions.sentences
     listed = [thing for thing in result.contents if thing < len(replay.instructions.supplies)]
-    if result.is_rest or len(listed) < 2 or _FINISHING.intersection(names.stems(sentences[last.sentence])):
+    if (
+        result.is_remainder
+        or len(listed) < 2
+        or _FINISHING.intersection(names.stems(sentences[last.sentence]))
+    ):
         return False
     if any(map(names.has_catch_all, sentences[last.sentence + 1 :])):
         return False

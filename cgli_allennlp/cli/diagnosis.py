@@ -7,8 +7,8 @@ from functools import partial
 from typing import NamedTuple
 
 from cgli_allennlp.cli.init import STARTER
-from cgli_allennlp.host.hook import ToolkitFinder
-from cgli_allennlp.host.setup.installation import TOOLKIT_PACKAGES, TOOLKIT_VERSION, installed_version
+from cgli_allennlp.host.hook import PatchingFinder
+from cgli_allennlp.host.setup.installation import ALLENNLP_PACKAGES, ALLENNLP_VERSION, installed_version
 from cgli_allennlp.host.setup.spacy_model import MODEL_NAME, find_spacy_model
 from cgli_allennlp.io.errors import InputError, located
 
@@ -34,7 +34,7 @@ def diagnose(check_device: bool = True) -> Iterator[Diagnosis]:
 
     check_device : If true, a model also runs on the device that the commands would choose.
     """
-    parts = {name: partial(_toolkit_package, name) for name in TOOLKIT_PACKAGES}
+    parts = {name: partial(_allennlp_package, name) for name in ALLENNLP_PACKAGES}
     stages: list[dict[str, Callable[[], str]]] = [
         {**parts, "start-up hook": _hook, MODEL_NAME: _spacy_model},
         {"plugins": _plugins},
@@ -67,14 +67,14 @@ def _cause(error: Exception) -> str:
     return f"{type(error).__name__}: {first_line.rstrip('.')}"
 
 
-def _toolkit_package(name: str) -> str:
-    if (version := installed_version(name)) != TOOLKIT_VERSION:
-        raise InputError(f"{version or 'nothing'} is installed, not {TOOLKIT_VERSION}. Run `cgli setup`.")
-    return TOOLKIT_VERSION
+def _allennlp_package(name: str) -> str:
+    if (version := installed_version(name)) != ALLENNLP_VERSION:
+        raise InputError(f"{version or 'nothing'} is installed, not {ALLENNLP_VERSION}. Run `cgli setup`.")
+    return ALLENNLP_VERSION
 
 
 def _hook() -> str:
-    if not any(isinstance(finder, ToolkitFinder) for finder in sys.meta_path):
+    if not any(isinstance(finder, PatchingFinder) for finder in sys.meta_path):
         raise InputError(f"cgli_allennlp.pth did not run. {_REINSTALL}")
     return "active"
 
@@ -90,7 +90,7 @@ def _spacy_model() -> str:
 def _plugins() -> str:
     from allennlp.common.util import import_module_and_submodules
 
-    # The toolkit only logs a plugin that fails to import, so import each one outright.
+    # AllenNLP only logs a plugin that fails to import, so import each one outright.
     for package in ("allennlp_models", "cgli_allennlp"):
         import_module_and_submodules(package)
     return (

@@ -1,12 +1,12 @@
 import sys
 
 from cgli_allennlp.cli.diagnosis import diagnose
-from cgli_allennlp.host.setup.installation import SetupError, install_spacy_model, install_toolkit
+from cgli_allennlp.host.setup.installation import SetupError, install_allennlp, install_spacy_model
 
 
 def setup() -> None:
     """Install what pip cannot, AllenNLP without its stale pins and spaCy's English model, and check them."""
-    install_toolkit()
+    install_allennlp()
     install_spacy_model()
     print(f"Checking the installation in {sys.prefix}", file=sys.stderr)
     # An image is often built on a machine without the GPU that it will run on.

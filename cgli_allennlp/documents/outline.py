@@ -30,7 +30,7 @@ def outlined(blocks: Sequence[Block]) -> list[Block]:
     return marked
 
 
-def is_flow(block: Block) -> bool:
+def is_running_text(block: Block) -> bool:
     """Says whether a block is part of the running text, which code, comments and images are not."""
     return block.kind in (None, Kind.HEADING, Kind.SUPPLY, Kind.STEP)
 
@@ -44,7 +44,7 @@ def is_name(text: str, most_words: int = _HEADING_WORDS) -> bool:
 def _followers(blocks: Sequence[Block]) -> list[Block | None]:
     followers: list[Block | None] = [None] * len(blocks)
     for index in reversed(range(len(blocks) - 1)):
-        followers[index] = blocks[index + 1] if is_flow(blocks[index + 1]) else followers[index + 1]
+        followers[index] = blocks[index + 1] if is_running_text(blocks[index + 1]) else followers[index + 1]
     return followers
 
 
@@ -121,7 +121,7 @@ def _heads(line: Block, following: Block) -> bool:
 def _title_index(blocks: Sequence[Block]) -> int | None:
     if any(block.kind == Kind.TITLE for block in blocks):
         return None
-    flow = [(index, block) for index, block in enumerate(blocks) if is_flow(block)]
+    flow = [(index, block) for index, block in enumerate(blocks) if is_running_text(block)]
     # A page may have a banner or a byline above its title.
     for index, block in flow:
         if block.label or (is_imperative(block.words) and not block.kind) or named_topic(block.words):

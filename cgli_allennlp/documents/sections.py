@@ -15,7 +15,7 @@ from cgli_allennlp.documents.headings import (
     is_remark,
     named_topic,
 )
-from cgli_allennlp.documents.outline import is_flow, is_name, outlined
+from cgli_allennlp.documents.outline import is_name, is_running_text, outlined
 from cgli_allennlp.documents.procedures import procedures
 from cgli_allennlp.documents.steps import labelled_steps
 from cgli_allennlp.text.imperatives import is_imperative
@@ -75,7 +75,7 @@ def _with_text(blocks: Sequence[Block]) -> Iterator[Block]:
             yield replace(block, marker=waiting.marker, label=waiting.label, depth=waiting.depth)
             waiting = None
         else:
-            waiting = None if is_flow(block) else waiting
+            waiting = None if is_running_text(block) else waiting
             yield block
 
 

@@ -28,7 +28,7 @@ class Result:
     touched: int
 
     @property
-    def is_rest(self) -> bool:
+    def is_remainder(self) -> bool:
         return self.touched != self.action
 
 

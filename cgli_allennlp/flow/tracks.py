@@ -10,7 +10,7 @@ from cgli_allennlp.flow.types import DISCARDED, UNKNOWN, ActionKind, Flow, Menti
 from cgli_allennlp.text.spans import Span
 
 
-class Whereabouts(NamedTuple):
+class ThingState(NamedTuple):
     """Says where a thing is, and which action put it there."""
 
     exists: bool = True
@@ -19,20 +19,20 @@ class Whereabouts(NamedTuple):
 
 
 @dataclass
-class Trail:
-    """Holds a thing's whereabouts before the first sentence and after each one."""
+class Trajectory:
+    """Holds a thing's state before the first sentence and after each one."""
 
     thing: Thing
-    states: list[Whereabouts]
+    states: list[ThingState]
     # The sentences that act on it, alone or in a mixture.
     steps: set[int] = field(default_factory=set)
 
 
-def trails(flow: Flow) -> list[Trail]:
-    """Returns a trail for each thing, in the order of `Things`."""
+def trajectories(flow: Flow) -> list[Trajectory]:
+    """Returns a trajectory for each thing, in the order of `Things`."""
     replay = Replay.of(flow)
-    found = [Trail(thing, [Whereabouts(thing.kind != ThingKind.RESULT)]) for thing in replay.things]
-    now = [trail.states[0] for trail in found]
+    found = [Trajectory(thing, [ThingState(thing.kind != ThingKind.RESULT)]) for thing in replay.things]
+    now = [trajectory.states[0] for trajectory in found]
     carried = _results_carried(replay)
     by_sentence = defaultdict(list)
     for index, action in enumerate(replay.actions):
@@ -46,11 +46,11 @@ def trails(flow: Flow) -> list[Trail]:
             for thing in effect.handled | carried[index] | tools:
                 found[thing].steps.add(sentence)
             for thing in effect.moved | (set() if is_discard else carried[index]):
-                now[thing] = Whereabouts(True, _first_words(replay, action.place, thing), index)
+                now[thing] = ThingState(True, _first_words(replay, action.place, thing), index)
             for thing in effect.discarded | (carried[index] if is_discard and not action.divides else set()):
-                now[thing] = Whereabouts(False, None, index)
-        for trail, state in zip(found, now, strict=True):
-            trail.states.append(state)
+                now[thing] = ThingState(False, None, index)
+        for trajectory, state in zip(found, now, strict=True):
+            trajectory.states.append(state)
     return found
 
 
@@ -64,16 +64,16 @@ def supply_tracks(flow: Flow) -> tuple[Track, ...]:
     )
     return tuple(
         Track(
-            lines[index] if lines else trail.thing.name,
-            tuple(sorted(trail.steps)),
-            tuple(place_text(flow, state) for state in trail.states[1:]),
+            lines[index] if lines else trajectory.thing.name,
+            tuple(sorted(trajectory.steps)),
+            tuple(place_text(flow, state) for state in trajectory.states[1:]),
         )
-        for index, trail in enumerate(trails(flow))
-        if trail.thing.kind == kind
+        for index, trajectory in enumerate(trajectories(flow))
+        if trajectory.thing.kind == kind
     )
 
 
-def place_text(flow: Flow, state: Whereabouts) -> str:
+def place_text(flow: Flow, state: ThingState) -> str:
     if not state.exists:
         return DISCARDED
     return flow.instructions.text(state.place) if state.place else UNKNOWN

@@ -9,8 +9,8 @@ if TYPE_CHECKING:
     from importlib.machinery import ModuleSpec
 
 
-class ToolkitFinder:
-    """Sends the import of each of the toolkit's modules that has patches to our loader."""
+class PatchingFinder:
+    """Sends the import of each of AllenNLP's modules that has patches to our loader."""
 
     def find_spec(
         self, name: str, path: "Sequence[str] | None" = None, target: object = None
@@ -26,5 +26,5 @@ class ToolkitFinder:
 def install() -> None:
     """Adds the finder to Python's import system."""
     # A virtual environment can run its .pth files twice.
-    if not any(isinstance(finder, ToolkitFinder) for finder in sys.meta_path):
-        sys.meta_path.insert(0, ToolkitFinder())
+    if not any(isinstance(finder, PatchingFinder) for finder in sys.meta_path):
+        sys.meta_path.insert(0, PatchingFinder())

@@ -1,4 +1,4 @@
-"""Imports the toolkit's unmodified source files with our patches around them."""
+"""Imports AllenNLP's unmodified source files with our patches around them."""
 
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -23,7 +23,7 @@ from cgli_allennlp.host.registry import patches_for
 
 
 class PatchingLoader(SourceFileLoader):
-    """Loads one of the toolkit's source files inside its patches."""
+    """Loads one of AllenNLP's source files inside its patches."""
 
     def exec_module(self, module: ModuleType) -> None:
         """Runs the code of `module` between the two halves of each of its patches."""

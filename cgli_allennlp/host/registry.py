@@ -1,4 +1,4 @@
-"""The list of patches. Each is a generator that wraps the import of one of the toolkit's modules."""
+"""The list of patches. Each is a generator that wraps the import of one of AllenNLP's modules."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -13,7 +13,7 @@ PatchBody = Callable[[ModuleType], Iterator[None]]
 
 @dataclass(frozen=True)
 class Patch:
-    """Holds one patch: the toolkit's modules that it changes, and the context to import them in."""
+    """Holds one patch: AllenNLP's modules that it changes, and the context to import them in."""
 
     modules: tuple[str, ...]
     around_import: Callable[[ModuleType], AbstractContextManager[None]]
@@ -25,7 +25,7 @@ PATCHES: dict[str, Patch] = {}
 
 
 def patches_for(module: str) -> list[Patch]:
-    """Returns the patches of one of the toolkit's modules. `CGLI_HOST=compat` leaves out the features."""
+    """Returns the patches of one of AllenNLP's modules. `CGLI_HOST=compat` leaves out the features."""
     mode = os.environ.get("CGLI_HOST", "")
     if mode not in ("", "compat"):
         raise InputError(f'CGLI_HOST is "{mode}". Set it to "compat", or unset it.')

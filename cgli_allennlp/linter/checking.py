@@ -11,7 +11,7 @@ from cgli_allennlp.checks.silencing import Silences
 from cgli_allennlp.documents.document import Document, Failure
 from cgli_allennlp.documents.reading import read_documents
 from cgli_allennlp.linter.targets import Target
-from cgli_allennlp.report.findings.outcomes import Checked, Failed, Outcome, PassedOver, Why
+from cgli_allennlp.report.findings.outcomes import Checked, Failed, Outcome, Skipped, SkipReason
 
 
 class Linter:
@@ -30,7 +30,7 @@ class Linter:
             if isinstance(document, Failure):
                 yield Failed(target.file, document.error)
             elif not (document.steps or target.needs_steps) and document.line is None:
-                yield PassedOver(target.file, Why.NO_PROCEDURE)
+                yield Skipped(target.file, SkipReason.NO_PROCEDURE)
             else:
                 yield self._checked(document, rules)
 

@@ -13,7 +13,7 @@ from cgli_allennlp.io.text_files import STANDARD_INPUT
 from cgli_allennlp.linter.config import absolute
 from cgli_allennlp.linter.discovery import Configs
 from cgli_allennlp.linter.other_pages import is_other_page
-from cgli_allennlp.report.findings.outcomes import Failed, PassedOver, Why
+from cgli_allennlp.report.findings.outcomes import Failed, Skipped, SkipReason
 
 
 class Target(NamedTuple):
@@ -27,7 +27,7 @@ class Target(NamedTuple):
         return "<stdin>" if self.path == STANDARD_INPUT else str(self.path)
 
 
-Listed = Target | PassedOver | Failed
+Listed = Target | Skipped | Failed
 
 
 def list_targets(
@@ -39,9 +39,9 @@ def list_targets(
         if path == STANDARD_INPUT:
             return Target(path, configs.current().selection.overridden(chosen), needs_steps=top is None)
         if os.path.lexists(path) and configs.exclude(path):
-            return PassedOver(str(path), Why.EXCLUDED)
+            return Skipped(str(path), SkipReason.EXCLUDED)
         if top and os.path.isfile(path) and is_other_page(path, top):  # noqa: PTH113 It never raises.
-            return PassedOver(str(path), Why.NO_PROCEDURE)
+            return Skipped(str(path), SkipReason.NO_PROCEDURE)
         config = configs.of(path)
         selection = config.selection.overridden(chosen).without(config.ignored_in(path))
         return Target(path, selection, needs_steps=top is None)

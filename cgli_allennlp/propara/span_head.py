@@ -11,7 +11,7 @@ from torch import Tensor
 from cgli_allennlp.text.passage import Passage
 from cgli_allennlp.text.spans import Span
 from cgli_allennlp.text.word_lists import word_set
-from cgli_allennlp.text.words import FUNCTION_WORDS, WORD, stem
+from cgli_allennlp.text.words import FUNCTION_WORDS, WORD, porter_stem
 
 MAX_ANSWER_WORDS = 8
 ANSWERS_KEPT = 8
@@ -131,7 +131,7 @@ def _candidates(
     keys, spans, positions = [NO_SPAN.key], list[Span | None]([None]), [(0, 0)]
     for sentence, text in passage.segments():
         words = [
-            (word, stem(word.group().lower()), ends)
+            (word, porter_stem(word.group().lower()), ends)
             for word in WORD.finditer(text)
             if (ends := index.positions(Span(sentence, *word.span())))
         ]

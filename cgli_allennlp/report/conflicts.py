@@ -48,8 +48,8 @@ def _agreeing(entity: Entity, conflict: Contradiction) -> Entity:
         return entity
     changed = Entity.from_states(entity.name, tuple(states))
     confidence = (
-        sureness if old.action == new.action else conflict.confidence
-        for sureness, old, new in zip(entity.confidence, entity.changes, changed.changes, strict=False)
+        confidence if old.action == new.action else conflict.confidence
+        for confidence, old, new in zip(entity.confidence, entity.changes, changed.changes, strict=False)
     )
     spans = (None if state == ABSENT else span for span, state in zip(entity.spans, states, strict=False))
     return replace(changed, spans=tuple(spans), confidence=tuple(confidence))

@@ -46,7 +46,7 @@ class NounPhrase:
     core: str
     # The head and the nouns that are joined to it: "olive oil" of "some good olive oil".
     compound: str
-    # The root of the head word.
+    # The stem of the head word.
     head: str
     is_plural: bool
     is_pronoun: bool

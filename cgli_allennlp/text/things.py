@@ -14,7 +14,7 @@ _MEASURES = word_set("nouns.measures")
 
 @dataclass(frozen=True)
 class Thing:
-    # The root of the noun that all its mentions end in.
+    # The stem of the noun that all its mentions end in.
     head: str
     # Each with the index of its sentence.
     mentions: tuple[tuple[int, NounPhrase], ...]

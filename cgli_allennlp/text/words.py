@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from cgli_allennlp.host.stand_ins import statistics_deferred
+from cgli_allennlp.host.stubs import statistics_deferred
 from cgli_allennlp.text.spelling import standard
 from cgli_allennlp.text.word_lists import word_map, word_set
 
@@ -20,10 +20,10 @@ _STEMMER = PorterStemmer()
 
 
 @lru_cache(maxsize=100_000)
-def stem(text: str) -> str:
+def porter_stem(text: str) -> str:
     return str(_STEMMER.stem(text))
 
 
 def root(word: str) -> str:
     """What a lower-case word shares with its other forms."""
-    return stem(_IRREGULAR.get(word) or standard(word))
+    return porter_stem(_IRREGULAR.get(word) or standard(word))

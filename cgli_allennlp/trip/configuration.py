@@ -15,7 +15,7 @@ def configured_attributes(items: list[Any] | None) -> Attributes:
     if items is None:
         return ATTRIBUTES
     if isinstance(items, list):
-        # The toolkit wraps each object of a list.
+        # AllenNLP wraps each object of a list.
         items = [item.as_dict(quiet=True) if isinstance(item, Params) else item for item in items]
     try:
         return attributes_from_json(items)

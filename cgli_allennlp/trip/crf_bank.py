@@ -13,7 +13,7 @@ from cgli_allennlp.modules.crf.prior_crf import IMPOSSIBLE, PriorCrf
 class CrfBank(torch.nn.Module):
     """Emissions have shape (batch, steps, CRFs, tags), padded to the most tags that any CRF has.
 
-    The toolkit's likelihood and Viterbi take one table of transitions for a whole batch, so they would need
+    AllenNLP's likelihood and Viterbi take one table of transitions for a whole batch, so they would need
     a pass for each CRF. These give each chain its own table, and the same answers.
     """
 

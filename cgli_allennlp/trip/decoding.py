@@ -47,12 +47,12 @@ class StoryDecoder(Registrable):
         return scores
 
     def explained(
-        self, scores: StoryScores, conflict: Conflict, is_accused: bool
+        self, scores: StoryScores, conflict: Conflict, is_implausible: bool
     ) -> tuple[Tensor, Clash | None]:
         """The values to report, and the clash among them that explains the conflict."""
         raise NotImplementedError
 
-    def decode(self, story: Story, scores: StoryScores, is_accused: bool) -> Story:
+    def decode(self, story: Story, scores: StoryScores, is_implausible: bool) -> Story:
         values, clash = scores.values, None
         story = Story(story.sentences, story.entities)
         if len(scores.conflicts):
@@ -60,7 +60,7 @@ class StoryDecoder(Registrable):
             first, second = sentence_pairs(len(story.sentences))[:, best].tolist()
             story = replace(story, conflict=(first, second), conflict_confidence=round(float(confidence), 4))
             if story.entities:
-                values, clash = self.explained(scores, (first, second), is_accused)
+                values, clash = self.explained(scores, (first, second), is_implausible)
         if clash:
             attribute = scores.attributes[clash.attribute]
             names = attribute.values[clash.effect - 1], attribute.values[clash.precondition - 1]
@@ -78,7 +78,7 @@ class SeparateDecoder(StoryDecoder):
     """The paper's: each head decides alone. There is a reason only if the states happen to clash."""
 
     def explained(
-        self, scores: StoryScores, conflict: Conflict, is_accused: bool
+        self, scores: StoryScores, conflict: Conflict, is_implausible: bool
     ) -> tuple[Tensor, Clash | None]:
         chosen = torch.nn.functional.one_hot(scores.values, scores.probabilities.size(-1))
         clash = _likeliest_clash(scores.probabilities * chosen, conflict, scores.attributes)
@@ -119,13 +119,13 @@ class JointDecoder(StoryDecoder):
         )
 
     def explained(
-        self, scores: StoryScores, conflict: Conflict, is_accused: bool
+        self, scores: StoryScores, conflict: Conflict, is_implausible: bool
     ) -> tuple[Tensor, Clash | None]:
         sentences, sides = list(conflict), [EFFECT, PRECONDITION]
         is_claim = _claim_table(scores.attributes)
         # Shape: (entities, 2, attributes): the effects of the first sentence, and the second's preconditions.
         cells, probabilities = scores.values[:, sentences, sides], scores.probabilities[:, sentences, sides]
-        if is_accused:
+        if is_implausible:
             doubtful = (
                 probabilities.take_along_dim(cells.unsqueeze(-1), -1).squeeze(-1) < self._state_threshold
             )
@@ -134,8 +134,8 @@ class JointDecoder(StoryDecoder):
         is_reason = clash.probability > 0 and clash.probability >= self._reason_threshold
         if is_reason:
             cells[clash.entity, :, clash.attribute] = torch.tensor([clash.effect, clash.precondition])
-        if is_accused and not _are_claims(cells, is_claim).any():
-            # An accusation comes with at least its surest claim.
+        if is_implausible and not _are_claims(cells, is_claim).any():
+            # A story that is judged implausible comes with at least its surest claim.
             entity, side, attribute, value = _position_of_max(probabilities * is_claim)
             cells[entity, side, attribute] = value
         values = scores.values.clone()

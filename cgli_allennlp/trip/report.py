@@ -50,11 +50,11 @@ def _panel(example: Example, gold: Example | None, index: int) -> Panel:
         )
         for row, sentence in enumerate(sentences)
     )
-    is_accused = example.plausible_story == 1 - index or (
+    is_implausible = example.plausible_story == 1 - index or (
         len(example.stories) == 1 and (story.plausibility or 0) < 0.5
     )
     conflict, notices = example.conflict or story.conflict, []
-    if is_accused and conflict:
+    if is_implausible and conflict:
         reason = story.reason
         message = (
             explanation(story.entities[reason.entity].name, conflict, reason)
@@ -65,7 +65,7 @@ def _panel(example: Example, gold: Example | None, index: int) -> Panel:
     if gold and gold.plausible_story == 1 - index and tier(example, gold) < Tier.CONSISTENCY:
         notices.append(Notice("the gold has its conflict here", gold.conflict or (), kind="wrong"))
     sureness = "" if story.plausibility is None else f" (plausibility {story.plausibility:.0%})"
-    heading = f"Story {index + 1}: {'implausible' if is_accused else 'plausible'}{sureness}"
+    heading = f"Story {index + 1}: {'implausible' if is_implausible else 'plausible'}{sureness}"
     return Panel(steps, story.passage.entities, notices=tuple(notices), heading=heading)
 
 

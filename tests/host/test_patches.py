@@ -93,19 +93,19 @@ PROGRAMS = {
                 self.part = part
         assert isinstance(Whole.from_params(Params({"part": {}})).part, Part)
     """,
-    "whole_checkpoints": """
+    "atomic_checkpoints": """
         from allennlp.training import Checkpointer
         open("model_state_e1_b0.th", "w").close()
         assert Checkpointer(".").find_latest_checkpoint() is None
     """,
-    "whole_config": """
+    "atomic_config": """
         import contextlib, os
         from allennlp.common import Params
         with contextlib.suppress(TypeError):
             Params({"not JSON": object()}).to_file("config.json")
         assert not os.listdir()
     """,
-    "whole_metrics": """
+    "atomic_metrics": """
         import os
         from allennlp.common.util import dump_metrics
         dump_metrics("metrics.json", {"epoch": 1})
@@ -113,7 +113,7 @@ PROGRAMS = {
         dump_metrics("metrics.json", {"epoch": 2})
         assert "1" in reader.read() and "2" in open("metrics.json").read()
     """,
-    "whole_vocabulary": """
+    "atomic_vocabulary": """
         import contextlib, os
         from allennlp.data import Vocabulary
         with contextlib.suppress(UnicodeError):

@@ -57,13 +57,13 @@ def read(path: Path) -> Recipe:
         lines = ElementTree.parse(path).getroot()
     except ElementTree.ParseError as error:
         raise InputError(f"{path}: this is not XML ({error}). Run `cgli data flow` again.") from None
-    kitchen = _Kitchen()
+    interpreter = _Interpreter()
     for line in lines:
-        kitchen.follow(line.findtext("originaltext", "").strip(), line.findtext("annotation", "").strip())
-    return kitchen.recipe
+        interpreter.follow(line.findtext("originaltext", "").strip(), line.findtext("annotation", "").strip())
+    return interpreter.recipe
 
 
-class _Kitchen:
+class _Interpreter:
     """Follows the commands, to learn what each item holds and where it is."""
 
     def __init__(self) -> None:

@@ -208,7 +208,7 @@ class Features:
             sentences_since=one_hot(sentence - last.span.sentence, 0, 1, 2, 4),
             size=one_hot(len(result.contents), 0, 1, 3),
             is_previous=result.touched == action - 1,
-            is_rest=result.is_rest,
+            is_remainder=result.is_remainder,
             is_latest_filled=filled[:1] == [result],
             is_one_filled=len(filled) == 1,
             is_largest=len(result.contents) == max(len(one.contents) for one in results),

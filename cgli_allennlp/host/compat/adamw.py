@@ -1,4 +1,4 @@
-"""Replaces `transformers.AdamW`, the base class of the toolkit's `huggingface_adamw`."""
+"""Replaces `transformers.AdamW`, the base class of AllenNLP's `huggingface_adamw`."""
 
 from collections.abc import Callable
 from typing import Any

@@ -1,4 +1,4 @@
-"""Patches for what the toolkit imports by itself: plugins, and spaCy's model."""
+"""Patches for what AllenNLP imports by itself: plugins, and spaCy's model."""
 
 import pkgutil
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from cgli_allennlp.host.setup.spacy_model import MODEL_NAME, find_spacy_model
 
 @patch("allennlp.common.util")
 def no_stray_imports(module: Any) -> Iterator[None]:
-    """To list a plugin's packages the toolkit imports each by its bare name, which would run a user's own
+    """To list a plugin's packages AllenNLP imports each by its bare name, which would run a user's own
     `setup.py` or `report.py`. It then imports them properly, so listing them is enough."""
     yield
     module.pkgutil = SimpleNamespace(walk_packages=pkgutil.iter_modules)
@@ -19,7 +19,7 @@ def no_stray_imports(module: Any) -> Iterator[None]:
 
 @patch("allennlp.common.util")
 def installed_spacy_model(module: Any) -> Iterator[None]:
-    """Where `cgli setup` took spaCy's model from conda-forge, the toolkit would download it again."""
+    """Where `cgli setup` took spaCy's model from conda-forge, AllenNLP would download it again."""
     yield
     get_spacy_model = module.get_spacy_model
 

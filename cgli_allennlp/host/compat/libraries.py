@@ -1,4 +1,4 @@
-"""Patches for what the toolkit's libraries have changed since 2022."""
+"""Patches for what AllenNLP's libraries have changed since 2022."""
 
 import sys
 from collections.abc import Iterator
@@ -8,31 +8,31 @@ from types import ModuleType, SimpleNamespace, UnionType
 from typing import Any
 
 from cgli_allennlp.host.registry import patch
-from cgli_allennlp.host.stand_ins import deferred_imports, lent_attribute, lent_module, removed_class
+from cgli_allennlp.host.stubs import deferred_imports, patched_attribute, patched_module, removed_class
 
 
 @patch("allennlp.common.push_to_hf")
 def hub_classes(module: ModuleType) -> Iterator[None]:
-    """Lends the two classes that huggingface-hub has removed, and that the toolkit imports."""
+    """Stubs the two classes that huggingface-hub has removed, and that AllenNLP imports."""
     import huggingface_hub
 
     removed = removed_class("huggingface-hub no longer supports `allennlp push-to-hf`. Use `hf upload`.")
     with (
-        lent_attribute(huggingface_hub, "HfFolder", removed),
-        lent_attribute(huggingface_hub, "Repository", removed),
+        patched_attribute(huggingface_hub, "HfFolder", removed),
+        patched_attribute(huggingface_hub, "Repository", removed),
     ):
         yield
 
 
 @patch("allennlp.training.optimizers")
 def transformers_adamw(module: ModuleType) -> Iterator[None]:
-    """Lends a replacement for `transformers.AdamW`, which has been removed."""
+    """Provides a replacement for `transformers.AdamW`, which has been removed."""
     # Some of its submodules put a new object in sys.modules["transformers"], so load them first.
     import transformers.optimization  # noqa: F401
 
     from cgli_allennlp.host.compat.adamw import AdamW
 
-    with lent_attribute(sys.modules["transformers"], "AdamW", AdamW):
+    with patched_attribute(sys.modules["transformers"], "AdamW", AdamW):
         yield
 
 
@@ -53,14 +53,14 @@ def optional_torchvision(module: ModuleType) -> Iterator[None]:
 
 @patch("allennlp_models.rc.tools.narrativeqa")
 def rouge_resources(module: ModuleType) -> Iterator[None]:
-    """Lends py-rouge the one function that it uses of `pkg_resources`, which setuptools has removed."""
+    """Gives py-rouge the one function that it uses of `pkg_resources`, which setuptools has removed."""
     # nltk must not see the stand-in for pkg_resources.
     import nltk  # noqa: F401
 
     def resource_filename(module_name: str, resource: str) -> str:
         return str(Path(str(sys.modules[module_name].__file__)).with_name(resource))
 
-    with lent_module("pkg_resources", SimpleNamespace(resource_filename=resource_filename)):
+    with patched_module("pkg_resources", SimpleNamespace(resource_filename=resource_filename)):
         yield
 
 
@@ -69,7 +69,7 @@ def no_download_at_import(module: ModuleType) -> Iterator[None]:
     """Stops allennlp-models from downloading nltk's data at every start."""
     import nltk
 
-    with lent_attribute(nltk, "download", lambda *_args, **_kwargs: False):
+    with patched_attribute(nltk, "download", lambda *_args, **_kwargs: False):
         yield
 
 
@@ -81,7 +81,7 @@ def tokenizer_arguments(module: Any) -> Iterator[None]:
 
     @wraps(get_tokenizer)
     def get_tokenizer_without_flag(model_name: str, **options: Any) -> Any:
-        # The constructor used to ignore this. The toolkit passes it again with every text.
+        # The constructor used to ignore this. AllenNLP passes it again with every text.
         options.pop("add_special_tokens", None)
         return get_tokenizer(model_name, **options)
 
@@ -131,7 +131,7 @@ def plateau_verbose(module: Any) -> Iterator[None]:
 
 @patch("allennlp.common.from_params")
 def union_syntax(module: Any) -> Iterator[None]:
-    """The toolkit knows `Optional[X]`, and would pass a parameter of type `X | None` on as a raw dict."""
+    """AllenNLP knows `Optional[X]`, and would pass a parameter of type `X | None` on as a raw dict."""
     yield
     remove_optional = module.remove_optional
 

@@ -8,7 +8,7 @@ from cgli_allennlp.host.registry import patch
 
 @patch("allennlp.common.util")
 def numbered_gpus(module: Any) -> Iterator[None]:
-    """Lets the toolkit say that a GPU is missing. `torch.device(0)` now fails before it can look."""
+    """Lets AllenNLP say that a GPU is missing. `torch.device(0)` now fails before it can look."""
     yield
     int_to_device = module.int_to_device
 

@@ -58,14 +58,14 @@ def self_contained_archives(module: Any) -> Iterator[None]:
 
 @patch("allennlp.models.archival")
 def safe_archives(module: Any) -> Iterator[None]:
-    """The toolkit unpacks any path, runs the config as Jsonnet, and calls any class that the config names."""
+    """AllenNLP unpacks any path, runs the config as Jsonnet, and calls any class that the config names."""
     yield
     load_archive = module.load_archive
 
     @wraps(load_archive)
     def load_checked(archive_file: Any, *args: Any, **kwargs: Any) -> Any:
         if "://" not in str(archive_file) and not Path(archive_file).expanduser().exists():
-            # The toolkit's own error is part of its interface.
+            # AllenNLP's own error is part of its interface.
             return load_archive(archive_file, *args, **kwargs)
         local = Path(module.cached_path(archive_file))
         with located(archive_file), extracted_archive(local) as folder:
@@ -164,6 +164,6 @@ def _is_component(name: str) -> bool:
     try:
         found = pkgutil.resolve_name(name) if "." in name else FromParams
     except (ImportError, AttributeError, ValueError):
-        # Either a registered name, or one that the toolkit will say it cannot find.
+        # Either a registered name, or one that AllenNLP will say it cannot find.
         return True
     return isinstance(found, type) and issubclass(found, FromParams)

@@ -9,17 +9,17 @@ from types import SimpleNamespace
 from typing import Any
 
 from cgli_allennlp.host.registry import patch
-from cgli_allennlp.host.stand_ins import lent_attribute
+from cgli_allennlp.host.stubs import patched_attribute
 
 logger = logging.getLogger(__name__)
 
 
 @contextmanager
 def _as_single_process() -> Iterator[None]:
-    """Inside, the toolkit's `is_distributed()` is false, so readers do not shard and metrics do not sum."""
+    """Inside, AllenNLP's `is_distributed()` is false, so readers do not shard and metrics do not sum."""
     from allennlp.common import util
 
-    with lent_attribute(util, "dist", SimpleNamespace(is_available=lambda: False)):
+    with patched_attribute(util, "dist", SimpleNamespace(is_available=lambda: False)):
         yield
 
 
@@ -27,7 +27,7 @@ def _as_single_process() -> Iterator[None]:
 def unsharded_validation(module: Any) -> Iterator[None]:
     """Gives every process all of the validation and test data.
 
-    The toolkit's metrics meet after every batch, so a pass over shards has to stop with the shortest one.
+    AllenNLP's metrics meet after every batch, so a pass over shards has to stop with the shortest one.
     """
     yield
     from allennlp.common.util import is_distributed
@@ -68,7 +68,7 @@ def _validate_as_single_process(trainer: Any) -> None:
     def validate(epoch: int) -> Any:
         # Only a model whose weights are sharded needs the processes to keep in step.
         keeps_in_step = trainer._ddp_wrapped_model.is_sharded
-        with _as_single_process(), lent_attribute(trainer, "_distributed", keeps_in_step):
+        with _as_single_process(), patched_attribute(trainer, "_distributed", keeps_in_step):
             return validation_loss(epoch)
 
     def get_agreed_metrics(reset: bool = False) -> Any:

@@ -49,7 +49,7 @@ def _message_for_user(error: Exception) -> str | None:
     from torch.multiprocessing import ProcessRaisedException
 
     if isinstance(error, ConfigurationError) and str(error).startswith("Experiment specified"):
-        # The toolkit's own advice fits only a config for one process.
+        # AllenNLP's own advice fits only a config for one process.
         return (
             f"{str(error).partition(';')[0].rstrip('.')}. For the CPU, set CGLI_DEVICE=cpu, and put -1 "
             "wherever --cuda-device, trainer.cuda_device or distributed.cuda_devices names a GPU."

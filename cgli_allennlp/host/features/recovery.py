@@ -13,7 +13,7 @@ _RANDOM_STATES = "random_states"
 
 
 class _AtomicTorch:
-    """One module's view of torch, in which a file is saved whole or not at all."""
+    """One module's view of torch, in which a file is saved atomically."""
 
     def __init__(self, torch: Any) -> None:
         self._torch = torch
@@ -27,7 +27,7 @@ class _AtomicTorch:
 
 
 @patch("allennlp.training.checkpointer")
-def whole_checkpoints(module: Any) -> Iterator[None]:
+def atomic_checkpoints(module: Any) -> Iterator[None]:
     """A checkpoint is two files, and counts only once both are complete."""
     yield
     module.torch = _AtomicTorch(module.torch)
@@ -41,7 +41,7 @@ def whole_checkpoints(module: Any) -> Iterator[None]:
 
 @patch("allennlp.training.moving_average")
 def recovered_average(module: Any) -> Iterator[None]:
-    """The toolkit would go on to average the checkpoint's copies of the weights, which never change."""
+    """AllenNLP would go on to average the checkpoint's copies of the weights, which never change."""
     yield
 
     def load_state_dict(self: Any, state: dict[str, Any]) -> None:

@@ -19,21 +19,21 @@ _VOCABULARY_INDEX = "non_padded_namespaces.txt"
 
 
 @patch("allennlp.common.params")
-def whole_config(module: Any) -> Iterator[None]:
+def atomic_config(module: Any) -> Iterator[None]:
     """Writes a run's config.json atomically."""
     yield
-    module.Params.to_file = _written_whole(module.Params.to_file, "params_file")
+    module.Params.to_file = _atomic_writes(module.Params.to_file, "params_file")
 
 
 @patch("allennlp.common.util")
-def whole_metrics(module: Any) -> Iterator[None]:
+def atomic_metrics(module: Any) -> Iterator[None]:
     """Writes a run's metrics atomically."""
     yield
-    module.dump_metrics = _written_whole(module.dump_metrics, "file_path")
+    module.dump_metrics = _atomic_writes(module.dump_metrics, "file_path")
 
 
 @patch("allennlp.data.vocabulary")
-def whole_vocabulary(module: Any) -> Iterator[None]:
+def atomic_vocabulary(module: Any) -> Iterator[None]:
     """Writes each of a vocabulary's files atomically, and its index last."""
     yield
     save_to_files = module.Vocabulary.save_to_files
@@ -52,7 +52,7 @@ def whole_vocabulary(module: Any) -> Iterator[None]:
 
 @patch("allennlp.training.util")
 def early_recovery(module: Any) -> Iterator[None]:
-    """The toolkit cannot recover a run that has no config yet, or a distributed one with no vocabulary."""
+    """AllenNLP cannot recover a run that has no config yet, or a distributed one with no vocabulary."""
     yield
     create = module.create_serialization_dir
 
@@ -78,7 +78,7 @@ def early_recovery(module: Any) -> Iterator[None]:
     module.create_serialization_dir = create_or_repair
 
 
-def _written_whole(write: Callable[..., None], path_parameter: str) -> Callable[..., None]:
+def _atomic_writes(write: Callable[..., None], path_parameter: str) -> Callable[..., None]:
     @wraps(write)
     def write_whole(*args: Any, **kwargs: Any) -> None:
         arguments = signature(write).bind(*args, **kwargs).arguments

@@ -9,7 +9,7 @@ from types import ModuleType
 from typing import Any
 
 from cgli_allennlp.host.registry import patch
-from cgli_allennlp.host.stand_ins import statistics_deferred
+from cgli_allennlp.host.stubs import statistics_deferred
 
 
 @patch(

@@ -1,4 +1,4 @@
-"""Installs what pip cannot: the toolkit without its stale pins, and spaCy's English model."""
+"""Installs what pip cannot: AllenNLP without its stale pins, and spaCy's English model."""
 
 import os
 import shlex
@@ -10,8 +10,8 @@ from importlib.util import find_spec
 
 from cgli_allennlp.host.setup.spacy_model import CONDA_PREFIX, MODEL_NAME, MODEL_VERSION, find_spacy_model
 
-TOOLKIT_VERSION = "2.10.1"
-TOOLKIT_PACKAGES = ("allennlp", "allennlp-models")
+ALLENNLP_VERSION = "2.10.1"
+ALLENNLP_PACKAGES = ("allennlp", "allennlp-models")
 _MODEL_RELEASE = f"{MODEL_NAME}-{MODEL_VERSION}"
 # What `python -m spacy download` fetches.
 MODEL_WHEEL = (
@@ -35,15 +35,15 @@ def installed_version(package: str) -> str | None:
 
 def require_toolkit() -> None:
     """Raises `SetupError` unless `cgli setup` has installed AllenNLP."""
-    if any(installed_version(name) != TOOLKIT_VERSION for name in TOOLKIT_PACKAGES):
-        raise SetupError(f"AllenNLP {TOOLKIT_VERSION} is not installed. Run `cgli setup`.")
+    if any(installed_version(name) != ALLENNLP_VERSION for name in ALLENNLP_PACKAGES):
+        raise SetupError(f"AllenNLP {ALLENNLP_VERSION} is not installed. Run `cgli setup`.")
 
 
-def install_toolkit() -> None:
+def install_allennlp() -> None:
     """Installs allennlp and allennlp-models, without their pins, unless they are there."""
-    missing = [name for name in TOOLKIT_PACKAGES if installed_version(name) != TOOLKIT_VERSION]
+    missing = [name for name in ALLENNLP_PACKAGES if installed_version(name) != ALLENNLP_VERSION]
     if missing:
-        _install(*(f"{name}=={TOOLKIT_VERSION}" for name in missing))
+        _install(*(f"{name}=={ALLENNLP_VERSION}" for name in missing))
 
 
 def install_spacy_model() -> None:

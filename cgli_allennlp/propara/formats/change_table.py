@@ -39,7 +39,7 @@ class _Draft:
     line: int
     prompt: str = ""
     sentences: dict[int, str] = field(default_factory=dict)
-    # Each name as it was first written, by its standard spelling.
+    # Each name as it was first written, by its NFC form.
     spellings: dict[str, str] = field(default_factory=dict)
     # By name and step. An entity that is listed twice has two entries for each step.
     entries: dict[str, dict[int, list[_Entry]]] = field(default_factory=dict)

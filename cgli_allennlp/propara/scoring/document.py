@@ -8,7 +8,7 @@ from cgli_allennlp.propara.scoring.pairing import pair_up
 from cgli_allennlp.propara.summary import summarize
 from cgli_allennlp.propara.types import UNKNOWN, Entity, Paragraph
 from cgli_allennlp.text.passage import aliases
-from cgli_allennlp.text.words import stem
+from cgli_allennlp.text.words import porter_stem
 
 QUESTIONS = ("inputs", "outputs", "conversions", "moves")
 
@@ -47,7 +47,7 @@ def combine(paragraphs: Sequence[Sequence[tuple[float, float]]]) -> dict[str, fl
 
 
 def normalize_location(location: str) -> str:
-    return "unk" if location == UNKNOWN else stem(_DETERMINER.sub("", location.strip().lower()))
+    return "unk" if location == UNKNOWN else porter_stem(_DETERMINER.sub("", location.strip().lower()))
 
 
 def _figures(prefix: str, precision: float, recall: float) -> dict[str, float]:

@@ -23,17 +23,17 @@ class Failed(NamedTuple):
     error: str
 
 
-class Why(StrEnum):
+class SkipReason(StrEnum):
     NO_PROCEDURE = "no procedure"
     EXCLUDED = "excluded by the config"
 
 
-class PassedOver(NamedTuple):
+class Skipped(NamedTuple):
     file: str
-    why: Why
+    why: SkipReason
 
 
-Outcome = Checked | Failed | PassedOver
+Outcome = Checked | Failed | Skipped
 
 
 class Tally:
@@ -42,7 +42,7 @@ class Tally:
     def __init__(self) -> None:
         self._severities: Counter[Severity] = Counter()
         self._checked = self._failed = 0
-        self._passed_over: dict[Why, list[str]] = defaultdict(list)
+        self._passed_over: dict[SkipReason, list[str]] = defaultdict(list)
 
     def add(self, outcome: Outcome) -> None:
         if isinstance(outcome, Checked):

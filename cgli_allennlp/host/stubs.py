@@ -1,4 +1,4 @@
-"""Lends a name that is gone, optional or slow to load, for the length of one import."""
+"""Stubs a name that is gone, optional or slow to load, for the length of one import."""
 
 import sys
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ _ABSENT = object()
 
 
 @contextmanager
-def _lent(namespace: dict[str, Any], name: str, value: object) -> Iterator[None]:
+def _patched(namespace: dict[str, Any], name: str, value: object) -> Iterator[None]:
     original = namespace.get(name, _ABSENT)
     namespace[name] = value
     try:
@@ -25,16 +25,16 @@ def _lent(namespace: dict[str, Any], name: str, value: object) -> Iterator[None]
 
 
 @contextmanager
-def lent_attribute(owner: object, name: str, value: object) -> Iterator[None]:
+def patched_attribute(owner: object, name: str, value: object) -> Iterator[None]:
     """Sets the attribute `name` of `owner` to `value`, and undoes that on leaving."""
-    with _lent(vars(owner), name, value):
+    with _patched(vars(owner), name, value):
         yield
 
 
 @contextmanager
-def lent_module(name: str, module: object) -> Iterator[None]:
+def patched_module(name: str, module: object) -> Iterator[None]:
     """Makes `import name` give `module`, and undoes that on leaving."""
-    with _lent(sys.modules, name, module):
+    with _patched(sys.modules, name, module):
         yield
 
 
@@ -44,29 +44,29 @@ def deferred_imports(*names: str) -> Iterator[None]:
     with ExitStack() as stack:
         for name in names:
             if name not in sys.modules:
-                stack.enter_context(lent_module(name, _OnDemand(name)))
+                stack.enter_context(patched_module(name, _LazyModule(name)))
         yield
 
 
 def statistics_deferred() -> AbstractContextManager[None]:
-    """nltk and a few of the toolkit's metrics import these, which takes seconds, and seldom use them."""
+    """nltk and a few of AllenNLP's metrics import these, which takes seconds, and seldom use them."""
     sklearn = ("", ".datasets", ".feature_extraction", ".preprocessing")
     return deferred_imports("scipy", "scipy.stats", *(f"sklearn{module}" for module in sklearn))
 
 
-class _OnDemand(ModuleType):
+class _LazyModule(ModuleType):
     """Stands for a module, or for a name in one."""
 
-    def __init__(self, name: str, lent_as: str | None = None) -> None:
+    def __init__(self, name: str, patched_name: str | None = None) -> None:
         super().__init__(name)
         self.__path__ = []
-        self._lent_as = lent_as or name
+        self._patched_name = patched_name or name
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
             raise AttributeError(name)
-        child = _OnDemand(f"{self.__name__}.{name}", self._lent_as)
-        return child if isinstance(sys.modules.get(self._lent_as), _OnDemand) else child._real()
+        child = _LazyModule(f"{self.__name__}.{name}", self._patched_name)
+        return child if isinstance(sys.modules.get(self._patched_name), _LazyModule) else child._real()
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return self._real()(*args, **kwargs)
