@@ -88,7 +88,14 @@ class Analyzer:
         entities: Sequence[str] | None = None,
         add_entities: Sequence[str] = (),
     ) -> Analysis:
-        """Takes plain text, Markdown, or an object as in JSON Lines. Bad input raises `ValueError`."""
+        """Returns the analysis of one document. Bad input raises `InputError`, which is a `ValueError`.
+
+        # Parameters
+
+        text : Plain text, Markdown, or a dictionary with the keys that a line of JSON Lines input has.
+        entities : The names of the things to track, in place of those that would be found.
+        add_entities : The names of further things to track.
+        """
         (result,) = self._analyze_batch([_document(text)], entities, add_entities)
         if isinstance(result, Failure):
             raise InputError(result.error)
@@ -102,7 +109,15 @@ class Analyzer:
         add_entities: Sequence[str] = (),
         batch_size: int = 8,
     ) -> Iterator[Analysis | Failure]:
-        """Yields in order, a batch at a time. A `Path` is a file or folder. Bad input gives a `Failure`."""
+        """Yields an `Analysis` for each document in order, or a `Failure` for one that is bad input.
+
+        # Parameters
+
+        texts : Each is what `analyze` takes, or the `Path` of a file or a folder of documents.
+        entities : The names of the things to track in every document, in place of those that would be found.
+        add_entities : The names of further things to track in every document.
+        batch_size : How many documents the models read at a time.
+        """
         if isinstance(texts, str | dict):
             raise InputError("analyze_many takes a list of texts. For one text, call analyze.")
         if batch_size < 1:

@@ -36,6 +36,7 @@ class Draft:
 
     @property
     def sources(self) -> tuple[Source, ...]:
+        """Returns where each sentence stands in the user's text."""
         return tuple(step.source for step in self.document.steps)
 
     @cached_property
@@ -54,6 +55,7 @@ class Draft:
         return [parsed for _, parsed in self.filled] or list(self.document.parses)
 
     def analysis(self) -> Analysis:
+        """Returns what the stages have found, before any rule has run."""
         document = self.document
         sentences = tuple(step.written for step in document.steps)
         return Analysis(

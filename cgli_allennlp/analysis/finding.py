@@ -9,6 +9,8 @@ from cgli_allennlp.io.records import object_list, optional_number, optional_stri
 
 
 class Severity(StrEnum):
+    """Says how serious a finding is. An error or a warning makes `cgli check` exit with status 1."""
+
     ERROR = "error"
     WARNING = "warning"
     SUGGESTION = "suggestion"
@@ -24,7 +26,20 @@ class Position:
 
 @dataclass(frozen=True)
 class Finding:
-    """Says where a rule found something, what it is, and which other places have a part in it."""
+    """Says where a rule found something, what it is, and which other places have a part in it.
+
+    # Parameters
+
+    file : The name of the document's file, which is empty for a text that has none.
+    line, column : Where the problem is, counted from 1.
+    rule : The name of the rule that found it.
+    severity : How serious it is.
+    message : What is wrong, in a whole sentence.
+    confidence : The probability that it is right, or None for a rule that no model weighs.
+    related : The other places that have a part in it, such as the step that discarded a thing.
+    source_start : The `start` of its sentence's or supply's source. It tells places apart in JSON Lines,
+        where all of a document's findings share one line.
+    """
 
     file: str
     line: int
@@ -32,17 +47,17 @@ class Finding:
     rule: str
     severity: Severity
     message: str
-    # None for a rule that no model weighs.
     confidence: float | None = None
     related: tuple[Position, ...] = ()
-    # The `start` of its sentence's or supply's source. In JSON Lines, all of a document's share one line.
     source_start: int | None = field(default=None, compare=False)
 
     def to_json(self) -> JsonObject:
+        """Returns the finding as it stands in an analysis's JSON."""
         return asdict(self) | {"severity": self.severity.value, "related": list(map(asdict, self.related))}
 
     @classmethod
     def from_json(cls, record: JsonObject) -> "Finding":
+        """Reads back a `record` that `to_json` has written, or raises `InputError`."""
         position, severity = _position(record), optional_string(record, "severity")
         start = record.get("source_start")
         if severity not in list(Severity):

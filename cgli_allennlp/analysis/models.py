@@ -33,6 +33,7 @@ class Models:
         return task in self._archives
 
     def predictor(self, task: str) -> RecordPredictor:
+        """Returns the predictor of `task`, and loads it the first time."""
         if task not in self._predictors:
             path = self._archives.get(task) or model_path(task)
             archive = open_archive(path, self._device)

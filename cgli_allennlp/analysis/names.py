@@ -18,7 +18,7 @@ def supply_names(document: Document) -> list[str]:
 
 
 def merged(names: Sequence[str], more: Iterable[str]) -> list[str]:
-    """`names`, and those of `more` that are not among them under any alias."""
+    """Returns `names`, and those of `more` that are not among them under any alias."""
     result = list(names)
     for name in more:
         if index_of(name, result) is None:
@@ -27,7 +27,7 @@ def merged(names: Sequence[str], more: Iterable[str]) -> list[str]:
 
 
 def index_of(name: str, names: Sequence[str]) -> int | None:
-    """By first alias: "olive oil; oil" is "oil", but not "sesame oil; oil"."""
+    """Finds `name` among `names` by first aliases: "olive oil; oil" is "oil", but not "sesame oil; oil"."""
     own = _forms(name)
     return next(
         (index for index, other in enumerate(map(_forms, names)) if own[0] in other or other[0] in own), None

@@ -47,7 +47,7 @@ class Supply(NamedTuple):
 
 
 class Note(NamedTuple):
-    """A part of the text that is not a step."""
+    """Holds a part of the text that is not a step, such as the title, a heading or a supply."""
 
     kind: str
     text: str
@@ -56,7 +56,22 @@ class Note(NamedTuple):
 
 @dataclass(frozen=True)
 class Analysis:
-    """Holds a document's grid, gaps, conflicts and findings, with each sentence's place in its text."""
+    """Holds all that was found in one document. Sentences and entities are indexed from 0.
+
+    # Parameters
+
+    paragraph : The sentences of the steps, with the state of each entity before and after each.
+    sources : Where each sentence stands in the user's text.
+    implicit_references : The places where a sentence leaves something unsaid.
+    conflicts : The pairs of sentences that contradict each other.
+    notes : The parts of the text that are not steps.
+    findings : What the rules have reported, in reading order.
+    kind : "instructions", "process" or "story". It is None in an analysis that an older release stored.
+    flow : The graph of instructions, with offsets in `sentences`. Other kinds have None.
+    parts : The steps as they were read, which know where each of their characters stands in the file.
+    file : The name of the document's file, if it came from one.
+    line : The document's line in that file, if the file holds many.
+    """
 
     paragraph: Paragraph
     sources: tuple[Source, ...]
@@ -64,34 +79,35 @@ class Analysis:
     conflicts: tuple[Contradiction, ...] = ()
     notes: tuple[Note, ...] = ()
     findings: tuple[Finding, ...] = ()
-    # None for an analysis that an older release stored.
     kind: DocumentKind | None = None
-    # The graph of instructions, with offsets in `sentences`.
     flow: Flow | None = field(default=None, compare=False)
-    # The steps as they were read, which know where each of their characters stands in the file.
     parts: tuple[Part, ...] = field(default=(), compare=False, repr=False)
-    # Its file, and its line there if it is one of many.
     file: str = field(default="", compare=False)
     line: int | None = field(default=None, compare=False)
 
     @property
     def id(self) -> Identifier:
+        """Returns the document's id, or None if it has none."""
         return self.paragraph.id
 
     @property
     def title(self) -> str:
+        """Returns the document's title, which is empty if it has none."""
         return self.paragraph.prompt
 
     @property
     def sentences(self) -> tuple[str, ...]:
+        """Returns the sentences of the steps, as the writer wrote them."""
         return self.paragraph.sentences
 
     @property
     def entities(self) -> tuple[Entity, ...]:
+        """Returns the tracked things, each with its state before the first sentence and after each one."""
         return self.paragraph.entities
 
     @property
     def summary(self) -> Summary:
+        """Returns the inputs, outputs, conversions and moves that follow from the entities' states."""
         return summarize(self.entities)
 
     @cached_property
@@ -113,15 +129,17 @@ class Analysis:
         return Replay.of(self.flow) if self.flow else None
 
     def source_at(self, sentence: int, offset: int) -> Source:
-        """Returns a sentence's source, with the line and the column of one of its characters."""
+        """Returns the source of a `sentence`, with the line and column of its character at `offset`."""
         line, column = self.parts[sentence].position(offset) if self.parts else (0, 0)
         return self.sources[sentence].at(line, column) if line else self.sources[sentence]
 
     def explain(self, conflict: Contradiction) -> str:
+        """Returns a phrase that says why the sentences of `conflict`, one of `conflicts`, clash."""
         name = self.entities[conflict.reason.entity].name
         return explanation(name, conflict.sentences, conflict.reason, self.numbering)
 
     def to_json(self) -> JsonObject:
+        """Returns the object that `cgli analyze --format json` writes for this document."""
         graph = flow_records.to_json(self.flow) if self.flow else {}
         graph = {key: graph[key] for key in ("task", "supplies", "actions", "mentions") if key in graph}
         return (
@@ -149,6 +167,7 @@ class Analysis:
 
     @classmethod
     def from_json(cls, record: JsonObject) -> "Analysis":
+        """Reads back a `record` that `to_json` has written, or raises `InputError`."""
         paragraph = json_records.from_json(record)
         sources = tuple(map(_source, object_list(record, "sources")))
         if len(sources) != len(paragraph.sentences) or not paragraph.is_labelled:
@@ -177,7 +196,10 @@ class Analysis:
         )
 
     def to_rows(self) -> list[dict[str, Any]]:
-        """One for each step and entity, for `pandas.DataFrame`. A text with no entity has one per step."""
+        """Returns a dictionary for each sentence and entity, as `pandas.DataFrame` takes them.
+
+        A text with no entity has one row for each sentence.
+        """
         rows = []
         for step, sentence in enumerate(self.sentences):
             about_step = {
@@ -205,7 +227,7 @@ class Analysis:
         return rows
 
     def to_html(self) -> str:
-        """Returns a whole page, which needs no other file."""
+        """Returns the report as a whole HTML page, which needs no other file."""
         return _rendered("analysis_page", self)
 
     def _repr_html_(self) -> str:

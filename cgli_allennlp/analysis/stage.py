@@ -25,4 +25,5 @@ class Stage:
         return list(map(self.run, drafts))
 
     def run(self, draft: Draft) -> Draft:
+        """Returns one `draft` with this stage's result added."""
         raise NotImplementedError

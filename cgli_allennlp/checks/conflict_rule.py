@@ -17,6 +17,7 @@ class ConflictRule(Rule):
     severity = Severity.ERROR
 
     def covers(self, reason: Reason) -> bool:
+        """Says whether this rule reports the conflicts that have this `reason`."""
         raise NotImplementedError
 
     def check(self, analysis: Analysis) -> Iterator[Finding]:

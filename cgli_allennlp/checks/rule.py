@@ -11,7 +11,11 @@ from cgli_allennlp.documents.document import Source
 
 
 class Rule(Registrable):
-    """Looks for one kind of mistake. The first paragraph of a subclass's docstring describes it to users."""
+    """Looks for one kind of mistake in an analysis. Subclass and register it to add a rule.
+
+    A subclass writes `check`, and sets `severity`. With `is_default = False`, it runs only where a user
+    selects it or gives it a severity. The first paragraph of its docstring describes it to users.
+    """
 
     severity = Severity.WARNING
     # A rule that is wrong too often runs only where a user selects it, or gives it a severity.
@@ -24,15 +28,25 @@ class Rule(Registrable):
 
     @property
     def description(self) -> str:
+        """Returns the first paragraph of the rule's docstring, on one line."""
         return " ".join(cleandoc(type(self).__doc__ or self.name).partition("\n\n")[0].split())
 
     def check(self, analysis: Analysis) -> Iterator[Finding]:
+        """Yields a finding for each mistake in `analysis`. Make each with `self.finding`."""
         raise NotImplementedError
 
     def finding(
         self, source: Source, message: str, confidence: float | None = None, related: Iterable[Source] = ()
     ) -> Finding:
-        """Returns a finding at the start of `source`. `checked` adds the file's name."""
+        """Returns a finding with this rule's name and severity. The file's name is added later.
+
+        # Parameters
+
+        source : Where the mistake is, such as one of `analysis.sources` or a note's `source`.
+        message : What is wrong, in a whole sentence.
+        confidence : The probability that the finding is right, if a model gives one.
+        related : The sources of the other places that have a part in it.
+        """
         others = tuple(Position(other.line, other.column) for other in related)
         return Finding(
             "",
@@ -48,4 +62,5 @@ class Rule(Registrable):
 
 
 def registered_rules() -> list[Rule]:
+    """Returns a new instance of every registered rule."""
     return [Rule.by_name(name)() for name in Rule.list_available()]

@@ -34,6 +34,7 @@ class Selection:
         )
 
     def without(self, names: Iterable[str]) -> "Selection":
+        """Returns the same choice, with the rules of these `names` ignored too."""
         return replace(self, ignore=self.ignore.union(names))
 
     def overridden(self, other: "Selection") -> "Selection":
@@ -43,6 +44,7 @@ class Selection:
         return replace(other, severities=self.severities)
 
     def rules(self) -> list[Rule]:
+        """Returns the rules that run, each with the severity that the user gave it."""
         rules = list(filter(self._includes, registered_rules()))
         for rule in rules:
             rule.severity = self.severities.get(rule.name, rule.severity)
@@ -61,11 +63,12 @@ def rule_name(name: str) -> str:
 
 
 def rule_names(names: Iterable[str]) -> frozenset[str]:
+    """Returns the `names` as a set, and raises `InputError` for one that no rule has."""
     return frozenset(map(rule_name, [names] if isinstance(names, str) else names))
 
 
 def severity_named(level: object) -> Severity | None:
-    """Returns None for "off"."""
+    """Returns the severity that `level` names, or None for "off"."""
     if level not in (*Severity, OFF):
         raise InputError(f'there is no severity "{level}". Choose from: {", ".join((*Severity, OFF))}.')
     return None if level == OFF else Severity(str(level))

@@ -8,6 +8,8 @@ import typer
 
 
 class KindChoice(StrEnum):
+    """Lists the values of `--kind`."""
+
     AUTO = "auto"
     INSTRUCTIONS = "instructions"
     PROCESS = "process"

@@ -16,7 +16,7 @@ Result = TypeVar("Result")
 
 @contextmanager
 def writing(path: Path | None, inputs: Iterable[Path]) -> Iterator[TextIO]:
-    """UTF-8, to standard output, or to a file that is written atomically."""
+    """Yields a UTF-8 stream to standard output, or to a file that is written atomically."""
     if path is None:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")

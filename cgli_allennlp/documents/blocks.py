@@ -22,6 +22,8 @@ class Marker(Enum):
 
 @dataclass(frozen=True)
 class Block:
+    """Holds one heading, paragraph, list item or table cell of a page."""
+
     # What a reader sees, with its origins in the page's text.
     text: Rewritten
     # A format gives this where it knows it, as for headings and code. `sections` settles the rest.
@@ -39,10 +41,12 @@ class Block:
 
     @property
     def words(self) -> str:
+        """Returns the block's text as a plain string."""
         return self.text.text
 
     @property
     def start(self) -> int:
+        """Returns the offset at which the block starts in the page's text."""
         return next((origin[0] for origin in self.text.origins if origin), 0)
 
 

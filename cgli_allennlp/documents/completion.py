@@ -11,7 +11,7 @@ from cgli_allennlp.text.passage import check_text
 
 
 def with_sentences(record: JsonObject) -> JsonObject:
-    """A title becomes the prompt. Headings and supplies are not steps."""
+    """Splits a record's "text" into the sentences of its steps. A title becomes the prompt."""
     if "text" not in record or record.keys() & {"sentences", "sentence_texts"}:
         return record
     document = document_of(text_page(optional_string(record, "text")))
@@ -20,6 +20,7 @@ def with_sentences(record: JsonObject) -> JsonObject:
 
 
 def completed(record: JsonObject, find_entities: Callable[[Sequence[str], str], list[str]]) -> JsonObject:
+    """Returns `record` with its sentences, and with the entities that are found if it names none."""
     record = with_sentences(record)
     if record.get("entities") is not None or "participants" in record:
         return record

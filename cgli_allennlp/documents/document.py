@@ -14,6 +14,8 @@ from cgli_allennlp.text.syntax import Parsed, parse
 
 
 class Kind(StrEnum):
+    """Says what role a part of a document has."""
+
     TITLE = "title"
     HEADING = "heading"
     INTRODUCTION = "introduction"
@@ -55,6 +57,7 @@ class Source(_Range):
         return Source(line, self.start, self.end, column, self.label, self.section)
 
     def to_json(self) -> JsonObject:
+        """Returns all six members as a JSON object."""
         return self._asdict() | vars(self)
 
 
@@ -107,6 +110,7 @@ class Document:
 
     @property
     def supplies(self) -> tuple[Part, ...]:
+        """Returns a part for each line of the list of supplies."""
         return tuple(part for part in self.parts if part.kind == Kind.SUPPLY)
 
     @property
@@ -120,22 +124,32 @@ class Document:
         return tuple(parse(step.plain.text) for step in self.steps)
 
     def texts(self, kind: Kind) -> list[str]:
+        """Returns the written text of each part of this `kind`."""
         return [part.written for part in self.parts if part.kind == kind]
 
     def failure(self, error: InputError) -> "Failure":
+        """Returns the failure that `error` makes of this document, with its file and line in the message."""
         place = self.file if self.line is None else f"{self.file}, line {self.line}"
         return Failure(self.id, f"{place}: {error}" if place else str(error))
 
 
 @dataclass(frozen=True)
 class Failure:
-    """Stands for a document that could not be analysed."""
+    """Stands for a document that could not be analysed.
+
+    # Parameters
+
+    id : The document's id, or None if it has none.
+    error : The message, which gives the place, the cause and the fix.
+    """
 
     id: Identifier
     error: str
 
     def to_json(self) -> JsonObject:
+        """Returns the object that stands for this document in JSON output."""
         return failure_record(self.id, self.error)
 
     def to_rows(self) -> list[JsonObject]:
+        """Returns the one row that stands for this document beside those of `Analysis.to_rows`."""
         return [{"document": self.id, "error": self.error}]

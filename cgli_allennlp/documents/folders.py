@@ -42,6 +42,7 @@ def is_read_from(folder: Path, file: Path) -> bool:
 
 
 def is_own_output(file: Path) -> bool:
+    """Says whether `file` starts as one that this program has written."""
     with suppress(OSError), file.open(encoding="utf-8", errors="replace") as text:
         return _OWN_OUTPUT.match(text.read(_OPENING_CHARACTERS)) is not None
     return False

@@ -8,6 +8,8 @@ from cgli_allennlp.text.word_lists import word_set
 
 
 class Topic(Enum):
+    """Says what stands under a heading."""
+
     NOTES = auto()
     STEPS = auto()
     SUPPLIES = auto()
@@ -29,6 +31,7 @@ _STOP = re.compile(r"[.!?\u2026][^\w.!?\u2026]{0,6}$")
 
 
 def has_stop(text: str) -> bool:
+    """Says whether `text` ends as a sentence does."""
     return bool(_STOP.search(text.rstrip()[-8:]))
 
 
@@ -52,6 +55,7 @@ def heading_topic(text: str) -> Topic | None:
 
 
 def is_aside_label(text: str) -> bool:
+    """Says whether `text` is a label that opens an aside, as "Note" is."""
     return " ".join(_phrases(text)) in word_set("sections.aside_labels")
 
 

@@ -19,6 +19,7 @@ _FUSED = re.compile(r"\b[A-Z]+[\u0240-\u02af\u0400-\u07ff]\w*")
 
 
 def warn_of_language(document: Document, place: str) -> None:
+    """Warns if the steps look garbled or are not in English. The warning names `place`."""
     text = " ".join(step.plain.text for step in document.steps)
     if fused := _FUSED.search(f"{document.title} {text}"):
         logger.warning(

@@ -21,6 +21,8 @@ _SUPERSCRIPTS = str.maketrans("0123456789+-\u2212", "⁰¹²³⁴⁵⁶⁷⁸⁹
 
 @dataclass(frozen=True)
 class Rewritten:
+    """Holds a changed text, with the origin of each of its characters in the original."""
+
     text: str
     # For each character, its range in the original, or None if it was added.
     origins: tuple[Origin, ...]
@@ -37,6 +39,7 @@ class Rewritten:
 
     @classmethod
     def joined(cls, pieces: Iterable["Rewritten"]) -> "Rewritten":
+        """Returns the `pieces` as one text."""
         pieces = list(pieces)
         return cls("".join(one.text for one in pieces), tuple(chain(*(one.origins for one in pieces))))
 
@@ -51,6 +54,7 @@ class Rewritten:
         return Rewritten(self.text[span], self.origins[span])
 
     def stripped(self) -> "Rewritten":
+        """Returns it without white space at either end."""
         return self[len(self.text) - len(self.text.lstrip()) : len(self.text.rstrip())]
 
     def normalized(self) -> "Rewritten":
@@ -67,6 +71,7 @@ class Rewritten:
         return Rewritten(self.text, tuple(one and earlier.original_range(*one) for one in self.origins))
 
     def with_insertion(self, offset: int, words: str) -> "Rewritten":
+        """Returns it with `words`, and a space that sets them off, inserted at `offset`."""
         added = f"{words} " if self.text[offset - 1 : offset].isspace() else f" {words}"
         return Rewritten.joined([self[:offset], Rewritten.replacing(added), self[offset:]])
 

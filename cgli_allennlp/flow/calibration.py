@@ -31,6 +31,7 @@ class Calibration(torch.nn.Module):
         self.register_buffer("fit", torch.tensor([[1.0, 0.0]] * len(CONFIDENCES)))
 
     def applied(self, flow: Flow) -> Flow:
+        """Returns `flow` with the confidences of its actions calibrated."""
         fits = dict(zip(CONFIDENCES, self.fit.tolist(), strict=True))
 
         def calibrated(action: Action) -> Action:
@@ -44,9 +45,10 @@ class Calibration(torch.nn.Module):
 
 @TrainerCallback.register("calibrate_flow")
 class FlowCalibrator(TrainerCallback):
-    """Saves each epoch's fit on the validation data with that epoch's weights."""
+    """Calibrates a flow model's confidences on the validation data, and saves the fit with each epoch."""
 
     def on_epoch(self, trainer: GradientDescentTrainer, metrics: dict[str, Any], *_: Any, **__: Any) -> None:
+        """Moves the fit from the epoch's `metrics` into the model of `trainer`."""
         fits = [
             [metrics.pop(f"validation_{name}_{part}", unit) for part, unit in (("scale", 1), ("bias", 0))]
             for name in CONFIDENCES
@@ -80,6 +82,7 @@ def fitted(probabilities: list[float], is_right: list[bool]) -> tuple[float, flo
 
 
 def scaled(probability: float, scale: float, bias: float) -> float:
+    """Returns `probability` after Platt scaling with this `scale` and `bias`."""
     return 1 / (1 + exp(-scale * _log_odds(probability) - bias))
 
 

@@ -44,6 +44,7 @@ def head(text: str) -> str:
 
 
 def is_amount(word: str) -> bool:
+    """Says whether `word` is a number, a unit, a determiner or another word that opens a mention."""
     return word.lower() in _AMOUNT_WORDS or not word[0].isalpha()
 
 

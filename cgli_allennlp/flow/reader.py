@@ -36,10 +36,11 @@ class FlowReader(DatasetReader):
         self._passes = 0
 
     def text_to_instance(self, flow: Flow) -> Instance:
+        """Returns the instance for one procedure, `flow`."""
         return Instance({"flow": InputField(flow)})
 
     def flows(self, file_path: str) -> list[Flow]:
-        """Returns the procedures in one file. Override this to read another format."""
+        """Returns the procedures at `file_path`. Override this to read another format."""
         return read_flows(local_path(file_path, "flow"))
 
     def _read(self, file_path: Any) -> Iterator[Instance]:

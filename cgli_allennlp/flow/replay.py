@@ -29,6 +29,7 @@ class Result:
 
     @property
     def is_remainder(self) -> bool:
+        """Says whether a later action has taken a part of this result, and left the rest."""
         return self.touched != self.action
 
 
@@ -70,6 +71,7 @@ class Replay:
         return replay
 
     def mentions_of(self, action: int) -> list[Mention]:
+        """Returns the mentions that belong to the `action` with this index."""
         return self._mentions.get(action, [])
 
     def later_actions(self, action: int) -> list[int]:

@@ -49,10 +49,12 @@ _TALLIES = {
 
 
 def flow_sections(flows: Sequence[Flow], gold: Sequence[Flow] | None) -> list[Section]:
+    """Returns a section for each of the `flows`, with its mistakes marked if there is `gold`."""
     return list(map(_section, flows)) if gold is None else [_judged(*pair) for pair in pair_up(flows, gold)]
 
 
 def overview(flows: Sequence[Flow], gold: Sequence[Flow]) -> Overview:
+    """Returns the scores of all the `flows` against the `gold`, with the report's legend."""
     legend = (
         'Procedures are in order of their mean score. A line marked "Wrong" follows each sentence '
         "that acts on other supplies than in the gold, leaves a supply in another kind of container, or has "
@@ -62,6 +64,7 @@ def overview(flows: Sequence[Flow], gold: Sequence[Flow]) -> Overview:
 
 
 def flow_chart(flow: Flow, replay: Replay) -> FlowChart:
+    """Returns the chart of `flow`, whose actions `replay` has carried out."""
     groups, names = action_groups(replay), _supply_names(replay)
     nodes = tuple(_node(replay, groups, index, names) for index in range(len(groups)))
     unsaid = (Unsaid(gap.sentence, _verb(flow, gap), *gap.fillers[0]) for gap in flow.omissions)

@@ -44,6 +44,7 @@ def pair_up(predictions: Iterable[Flow], gold: Iterable[Flow]) -> list[tuple[Flo
 
 
 def score_pairs(pairs: Iterable[tuple[Flow, Flow]]) -> dict[str, float]:
+    """Returns the metrics for `pairs` of a prediction and its gold."""
     return score_counts(sum(starmap(tally, pairs), Counter()))
 
 

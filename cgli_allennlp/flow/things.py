@@ -15,6 +15,8 @@ def is_material(mention: Mention) -> bool:
 
 
 class ThingKind(StrEnum):
+    """Says where a thing comes from, or that it is equipment."""
+
     LISTED = "listed"
     # A material or part that the steps bring in, and that no list has.
     UNLISTED = "unlisted"
@@ -24,6 +26,8 @@ class ThingKind(StrEnum):
 
 @dataclass
 class Thing:
+    """Holds one supply, piece of equipment or named result, with all its mentions."""
+
     name: str
     kind: ThingKind
     mentions: list[Mention] = field(default_factory=list)

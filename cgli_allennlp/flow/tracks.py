@@ -74,6 +74,7 @@ def supply_tracks(flow: Flow) -> tuple[Track, ...]:
 
 
 def place_text(flow: Flow, state: ThingState) -> str:
+    """Returns the words for the place in `state`: "?" if it is not known, and "-" if the thing is gone."""
     if not state.exists:
         return DISCARDED
     return flow.instructions.text(state.place) if state.place else UNKNOWN

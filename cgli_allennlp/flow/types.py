@@ -48,10 +48,11 @@ class Instructions:
     sections: tuple[int, ...] = ()
 
     def section(self, span: Span) -> int:
+        """Returns the number of the procedure that `span` is in."""
         return self.sections[span.sentence] if self.sections else 0
 
     def text(self, span: Span) -> str:
-        """Returns a span's words in NFC, on one line, and without Markdown's emphasis."""
+        """Returns the words of `span` in NFC, on one line, and without Markdown's emphasis."""
         words = standard(self.sentences[span.sentence][span.start : span.end])
         return " ".join(words.replace("*", "").split()) or words
 
@@ -115,11 +116,19 @@ class Omission:
 
 @dataclass(frozen=True)
 class AnswerKey:
-    """Holds what a prediction is scored against. docs/flow.md explains each member."""
+    """Holds what a prediction is scored against.
+
+    # Parameters
+
+    verbs : The verb of each action.
+    omitted : The accepted fillers of each verb that has a gap.
+    handled : For each supply and sentence, whether the sentence acts on it. A cell of None is not scored. It
+        is None itself if the labels do not follow supplies.
+    places : For each supply and sentence, the kind of container that holds it afterwards.
+    """
 
     verbs: tuple[Span, ...]
     omitted: dict[Span, tuple[str, ...]]
-    # A row for each supply and a cell for each sentence, or None if the labels do not follow supplies.
     handled: tuple[tuple[bool | None, ...], ...] | None = None
     places: tuple[tuple[str, ...], ...] | None = None
 
@@ -149,13 +158,16 @@ class Flow(Input):
 
     @property
     def label(self) -> str:
+        """Returns what messages call this procedure."""
         return label_for("procedure", self.id)
 
     @property
     def characters(self) -> int:
+        """Returns the length of all the supplies and sentences."""
         return sum(map(len, (*self.instructions.supplies, *self.instructions.sentences)))
 
     def mentions_of(self, action: int) -> list[Mention]:
+        """Returns the mentions that belong to the `action` with this index."""
         return [mention for mention in self.mentions or () if mention.action == action]
 
     def action_of(self, omission: Omission) -> int | None:
@@ -170,4 +182,5 @@ class Flow(Input):
         )
 
     def to_json(self) -> dict[str, object]:
+        """Returns the input that `allennlp evaluate` writes beside a prediction."""
         return {"id": self.id, "sentences": self.instructions.sentences}

@@ -12,7 +12,7 @@ from cgli_allennlp.text.spans import Span
 
 
 def varied(flow: Flow, others: Sequence[Flow], random: Random) -> Flow:
-    """May move or delete a step, drop a line of the list, add one, or drop the list or the title."""
+    """Returns `flow` with random changes: a step moved or deleted, or its list or title edited or dropped."""
     if not flow.instructions.supplies or not flow.actions or flow.mentions is None:
         return flow
     if random.random() < 0.45 and (moves := early_moves(flow)):

@@ -20,6 +20,7 @@ def is_hedged(replay: Replay, action: int) -> bool:
 
 
 def verb_stem(replay: Replay, action: int) -> str:
+    """Returns the stem of the first word of an action's verb."""
     return root(replay.instructions.text(replay.actions[action].span).lower().split()[0])
 
 

@@ -33,7 +33,7 @@ def patches_for(module: str) -> list[Patch]:
 
 
 def patch(*modules: str) -> Callable[[PatchBody], PatchBody]:
-    """Run the code above the function's `yield` before each module's own code, and the rest after it."""
+    """Registers a patch: its code up to `yield` runs before each of the `modules`, and the rest after."""
 
     def register(body: PatchBody) -> PatchBody:
         is_feature = body.__module__.startswith(f"{__package__}.features.")

@@ -40,7 +40,7 @@ def patched_module(name: str, module: object) -> Iterator[None]:
 
 @contextmanager
 def deferred_imports(*names: str) -> Iterator[None]:
-    """Inside, importing these modules loads nothing. Each loads when what was imported is first used."""
+    """Makes imports of these modules lazy inside the block. Each loads when it is first used."""
     with ExitStack() as stack:
         for name in names:
             if name not in sys.modules:
@@ -49,7 +49,7 @@ def deferred_imports(*names: str) -> Iterator[None]:
 
 
 def statistics_deferred() -> AbstractContextManager[None]:
-    """nltk and a few of AllenNLP's metrics import these, which takes seconds, and seldom use them."""
+    """Defers SciPy and scikit-learn, which nltk and AllenNLP take seconds to import and seldom use."""
     sklearn = ("", ".datasets", ".feature_extraction", ".preprocessing")
     return deferred_imports("scipy", "scipy.stats", *(f"sklearn{module}" for module in sklearn))
 
@@ -80,7 +80,7 @@ class _LazyModule(ModuleType):
 
 
 def removed_class(advice: str) -> type:
-    """A class that can be imported, and that explains itself when it is used."""
+    """Returns a class that can be imported, and that raises an error with `advice` when it is used."""
 
     def refuse(*_args: object, **_kwargs: object) -> NoReturn:
         raise RuntimeError(advice)

@@ -16,7 +16,7 @@ _STOP_SIGNALS = [one for one in signal.Signals if one.name in ("SIGHUP", "SIGTER
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a path to write to. It takes the place of `path` only if the block succeeds."""
+    """Yields a temporary path to write to, which atomically replaces `path` if the block succeeds."""
     # A pipe or a device, such as /dev/stdout, must be written to and never replaced.
     if (
         (path.exists() and not path.is_file())
@@ -58,7 +58,7 @@ def _exit_on_stop_signals() -> Iterator[None]:
 
 
 def copy_files(source: Path, target: Path, last: str) -> None:
-    """Copy a folder's files, each one whole. A `target` that has the file `last` has them all."""
+    """Copies a folder's files, each atomically. A `target` that has the file `last` has them all."""
     for file in sorted(source.iterdir(), key=lambda file: file.name == last):
         if not file.name.startswith("."):
             with replacing(target / file.name) as partial:

@@ -21,6 +21,8 @@ _CHUNK_BYTES = 1 << 20
 
 @dataclass(frozen=True)
 class DataFile:
+    """Names one file of a data set, with its pinned source and its checksums."""
+
     # Its path under the data folder.
     name: str
     # repository/commit/path
@@ -33,6 +35,7 @@ class DataFile:
 
 
 def catalogue() -> dict[str, list[DataFile]]:
+    """Returns the files of each data set, by the set's name."""
     listed: dict[str, Any] = {}
     for name in ("data_sets.toml", "data_sets.flow.toml"):
         listed |= tomllib.loads(Path(__file__).with_name(name).read_text(encoding="utf-8"))
@@ -53,7 +56,7 @@ def catalogue() -> dict[str, list[DataFile]]:
 
 
 def fetch(file: DataFile, folder: Path, server: str, copy: Path | None = None) -> None:
-    """Put the file under `folder`, unless it is there already. A file that differs is never replaced."""
+    """Puts the file under `folder`, unless it is there already. A file that differs is never replaced."""
     target = folder / file.name
     if copy and file.is_optional and not target.exists() and not _find_copy(copy, file):
         logger.warning("%s has no %s. Run this without --from to download it.", copy, file.name)

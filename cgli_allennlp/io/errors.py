@@ -6,7 +6,7 @@ from pathlib import Path
 
 
 class InputError(ValueError):
-    """Its message gives the place, the cause and the fix."""
+    """Reports bad input. Its message gives the place, the cause and the fix."""
 
 
 # What a reader does about one bad line. If this returns, the reader goes on to the next.

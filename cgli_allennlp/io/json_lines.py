@@ -33,6 +33,7 @@ _TEXT_KEYS = {
 
 
 def parse_object(line: str) -> JsonObject:
+    """Returns the JSON object in `line`, or raises `InputError`."""
     try:
         value = json.loads(line.removeprefix("\ufeff"))
     except json.JSONDecodeError as error:
@@ -50,6 +51,7 @@ def parse_object(line: str) -> JsonObject:
 
 
 def parse_line(line: Line) -> JsonObject:
+    """Returns the JSON object in `line`, or raises its fault as an `InputError`."""
     if line.fault:
         raise InputError(line.fault)
     return parse_object(line.text)
@@ -61,10 +63,12 @@ def is_json(text: str) -> bool:
 
 
 def parse_objects(path: Path, text: str, on_error: OnError = stop) -> Iterator[tuple[int, JsonObject]]:
+    """Yields each object in the `text` of the file at `path`, with its line number."""
     return _objects(path, starmap(Line, enumerate(io.StringIO(text, newline=""), 1)), on_error)
 
 
 def stream_objects(path: Path, on_error: OnError = stop) -> Iterator[tuple[int, JsonObject]]:
+    """Yields each object of the file at `path` with its line number, without reading the whole file first."""
     return _objects(path, scan_lines(path), on_error)
 
 
@@ -97,7 +101,7 @@ def _with_nulls(value: Any) -> Any:
 
 
 def object_lines(path: Path | str, lines: Iterator[Line]) -> Iterator[Line]:
-    """The text of each object. A JSON array, or indented objects, may stand for JSON Lines."""
+    """Yields the text of each object. A JSON array, or indented objects, may stand for JSON Lines."""
     is_first = True
     for line in lines:
         if not (line.text.strip() or line.fault):
@@ -167,12 +171,14 @@ def _depth(value: object) -> int:
 
 
 def string_list(record: JsonObject, key: str) -> tuple[str, ...]:
+    """Returns the list of strings that `record` must have under `key`."""
     if key not in record:
         raise InputError(f'"{key}" is missing. Add it, as a list of strings.')
     return strings(record[key], f'"{key}"')
 
 
 def strings(value: object, label: str) -> tuple[str, ...]:
+    """Returns `value` if it is a list of strings, and otherwise refuses it under the name `label`."""
     if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
         raise InputError(f'{label} is not a list of strings. Write it as ["first", "second"].')
     try:

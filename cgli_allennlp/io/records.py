@@ -14,6 +14,8 @@ Identifier = str | int | float | None
 
 
 class Identified(Protocol):
+    """Describes an item that has an id, and a label by which messages name it."""
+
     @property
     def id(self) -> Identifier: ...
 
@@ -23,10 +25,10 @@ class Identified(Protocol):
 
 @dataclass(frozen=True)
 class Input:
-    """What an instance holds."""
+    """Is the base of what an instance holds: a paragraph, an example, a gap or a procedure."""
 
     def to_json(self) -> JsonObject:
-        """`allennlp evaluate` calls this to write each input beside its prediction."""
+        """Returns the input that `allennlp evaluate` writes beside a prediction."""
         return asdict(self)
 
 
@@ -34,17 +36,17 @@ Item = TypeVar("Item", bound=Identified)
 
 
 def label_for(kind: str, identifier: object) -> str:
-    """How messages name an input."""
+    """Returns what messages call the input of this `kind` that has this `identifier`."""
     return f"the {kind} with no id" if identifier is None else f'{kind} "{identifier}"'
 
 
 def failure_record(identifier: object, error: str) -> JsonObject:
-    """What stands in the output for an input that failed."""
+    """Returns the object that stands in the output for an input that failed."""
     return {"format_version": FORMAT_VERSION, "id": identifier, "error": error}
 
 
 def checked_id(record: JsonObject) -> Identifier:
-    """The record's id, once its format is known to be one that this release reads."""
+    """Returns the record's id, once its format is known to be one that this release reads."""
     version = record.get("format_version", FORMAT_VERSION)
     if version != FORMAT_VERSION:
         raise InputError(f"this release reads format_version {FORMAT_VERSION}, not {version}. Upgrade it.")
@@ -63,6 +65,7 @@ def given_id(record: JsonObject) -> Identifier:
 
 
 def optional_string(record: JsonObject, key: str) -> str:
+    """Returns the string that `record` has under `key`, which is empty if it has none."""
     value = record.get(key) or ""
     if not isinstance(value, str):
         raise InputError(f'"{key}" is not a string. Write it in quotes, or leave it out.')
@@ -70,6 +73,7 @@ def optional_string(record: JsonObject, key: str) -> str:
 
 
 def whole_number(value: object, label: str, allowed: range) -> int:
+    """Returns `value` as an `allowed` integer, or refuses it under the name `label`."""
     # Tables that became JSON have 2.0 or "2".
     if isinstance(value, float | str) and re.fullmatch(r"[0-9]{1,9}(\.0*)?", str(value)):
         value = int(float(value))
@@ -81,6 +85,7 @@ def whole_number(value: object, label: str, allowed: range) -> int:
 
 
 def optional_number(record: JsonObject, key: str) -> float | None:
+    """Returns the finite number that `record` has under `key`, or None if it has none."""
     value = record.get(key)
     if value is not None and (
         isinstance(value, bool) or not isinstance(value, int | float) or not abs(value) < 1e300
@@ -90,6 +95,7 @@ def optional_number(record: JsonObject, key: str) -> float | None:
 
 
 def object_list(record: JsonObject, key: str) -> list[JsonObject]:
+    """Returns the list of objects that `record` must have under `key`."""
     value = record.get(key)
     if not isinstance(value, list) or not all(isinstance(item, dict) for item in value):
         raise InputError(f'"{key}" is missing, or is not a list of objects. Write it as [{{...}}, {{...}}].')
@@ -102,6 +108,7 @@ def id_key(identifier: Identifier) -> str:
 
 
 def index_by_id(items: Iterable[Item], kind: str, role: str) -> dict[str, Item]:
+    """Returns the `items` by id, and refuses a missing or repeated id. Messages use `kind` and `role`."""
     indexed: dict[str, Item] = {}
     for item in items:
         if item.id is None:
@@ -114,7 +121,7 @@ def index_by_id(items: Iterable[Item], kind: str, role: str) -> dict[str, Item]:
 
 
 def paired_by_id(predictions: Iterable[Item], gold: Iterable[Item], kind: str) -> list[tuple[Item, Item]]:
-    """Each gold item with its prediction. Neither side may have one that the other lacks."""
+    """Pairs each prediction with its gold item. Neither side may have one that the other lacks."""
     predicted, answers = index_by_id(predictions, kind, "predictions"), index_by_id(gold, kind, "gold")
     for key, item in answers.items():
         if key not in predicted:

@@ -26,16 +26,17 @@ HEADER_LINES = 20
 
 
 def read_rows(path: Path) -> list[Row]:
+    """Returns the rows of the table at `path` that are not empty, each with its line number."""
     return parse_rows(path, read_text(path))
 
 
 def parse_rows(path: Path, text: str) -> list[Row]:
-    """The rows that are not empty, each with its line number. Cells keep their spaces."""
+    """Returns the rows that are not empty, each with its line number. Cells keep their spaces."""
     return [(number, cells) for number, cells in parse_all_rows(path, text) if any(map(str.strip, cells))]
 
 
 def below_titles(path: Path, rows: list[Row], is_data: Callable[[list[str]], bool]) -> list[Row]:
-    """For a table that needs no header. A title has one cell, and a header has no digit."""
+    """Skips the titles, which have one cell, and headers, which have no digit, above the data."""
     first = next((index for index, (_, cells) in enumerate(rows[:HEADER_LINES]) if is_data(cells)), 0)
     above = [[cell for cell in cells if cell.strip()] for _, cells in rows[:first]]
     if not above or any(len(cells) > 1 and re.search(r"\d", "".join(cells)) for cells in above):
@@ -45,10 +46,12 @@ def below_titles(path: Path, rows: list[Row], is_data: Callable[[list[str]], boo
 
 
 def has_number_second(cells: list[str]) -> bool:
+    """Says whether the second of the `cells` starts with a digit, as a step's number does."""
     return len(cells) > 1 and cells[1].strip()[:1].isdigit()
 
 
 def parse_all_rows(path: Path, text: str) -> list[Row]:
+    """Returns every row in the `text` of the table at `path`, each with its line number."""
     separator = _separator(text)
     rows = list(_rows(path, io.StringIO(text, newline=""), separator))
     if separator != "\t" or '"' not in text or _is_rectangular(rows):
@@ -83,7 +86,7 @@ def column_name(cell: str) -> str:
 
 
 def named_rows(path: Path, text: str, known: Collection[str], on_error: OnError = stop) -> list[NamedRow]:
-    """The header is the first row that names one of the `known` columns.
+    """Returns each row's cells by column. The header is the first row that names a `known` column.
 
     A row that does not fit it goes to `on_error`, and keeps its place in the list with no cells.
     """
@@ -110,6 +113,7 @@ def named_rows(path: Path, text: str, known: Collection[str], on_error: OnError 
 
 
 def stream_named_rows(path: Path, known: Collection[str], on_error: OnError = stop) -> Iterator[NamedRow]:
+    """Yields each row's cells by column, without reading the whole file at `path` first."""
     return (row for row in _named(path, stream_lines(path, on_error), known, on_error=on_error) if row[1])
 
 
@@ -171,6 +175,7 @@ def trimmed(cells: list[str]) -> list[str]:
 
 
 def step_number(cell: str) -> int:
+    """Returns the step's number in `cell`, which counts from 1."""
     if not re.fullmatch(r"0*[1-9][0-9]{0,8}(\.0*)?", cell.strip()):
         raise InputError(f'the step is "{cell}". Write a whole number, from 1.')
     return int(float(cell))

@@ -30,6 +30,8 @@ _WINDOWS_1252 = "%s is not UTF-8, so it is read as Windows-1252."
 
 
 class Line(NamedTuple):
+    """Holds one line of a file, with its number from 1."""
+
     number: int
     text: str
     # Why it has no text, if it cannot be read.
@@ -37,7 +39,7 @@ class Line(NamedTuple):
 
 
 def numbered_lines(text: str) -> list[tuple[int, str]]:
-    """The lines that are not blank, each with its number, from 1."""
+    """Returns the lines that are not blank, each with its number, from 1."""
     return [(number, line) for number, line in enumerate(LINE_END.split(text), 1) if line.strip()]
 
 
@@ -91,6 +93,7 @@ def read_bytes(file: io.BufferedReader, source: Path | str, limit: int) -> bytes
 
 
 def read_text(path: Path) -> str:
+    """Returns the text of the file at `path`, which may be compressed and need not be in UTF-8."""
     with opened(path) as file:
         data = read_bytes(file, path, DATA_FILE_BYTES)
     return decoded(data, path)
@@ -102,6 +105,7 @@ def encoding_of(data: bytes) -> str:
 
 
 def decoded(data: bytes, source: Path | str) -> str:
+    """Returns `data` as text, or refuses it under the name `source` if it is no text."""
     encoding = encoding_of(data)
     try:
         text = data.decode(encoding)
@@ -126,11 +130,12 @@ def opening(file: io.BufferedReader) -> str:
 
 
 def stream_lines(path: Path, on_error: OnError = stop) -> Iterator[str]:
-    """Each line with its end, holding only one in memory."""
+    """Yields each line with its end, holding only one in memory."""
     return texts_of(path, scan_lines(path), on_error)
 
 
 def texts_of(source: Path | str, lines: Iterable[Line], on_error: OnError = stop) -> Iterator[str]:
+    """Yields the text of each of the `lines`, and passes any fault to `on_error`."""
     for line in lines:
         if line.fault:
             on_error(InputError(f"{source}, line {line.number}: {line.fault}"))
@@ -138,12 +143,13 @@ def texts_of(source: Path | str, lines: Iterable[Line], on_error: OnError = stop
 
 
 def scan_lines(path: Path) -> Iterator[Line]:
-    """Each line with its number, and its text or its fault."""
+    """Yields each line of the file at `path` with its number, and its text or its fault."""
     with opened(path) as file:
         yield from lines_of(file, path)
 
 
 def lines_of(file: io.BufferedReader, source: Path | str) -> Iterator[Line]:
+    """Yields each line of an open `file` with its number, and its text or its fault."""
     is_utf16, has_warned, number = encoding_of(file.peek(4)[:4]).lower() == "utf-16", False, 0
     # Latin-1 passes bytes through, so that each line can be decoded as a whole file would be.
     stream = io.TextIOWrapper(file, "utf-16" if is_utf16 else "latin-1", "surrogatepass", newline="")
@@ -178,4 +184,5 @@ def lines_of(file: io.BufferedReader, source: Path | str) -> Iterator[Line]:
 
 
 def first_line(path: Path) -> str:
+    """Returns the first line of the file at `path` that is not blank."""
     return next((line for line in stream_lines(path) if line.strip()), "")

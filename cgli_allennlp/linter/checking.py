@@ -25,6 +25,7 @@ class Linter:
         stages["entities"].kinds = frozenset({DocumentKind.INSTRUCTIONS})
 
     def check(self, target: Target) -> Iterator[Outcome]:
+        """Yields what came of checking each document in the file of `target`."""
         rules = target.selection.rules()
         for document in read_documents(target.path):
             if isinstance(document, Failure):

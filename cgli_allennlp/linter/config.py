@@ -30,9 +30,11 @@ class Config:
     per_file_ignores: tuple[tuple[GitIgnoreSpec, list[str]], ...] = ()
 
     def excludes(self, path: Path) -> bool:
+        """Says whether `path` matches a pattern in `exclude`."""
         return self._matches(self.exclude, path)
 
     def ignored_in(self, path: Path) -> list[str]:
+        """Returns the names of the rules that `per_file_ignores` turns off for `path`."""
         return [name for spec, names in self.per_file_ignores if self._matches(spec, path) for name in names]
 
     def _matches(self, spec: GitIgnoreSpec, path: Path) -> bool:

@@ -24,6 +24,7 @@ class Configs:
         return self._nearest(Path.cwd()) or Config(Path.cwd())
 
     def of(self, path: Path) -> Config:
+        """Returns the config that applies to the file at `path`."""
         return self._nearest(absolute(path).parent) or self.current()
 
     def exclude(self, path: Path) -> bool:

@@ -17,6 +17,8 @@ from cgli_allennlp.report.findings.outcomes import Failed, Skipped, SkipReason
 
 
 class Target(NamedTuple):
+    """Names a file to check, with the rules to run on it."""
+
     path: Path
     selection: Selection
     # Whether a text with no steps is bad input, as it is where the user chose the file.
@@ -24,6 +26,7 @@ class Target(NamedTuple):
 
     @property
     def file(self) -> str:
+        """Returns what messages call the file."""
         return "<stdin>" if self.path == STANDARD_INPUT else str(self.path)
 
 

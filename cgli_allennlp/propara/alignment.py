@@ -11,7 +11,7 @@ Occurrences = tuple[Span | None, ...]
 
 
 def align(paragraph: Paragraph) -> list[list[Occurrences]]:
-    """For each entity, the occurrences of each of its n + 1 states."""
+    """Returns, for each entity, where the place of each of its n + 1 states occurs in the text."""
     index = LemmaIndex(paragraph.passage)
     places = {place for entity in paragraph.entities for place in entity.states} - {ABSENT, UNKNOWN}
     found = {place: index.find(place) for place in places}
@@ -41,11 +41,14 @@ def in_reading_order(occurrences: Occurrences) -> Occurrences:
 
 @dataclass
 class AlignmentCount:
+    """Counts the gold locations, and those that the sentences do not have."""
+
     locations: int = 0
     not_in_sentences: int = 0
     only_in_prompt: int = 0
 
     def add(self, aligned: list[list[Occurrences]]) -> None:
+        """Counts the locations of one paragraph, as `align` returns them."""
         for occurrences in (state for entity in aligned for state in entity if state != (None,)):
             outside = all(span and span.sentence == PROMPT for span in occurrences)
             self.locations += 1

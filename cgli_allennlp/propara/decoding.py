@@ -25,7 +25,10 @@ def decode_grids(
     crf: PriorCrf | None,
     location_weight: float | None,
 ) -> list[Paragraph]:
-    """With a `location_weight`, locations have a say in the actions. Without one, actions come first."""
+    """Returns the `paragraphs` with the grids that their scores give.
+
+    With a `location_weight`, locations have a say in the actions. Without one, actions come first.
+    """
     decoded, transitions, grids = _best_tags(readings, crf), _transition_scores(crf), []
     for paragraph, reading in zip(paragraphs, readings, strict=True):
         entities, passage = [], paragraph.passage
@@ -43,7 +46,7 @@ def decode_grids(
 
 
 def follow_actions(tags: Sequence[Tag], answers: Sequence[Sequence[Answer]]) -> Track:
-    """The paper's rule: read the best span at the start, and wherever an action gives a new place."""
+    """Takes the best span at the start, and wherever an action gives a new place, as the paper does."""
     track = [answers[0][0] if tags[0].exists_before else None]
     for tag, candidates in zip(tags, answers[1:], strict=True):
         stays = track[-1] is not None and tag != Tag.MOVE

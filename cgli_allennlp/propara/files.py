@@ -22,6 +22,7 @@ def read_with_any_text(path: Path) -> list[Paragraph]:
 
 
 def grid_from_json(record: JsonObject) -> Paragraph:
+    """Reads a `record` whose entities must all have their states."""
     return _with_states(from_json(record))
 
 

@@ -15,6 +15,8 @@ _WORST_COST = -8.0
 
 
 class TransitionScores(NamedTuple):
+    """Holds a CRF's scores for the first tag, each pair of tags and the last tag, as plain numbers."""
+
     start: Sequence[float]
     between: Sequence[Sequence[float]]
     end: Sequence[float]
@@ -33,7 +35,7 @@ def decode_jointly(
     answers: Sequence[Sequence[Answer]],
     location_weight: float,
 ) -> tuple[list[Tag], Track]:
-    """Maximise the CRF's score plus the weighted log-probability of the place in each state."""
+    """Maximises the CRF's score plus the weighted log-probability of the place in each state."""
     costs = _costs(answers[0])
     paths = [_Path(0.0, None, None, None)]
     paths += [_Path(location_weight * costs[place.key], None, place, None) for place in answers[0]]

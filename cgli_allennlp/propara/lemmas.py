@@ -21,7 +21,7 @@ class _Word(NamedTuple):
 
 
 class LemmaIndex:
-    """A passage's words, each under its spelling, its lemma and its stem."""
+    """Holds a passage's words, each under its spelling, its lemma and its stem."""
 
     def __init__(self, passage: Passage) -> None:
         indices, texts = zip(*passage.segments(), strict=True)
@@ -35,7 +35,7 @@ class LemmaIndex:
         }
 
     def find(self, phrase: str) -> tuple[Span, ...]:
-        """Every occurrence, in order. Articles and punctuation need not match."""
+        """Returns every occurrence of `phrase`, in order. Articles and punctuation need not match."""
         wanted = _phrase_forms(phrase)
         if not wanted:
             return ()

@@ -8,6 +8,8 @@ from cgli_allennlp.propara.types import Paragraph
 
 
 class DocumentScore(PassMetric):
+    """Computes the leaderboard's precision, recall and F1 over a pass."""
+
     def score(self, items: list[tuple[Paragraph, Paragraph]]) -> dict[str, float]:
         # A reader may have split paragraphs by entity, and the score needs them whole.
         whole: dict[object, tuple[Paragraph, Paragraph]] = {}

@@ -11,7 +11,7 @@ logger = logging.getLogger(__name__)
 
 
 def without_overlap(paragraphs: Sequence[Paragraph], held_out_paths: Iterable[str]) -> list[Paragraph]:
-    """Drop the paragraphs that share a prompt or a sentence with a held-out file. Its labels play no part."""
+    """Drops the paragraphs that share a prompt or a sentence with a held-out file, whatever its labels."""
     held_out = {
         text
         for path in held_out_paths

@@ -43,11 +43,15 @@ class ProParaReader(DatasetReader):
         self._entities_per_instance = entities_per_instance
 
     def text_to_instance(self, paragraph: Paragraph) -> Instance:
+        """Returns the instance for one `paragraph`, with its labels if it has them."""
         check_paragraph(paragraph)
         return _instance(paragraph, align(paragraph) if paragraph.is_labelled else None)
 
     def paragraphs(self, file_path: Any) -> list[Paragraph]:
-        """Override this to read another format. What it returns gets the checks that files get."""
+        """Returns the paragraphs at `file_path`, which is a config's data path.
+
+        Override this to read another format. What it returns gets the checks that files get.
+        """
         if not isinstance(file_path, Mapping):
             return read_paragraphs(local_path(str(file_path), "propara"), need_text=True)
         if set(file_path) != {"gold", "silver", "held_out"}:
@@ -87,6 +91,7 @@ class ProParaReader(DatasetReader):
 
 
 def unlabelled_instance(paragraph: Paragraph) -> Instance:
+    """Returns an instance for `paragraph` that has no labels, and so gives no loss."""
     return _instance(paragraph, None)
 
 

@@ -15,7 +15,7 @@ Track = list[Answer | None]
 
 @dataclass
 class Reading:
-    """One paragraph, with its windows joined."""
+    """Holds the heads' scores for one paragraph, with its windows joined."""
 
     # Shape of each: (steps, tags). One per entity.
     emissions: list[Tensor] = field(default_factory=list)
@@ -25,6 +25,7 @@ class Reading:
 
 
 def padded_emissions(readings: Sequence[Reading]) -> tuple[Tensor, Tensor]:
+    """Returns the emissions of all the entities as one padded batch, with its mask."""
     rows = [row for reading in readings for row in reading.emissions]
     # Shape: (entities, steps, tags) and (entities, steps)
     mask = pad_sequence([row.new_ones(len(row), dtype=torch.bool) for row in rows], batch_first=True)

@@ -43,6 +43,7 @@ _SENTENCE_LEVEL = {"cat1": "Cat-1", "cat2": "Cat-2", "cat3": "Cat-3", "macro": "
 
 
 def paragraph_sections(paragraphs: Sequence[Paragraph], gold: Sequence[Paragraph] | None) -> list[Section]:
+    """Returns a section for each of the `paragraphs`, with its mistakes marked if there is `gold`."""
     if gold is None:
         return [Section(_title(one), (procedure_panel(one),), _subtitle(one)) for one in paragraphs]
     sections = []
@@ -60,6 +61,7 @@ def paragraph_sections(paragraphs: Sequence[Paragraph], gold: Sequence[Paragraph
 
 
 def overview(paragraphs: Sequence[Paragraph], gold: Sequence[Paragraph]) -> Overview:
+    """Returns the scores of all the `paragraphs` against the `gold`, with the report's legend."""
     scores = score_documents(paragraphs, gold)
     legend = (
         'Paragraphs are in order of their own F1. A cell marked "gold" has another action or place than the '
@@ -211,6 +213,7 @@ def _lifelines(entities: Sequence[Entity], numbering: Numbering) -> Lifelines | 
 
 
 def grid_tables(path: Path) -> Iterator[Table]:
+    """Yields a table of each grid in the file at `path`, for the terminal."""
     return map(_grid_table, read_grids(path, need_text=True))
 
 
@@ -234,6 +237,7 @@ def _cell(change: Change) -> Text:
 
 
 def score_tables(scores: Mapping[str, float]) -> Iterator[Table]:
+    """Yields a table of the document-level `scores`, and one of any sentence-level ones."""
     documents = Table("", "Precision", "Recall", "F1", title="Document level")
     for label, prefix in [*((question, f"{question}_") for question in QUESTIONS), ("overall", "")]:
         documents.add_row(label, *(f"{scores[prefix + name]:.3f}" for name in ("precision", "recall", "f1")))

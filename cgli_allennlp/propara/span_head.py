@@ -25,7 +25,7 @@ _NEVER_LAST = (FUNCTION_WORDS - {"a"}) | word_set(
 
 
 class Answer(NamedTuple):
-    """One wording, with the probability of all its occurrences and the likeliest of them."""
+    """Holds one wording, with the probability of all its occurrences and the likeliest of them."""
 
     key: str
     span: Span | None
@@ -37,6 +37,8 @@ NO_SPAN = Answer("", None, 0.0)
 
 @dataclass(frozen=True)
 class SpanScores:
+    """Holds how likely each word piece is to start, and to end, the place of each state."""
+
     # Shape: (entities, states, 1 + pieces). Log-probabilities.
     starts: Tensor
     ends: Tensor
@@ -46,13 +48,14 @@ class SpanScores:
 
     @classmethod
     def from_logits(cls, logits: Tensor, visible: Tensor, pieces: Sequence[Span]) -> "SpanScores":
+        """Normalizes the head's `logits` over the positions that are `visible` to each state."""
         is_hidden = ~visible.to(logits.device, non_blocking=True).unsqueeze(-1)
         # Shape: (entities, states, 1 + pieces, 2)
         scores = logits.float().masked_fill(is_hidden, _HIDDEN).log_softmax(-2)
         return cls(scores[..., 0], scores[..., 1], visible, pieces)
 
     def loss(self, targets: Sequence[Sequence[Sequence[Span | None]]], all_occurrences: bool) -> Tensor:
-        """The summed negative log-likelihood of `targets[entity][state]`: occurrences, best first.
+        """Returns the summed negative log-likelihood of `targets[entity][state]`: occurrences, best first.
 
         `None` is "no span", which counts only if no other is in sight. A state with neither adds nothing.
         """
@@ -79,7 +82,7 @@ class SpanScores:
         return -padded.logsumexp(1).sum()
 
     def answers(self, passage: Passage) -> list[list[list[Answer]]]:
-        """For each entity and state, the likeliest wordings, best first."""
+        """Returns, for each entity and state, the likeliest wordings in `passage`, best first."""
         keys, spans, positions = _candidates(passage, _PieceIndex(self.pieces))
         wordings = {key: index for index, key in enumerate(dict.fromkeys(keys))}
         wording_of = torch.tensor([wordings[key] for key in keys])

@@ -9,6 +9,8 @@ from cgli_allennlp.propara.types import ABSENT, Action, Entity
 
 @dataclass(frozen=True)
 class Move:
+    """Says that a `step` moves an `entity`, both by index, from `origin` to `destination`."""
+
     entity: int
     step: int
     origin: str
@@ -17,6 +19,8 @@ class Move:
 
 @dataclass(frozen=True)
 class Conversion:
+    """Says that a `step` turns the `destroyed` entities into the `created` ones, at these `locations`."""
+
     step: int
     destroyed: tuple[int, ...]
     created: tuple[int, ...]
@@ -25,6 +29,16 @@ class Conversion:
 
 @dataclass(frozen=True)
 class Summary:
+    """Holds the answers to the leaderboard's four questions. Entities are given by their indices.
+
+    # Parameters
+
+    inputs : The entities that the process destroys, and does not create.
+    outputs : The entities that the process creates, and does not destroy.
+    conversions : The steps that turn some entities into others.
+    moves : The steps that move an entity.
+    """
+
     inputs: tuple[int, ...]
     outputs: tuple[int, ...]
     conversions: tuple[Conversion, ...]
@@ -32,6 +46,7 @@ class Summary:
 
 
 def summarize(entities: Sequence[Entity]) -> Summary:
+    """Returns the summary that follows from the changes of these `entities`."""
     return Summary(
         inputs=tuple(index for index, entity in enumerate(entities) if _is_input(entity.actions)),
         outputs=tuple(index for index, entity in enumerate(entities) if _is_output(entity.actions)),

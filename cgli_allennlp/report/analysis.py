@@ -17,6 +17,7 @@ from cgli_allennlp.report.views import Notice, Panel, Section, SupplyLine
 
 
 def analysis_section(analysis: Analysis) -> Section:
+    """Returns all that a report shows of `analysis`."""
     flow, replay, headings = analysis.flow, analysis.replay, _headings(analysis)
     if flow and not analysis.implicit_references:
         # The graph keeps its gaps even where the user asked for none.
@@ -63,16 +64,19 @@ def _headings(analysis: Analysis) -> dict[int, tuple[str, ...]]:
 
 
 def failure_section(failure: Failure) -> Section:
+    """Returns the section that shows the error of `failure`."""
     notice = Notice(failure.error.rstrip("."), (), kind="error")
     title = "An input with no id" if failure.id is None else str(failure.id)
     return Section(title, (Panel((), notices=(notice,)),))
 
 
 def analysis_page(analysis: Analysis) -> str:
+    """Returns `analysis` as a whole HTML page."""
     return page([analysis_section(analysis)])
 
 
 def analysis_fragment(analysis: Analysis) -> str:
+    """Returns `analysis` as HTML for a notebook."""
     return fragment(analysis_section(analysis))
 
 

@@ -11,6 +11,7 @@ from cgli_allennlp.report.views import NOTICE_LABELS, Overview, Section, is_doub
 
 
 def page(sections: Sequence[Section]) -> str:
+    """Returns the `sections` as one HTML page."""
     return "".join(render("page.html", sections))
 
 

@@ -14,6 +14,7 @@ _CLEAN = Notice("nothing was found to be wrong, though the checks can miss a mis
 
 
 def analysis_notices(analysis: Analysis) -> tuple[Notice, ...]:
+    """Returns a notice for each finding of `analysis`, or one that says there is none."""
     found = [_notice(analysis, finding) for finding in analysis.findings]
     if not found and analysis.kind is None:
         # An older release stored this, and had no rules.

@@ -11,6 +11,8 @@ _COLOURS = 6
 
 
 class Rail(NamedTuple):
+    """Gives the column and the colour of one mixture's line in the chart."""
+
     column: int
     colour: int
 
@@ -34,6 +36,8 @@ class Row(NamedTuple):
 
 
 class Rails(NamedTuple):
+    """Holds a chart's layout: a row for each sentence, the rail of each node, and the number of columns."""
+
     rows: list[Row]
     by_node: list[Rail]
     columns: int

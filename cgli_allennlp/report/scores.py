@@ -8,6 +8,7 @@ from rich.text import Text
 
 
 def flat_table(scores: Mapping[str, float]) -> Table:
+    """Returns a table with a row for each of the `scores`."""
     table = Table("Metric", "Value")
     for name, value in scores.items():
         table.add_row(name, f"{value:.4f}")
@@ -45,6 +46,7 @@ def uncertainty_table(scores: Mapping[str, float], figures: Mapping[str, float],
 
 
 def statistics_table(counts: Mapping[str, int], statistics: Mapping[str, Mapping[str, int]]) -> Table:
+    """Returns the table of `counts` and `statistics` that `cgli mine` prints."""
     table = Table("", "", "Count", "Share")
     for name in ("revised sentences", "short insertions", "references"):
         table.add_row(name.capitalize(), "", str(counts.get(name, 0)))
@@ -56,6 +58,7 @@ def statistics_table(counts: Mapping[str, int], statistics: Mapping[str, Mapping
 
 
 def methods_table(rows: Sequence[Mapping[str, Any]]) -> Table:
+    """Returns the table of recalls that `cgli methods` prints, with one of the `rows` for each method."""
     table = Table(
         "Method", "R@1", "R@10", "R@100", caption=f"{rows[0]['gaps']} gaps, with 95% Wilson intervals"
     )

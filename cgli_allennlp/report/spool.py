@@ -27,5 +27,6 @@ class _Spool(Sequence[Section]):
 
 @contextmanager
 def spooled(sections: Iterable[Section]) -> Iterator[Sequence[Section]]:
+    """Yields the `sections` as a sequence that is kept in a temporary file."""
     with TemporaryFile() as file:
         yield _Spool(sections, file)

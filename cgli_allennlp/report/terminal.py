@@ -42,6 +42,7 @@ def section_tables(section: Section) -> Iterator[Table | Text]:
 
 
 def overview_lines(overview: Overview) -> Iterator[Text]:
+    """Yields the overall scores and the legend of `overview`."""
     scores = ", ".join(f"{name} {value:.3f}" for name, value in overview.scores.items())
     yield plain(f"Overall: {scores}", "bold")
     yield plain(overview.legend, "dim")

@@ -48,6 +48,8 @@ class Cell:
 
 @dataclass(frozen=True)
 class Segment:
+    """Holds a run of a sentence's characters that are all shown alike."""
+
     text: str
     evidence: tuple[int, ...] = ()
     # If not empty, this is a suggestion and not the writer's text, and this says how sure it is.
@@ -90,6 +92,7 @@ class Notice(NamedTuple):
 
     @property
     def step(self) -> int | None:
+        """Returns the sentence at which the notice is shown, or None if it belongs to none."""
         return self.steps[-1] if self.steps and self.supply is None else None
 
 
@@ -238,12 +241,12 @@ def segments(
 
 
 def plain(text: str, style: str = "") -> Text:
-    """Users' text is neither Rich's markup nor the terminal's."""
+    """Returns users' text so that neither Rich nor the terminal takes it for markup."""
     return Text(_CONTROL_CHARACTERS.sub(" ", text), style)
 
 
 def percentage(confidence: float) -> str:
-    """No model is certain, so rounding does not make it look so."""
+    """Returns `confidence` as at most 99%, so that rounding does not make a model look certain."""
     return f"{min(confidence, 0.99):.0%}"
 
 

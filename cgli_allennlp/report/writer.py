@@ -17,14 +17,18 @@ _WRITERS: dict[str, type["Writer"]] = {}
 
 
 class Writer:
-    """Writes analyses in one output format."""
+    """Writes analyses in one output format. Subclass and register it to add a format.
+
+    A subclass writes `write`. An output file with one of its `suffixes`, such as `(".csv",)`, gets this
+    format unless the user names another.
+    """
 
     # An output file with one of these suffixes gets this format, unless another is named.
     suffixes: tuple[str, ...] = ()
 
     @staticmethod
     def register(name: str) -> Callable[[type["Writer"]], type["Writer"]]:
-        """Makes a subclass the one that `--format NAME` chooses."""
+        """Returns a decorator that makes a subclass the one that `--format` chooses by this `name`."""
 
         def add(writer: type["Writer"]) -> type["Writer"]:
             _WRITERS[name] = writer
@@ -33,7 +37,10 @@ class Writer:
         return add
 
     def write(self, results: Iterable[Analysis | Failure], file: TextIO) -> None:
-        """Goes through the results once. They are made as they are asked for, and may not fit in memory."""
+        """Writes each of the `results` to the open text `file`.
+
+        Go through the results only once. They are made as they are asked for, and may not fit in memory.
+        """
         raise NotImplementedError
 
 

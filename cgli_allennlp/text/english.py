@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 @cache
 def english(parser: bool = True) -> "Language":
+    """Returns spaCy's cached English pipeline, with its dependency `parser` or without."""
     import spacy
 
     model = find_spacy_model()
@@ -22,7 +23,7 @@ def english(parser: bool = True) -> "Language":
 
 @cache
 def sentencizer() -> "Language":
-    """Rules alone: the parser cuts instructions, which it has seldom seen, in odd places."""
+    """Returns a splitter of rules alone, since the parser cuts instructions in odd places."""
     from spacy.lang.en import English
 
     language = English()

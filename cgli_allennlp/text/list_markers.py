@@ -28,6 +28,8 @@ _BARE = re.compile(rf"\s*(\d{{1,3}})(?:\s*(?::|{_DASH}))?\s+(?=[A-Z]\S*\s+\S)")
 
 
 class ListMarker(NamedTuple):
+    """Holds the bullet or the number that opens a line."""
+
     # Where the item's own text starts.
     end: int
     # Its number or letter. A bullet has none.
@@ -35,6 +37,7 @@ class ListMarker(NamedTuple):
 
 
 def list_marker(line: str) -> ListMarker | None:
+    """Returns the bullet or the number that opens `line`, or None if it has none."""
     if found := STEP_NUMBER.match(line) or _PUNCTUATED.match(line):
         return ListMarker(found.end(), found[1])
     if (found := _DOTTED.match(line)) and found[2].lower() not in word_set(
@@ -48,5 +51,6 @@ def list_marker(line: str) -> ListMarker | None:
 
 
 def without_marker(line: str) -> str:
+    """Returns `line` without its bullet or number."""
     marker = list_marker(line)
     return (line[marker.end :] if marker else line).strip()

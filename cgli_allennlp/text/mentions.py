@@ -8,6 +8,8 @@ from cgli_allennlp.text.words import FUNCTION_WORDS, WORD, root
 
 
 class Mentions(NamedTuple):
+    """Holds the places where one entity is named, wholly or in part."""
+
     # The words of each place where a whole alias stands.
     whole: list[Span]
     # Other words that belong to an alias, such as "vapor" for "water vapor".
@@ -15,6 +17,7 @@ class Mentions(NamedTuple):
 
 
 def find_mentions(passage: Passage) -> list[Mentions]:
+    """Returns the mentions of each entity of `passage`."""
     segments = [_words(index, text) for index, text in passage.segments()]
     return [_mentions(name, segments) for name in passage.entities]
 

@@ -12,6 +12,7 @@ class Numbering:
     lines: tuple[int, ...] = ()
 
     def number(self, sentence: int) -> str:
+        """Returns the number by which readers know the `sentence` with this index."""
         return self.numbers[sentence] if self.numbers else str(sentence + 1)
 
     def name(self, sentence: int) -> str:

@@ -16,7 +16,7 @@ WEIGHTS = Path(__file__).parent.parent / "pretrained/entities/weights.json"
 
 
 def participants(sentences: Sequence[Parsed], prompt: str = "") -> list[Thing]:
-    """At least the likeliest one, if the text names any thing."""
+    """Returns the things that take part, with at least the likeliest one if the text names any."""
     things, fitted = things_in(sentences), _fitted()
     chances = [
         1 / (1 + exp(-sum(fitted["weights"].get(name, 0) * value for name, value in features.items())))
@@ -32,6 +32,7 @@ def _fitted() -> dict:
 
 
 def thing_features(things: Sequence[Thing], sentence_count: int, prompt: str) -> list[dict[str, float]]:
+    """Returns the classifier's features for each of the `things`, by name."""
     asked = {root(word) for word in WORD.findall(prompt.lower())}
     most = max((len(thing.mentions) for thing in things), default=1)
     rows = []

@@ -9,7 +9,7 @@ from cgli_allennlp.text.spans import PROMPT, Span
 
 
 class SentenceError(InputError):
-    """One of `count` sentences is at fault. A caller that knows more of its place can name it better."""
+    """Says that one of `count` sentences is at fault. A caller that knows its place can name it better."""
 
     def __init__(self, index: int, count: int, complaint: str) -> None:
         super().__init__(f"sentence {index + 1} of {count} {complaint}")
@@ -18,29 +18,38 @@ class SentenceError(InputError):
 
 @dataclass(frozen=True)
 class Passage:
-    """Sentences and entity names, with no id and no label."""
+    """Holds the text that a model may see, which has no id and no label.
+
+    # Parameters
+
+    sentences : One sentence for each step.
+    entities : The name of each thing to track. Semicolons separate its aliases.
+    prompt : The question or the title that the sentences answer.
+    """
 
     sentences: tuple[str, ...]
     entities: tuple[str, ...]
     prompt: str = ""
 
     def segments(self) -> Iterator[tuple[int, str]]:
-        """The prompt, if there is one, and then each sentence, with the index that spans give it."""
+        """Yields the prompt, if there is one, and then each sentence, with the index that spans give it."""
         if self.prompt:
             yield PROMPT, self.prompt
         yield from enumerate(self.sentences)
 
     def text(self, span: Span) -> str:
+        """Returns the characters that `span` covers."""
         segment = self.prompt if span.sentence == PROMPT else self.sentences[span.sentence]
         return segment[span.start : span.end]
 
 
 def aliases(name: str) -> list[str]:
-    """`"water; rain"` names one entity in two ways."""
+    """Returns the aliases in a `name`: "water; rain" names one entity in two ways."""
     return [alias.strip() for alias in name.split(";") if alias.strip()]
 
 
 def check_text(sentences: tuple[str, ...], names: tuple[str, ...]) -> None:
+    """Refuses `sentences` and entities' `names` that are blank, too long or too many."""
     if not sentences:
         raise InputError("there are no sentences. Give at least one.")
     check_size(len(sentences), "sentences")

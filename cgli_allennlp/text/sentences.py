@@ -34,6 +34,7 @@ def sentence_ranges(text: str) -> list[tuple[int, int]]:
 
 
 def split_sentences(text: str) -> list[str]:
+    """Returns the sentences of `text`."""
     return [text[start:end] for start, end in sentence_ranges(text)]
 
 

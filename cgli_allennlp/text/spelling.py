@@ -1,4 +1,4 @@
-"""One spelling for what looks the same: macOS stores an accent apart, and web pages have no-break spaces."""
+"""Normalizes text to NFC, since macOS stores an accent apart, and replaces no-break spaces."""
 
 import re
 import unicodedata
@@ -10,11 +10,12 @@ _CLUSTER = re.compile(".[\u0300-\u036f\u1160-\u11ff\u3099\u309a]*", re.DOTALL)
 
 
 def standard(text: str) -> str:
+    """Returns `text` in NFC, with a plain space for each no-break or wide one."""
     return text if text.isascii() else standard_with_origins(text)[0]
 
 
 def standard_with_origins(text: str) -> tuple[str, list[tuple[int, int]]]:
-    """Also gives, for each character, the range of `text` that it stands for."""
+    """Returns `text` in NFC, with the range of `text` that each character stands for."""
     if text.isascii():
         return text, list(pairwise(range(len(text) + 1)))
     characters: list[str] = []

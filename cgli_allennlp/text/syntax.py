@@ -24,9 +24,11 @@ class Parsed:
     shift: int = 0
 
     def start(self, token: Any) -> int:
+        """Returns the offset of a `token` in the sentence."""
         return int(token.idx) - self.shift
 
     def end(self, token: Any) -> int:
+        """Returns the offset just after a `token` in the sentence."""
         return self.start(token) + len(token)
 
     @cached_property
@@ -37,6 +39,8 @@ class Parsed:
 
 @dataclass(frozen=True)
 class NounPhrase:
+    """Holds a noun with the words before it, or a pronoun, and its range in its sentence."""
+
     start: int
     end: int
     text: str
@@ -54,11 +58,12 @@ class NounPhrase:
 
 
 def nearest_verb(token: Any, kinds: tuple[str, ...] = ("VERB",)) -> Any:
-    """The first verb above it in the tree, or None."""
+    """Returns the first verb above `token` in the dependency tree, or None."""
     return next((one for one in token.ancestors if one.pos_ in kinds), None)
 
 
 def parse(sentence: str) -> Parsed:
+    """Returns spaCy's parse of one `sentence`, corrected where it misreads a command."""
     # Typographic apostrophes and line ends confuse the parser. Each becomes one character, so offsets hold.
     plain = sentence.translate(
         {0x2019: "'", 0x2018: "'", 0x201C: '"', 0x201D: '"', 10: " ", 13: " ", 9: " ", 0xA0: " "}

@@ -14,6 +14,8 @@ _MEASURES = word_set("nouns.measures")
 
 @dataclass(frozen=True)
 class Thing:
+    """Holds the mentions that share one head noun."""
+
     # The stem of the noun that all its mentions end in.
     head: str
     # Each with the index of its sentence.
@@ -21,7 +23,7 @@ class Thing:
 
     @property
     def names(self) -> list[str]:
-        """One for each distinct thing with this head: "olive oil" and "sesame oil" are two."""
+        """Returns a name for each distinct thing with this head: "olive oil" and "sesame oil" are two."""
         forms: dict[str, str] = {}
         for _, phrase in self.mentions:
             name = plain_name(phrase, phrase.compound)
@@ -33,7 +35,7 @@ class Thing:
 
 
 def things_in(sentences: Sequence[Parsed]) -> list[Thing]:
-    """In the order of their first mentions."""
+    """Returns the things that the `sentences` name, in the order of their first mentions."""
     mentions = defaultdict(list)
     for index, sentence in enumerate(sentences):
         for phrase in sentence.noun_phrases:
@@ -43,6 +45,7 @@ def things_in(sentences: Sequence[Parsed]) -> list[Thing]:
 
 
 def is_thing(phrase: NounPhrase) -> bool:
+    """Says whether `phrase` names a physical thing, and is no pronoun or measure."""
     is_measure = phrase.token.lemma_ in _MEASURES and any(
         child.dep_ == "nummod" for child in phrase.token.children
     )
@@ -50,11 +53,12 @@ def is_thing(phrase: NounPhrase) -> bool:
 
 
 def names_of(things: Iterable[Thing]) -> list[str]:
+    """Returns the names of all the `things`."""
     return [name for thing in things for name in thing.names]
 
 
 def plain_name(phrase: NounPhrase, name: str) -> str:
-    """Without amounts, and without a capital that only opened the sentence."""
+    """Returns `name` without amounts, and without a capital that only opened the sentence."""
     words = name.replace(";", " ").split()
     # A plural before the head is a misread verb, as in "cools and forms droplets".
     plurals = {token.text for token in phrase.token.subtree if token.tag_ == "NNS"}

@@ -21,9 +21,10 @@ _STEMMER = PorterStemmer()
 
 @lru_cache(maxsize=100_000)
 def porter_stem(text: str) -> str:
+    """Returns Porter's stem of `text`, as ProPara's official scorer computes it."""
     return str(_STEMMER.stem(text))
 
 
 def root(word: str) -> str:
-    """What a lower-case word shares with its other forms."""
+    """Returns the stem of a lower-case `word` in NFC. An irregular plural gets that of its singular."""
     return porter_stem(_IRREGULAR.get(word) or standard(word))

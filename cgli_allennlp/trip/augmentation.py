@@ -18,7 +18,7 @@ _MOST_INSERTED = 4
 
 
 def reordered(pairs: Sequence[Example], random: Random) -> Iterator[Example]:
-    """Move a sentence that uses a thing to just after the one that uses it up, breaks it or cuts it."""
+    """Moves a sentence that uses a thing to just after the one that uses it up, breaks it or cuts it."""
     attributes = _attributes(pairs)
     lasting = lasting_changes(attributes)
     for number, story in enumerate(_plausible_stories(pairs)):
@@ -41,7 +41,7 @@ def reordered(pairs: Sequence[Example], random: Random) -> Iterator[Example]:
 
 
 def recombined(pairs: Sequence[Example], random: Random) -> Iterator[Example]:
-    """Put a few sentences about other things into both stories, which moves the conflict or widens it."""
+    """Puts a few sentences about other things into both stories, which moves the conflict or widens it."""
     donors = _plausible_stories(pairs)
     for story in donors:
         # Only the actor, who opens nearly every story, may be shared.

@@ -11,10 +11,11 @@ from cgli_allennlp.modules.crf.prior_crf import IMPOSSIBLE, PriorCrf
 
 
 class CrfBank(torch.nn.Module):
-    """Emissions have shape (batch, steps, CRFs, tags), padded to the most tags that any CRF has.
+    """Runs many CRFs over the same steps as one batch.
 
-    AllenNLP's likelihood and Viterbi take one table of transitions for a whole batch, so they would need
-    a pass for each CRF. These give each chain its own table, and the same answers.
+    Emissions have shape (batch, steps, CRFs, tags), padded to the most tags that any CRF has. AllenNLP's
+    likelihood and Viterbi take one table of transitions for a whole batch, so they would need a pass for each
+    CRF. These give each chain its own table, and the same answers.
     """
 
     def __init__(self, tag_counts: Mapping[str, int]) -> None:
@@ -22,17 +23,18 @@ class CrfBank(torch.nn.Module):
         self.crfs = torch.nn.ModuleDict({name: PriorCrf(count) for name, count in tag_counts.items()})
 
     def forward(self, emissions: Tensor, tags: Tensor) -> Tensor:
-        """The summed log-likelihood of the sequences that are possible."""
+        """Returns the summed log-likelihood of the sequences of `tags` that are possible."""
         flat, mask, transitions = self._chains(emissions)
         scores = chains.path_scores(flat, tags.transpose(1, 2).flatten(0, 1), mask, transitions)
         log_likelihoods = scores - chains.log_partition(flat, mask, transitions)
         return torch.where(scores > IMPOSSIBLE / 2, log_likelihoods, 0).sum().float()
 
     def decode(self, emissions: Tensor) -> Tensor:
-        """Shape: (batch, steps, CRFs)."""
+        """Returns the likeliest tags. Shape: (batch, steps, CRFs)"""
         return chains.best_paths(*self._chains(emissions)).unflatten(0, (len(emissions), -1)).transpose(1, 2)
 
     def marginals(self, emissions: Tensor) -> Tensor:
+        """Returns each tag's probability, in the shape of the `emissions`."""
         flat = chains.marginals(*self._chains(emissions))
         return flat.unflatten(0, (len(emissions), -1)).transpose(1, 2).float()
 

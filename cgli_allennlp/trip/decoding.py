@@ -19,7 +19,7 @@ _UNEXPLAINED = 0.05
 
 @dataclass(frozen=True)
 class StoryScores:
-    """With the logits averaged over entities."""
+    """Holds the model's scores for one story, with the logits averaged over entities."""
 
     # Shape: (pairs,)
     conflicts: Tensor
@@ -32,6 +32,8 @@ class StoryScores:
 
 
 class Clash(NamedTuple):
+    """Holds an effect and a later precondition that rule each other out, with their probability."""
+
     probability: float
     entity: int
     attribute: int
@@ -40,19 +42,32 @@ class Clash(NamedTuple):
 
 
 class StoryDecoder(Registrable):
+    """Turns a story's scores into its conflict, the reason for that, and its states."""
+
     default_implementation = "separate"
 
     def rescored(self, scores: StoryScores) -> StoryScores:
-        """The scores by which stories and conflicts are chosen."""
+        """Returns the `scores` by which stories and conflicts are chosen."""
         return scores
 
     def explained(
         self, scores: StoryScores, conflict: Conflict, is_implausible: bool
     ) -> tuple[Tensor, Clash | None]:
-        """The values to report, and the clash among them that explains the conflict."""
+        """Returns the states' values to report, and the clash among them that explains the conflict.
+
+        # Parameters
+
+        scores : The story's scores.
+        conflict : The indices of the two sentences that were chosen.
+        is_implausible : Whether the story was judged implausible.
+        """
         raise NotImplementedError
 
     def decode(self, story: Story, scores: StoryScores, is_implausible: bool) -> Story:
+        """Returns `story` with the conflict, the reason and the states that its `scores` give.
+
+        `is_implausible` says whether the story was judged implausible.
+        """
         values, clash = scores.values, None
         story = Story(story.sentences, story.entities)
         if len(scores.conflicts):
@@ -75,7 +90,10 @@ class StoryDecoder(Registrable):
 
 @StoryDecoder.register("separate")
 class SeparateDecoder(StoryDecoder):
-    """The paper's: each head decides alone. There is a reason only if the states happen to clash."""
+    """Lets each head decide alone, as the paper does.
+
+    There is a reason only if the states happen to clash.
+    """
 
     def explained(
         self, scores: StoryScores, conflict: Conflict, is_implausible: bool
@@ -87,12 +105,14 @@ class SeparateDecoder(StoryDecoder):
 
 @StoryDecoder.register("joint")
 class JointDecoder(StoryDecoder):
-    """
+    """Chooses the conflict and the states together, so that a clash of states explains the conflict.
+
     # Parameters
 
     clash_weight : How much a likely clash of states adds to a pair's score, and so to its story's.
     reason_threshold : The least probability of a clash that is given as the reason.
-    state_threshold : The least probability of any other value that is claimed at an accused story's conflict.
+    state_threshold : The least probability of any other value that is claimed at an implausible story's
+        conflict.
     """
 
     def __init__(

@@ -17,7 +17,7 @@ _REACH = 4
 
 
 class Judgement(NamedTuple):
-    """A row for each entity, or one for the whole story."""
+    """Holds a judge's scores, in a row for each entity or one for the whole story."""
 
     # Shape: (rows, pairs), in the order of `sentence_pairs`.
     conflicts: Tensor
@@ -26,11 +26,12 @@ class Judgement(NamedTuple):
     sentence_count: int
 
     def conflict_scores(self, conflict: Conflict) -> Tensor:
+        """Returns each row's score for the pair of sentences in `conflict`."""
         return self.conflicts[:, sentence_pairs(self.sentence_count).T.tolist().index(list(conflict))]
 
 
 def sentence_pairs(count: int) -> Tensor:
-    """Shape: (2, pairs). The earlier sentence of every pair, and the later."""
+    """Returns the earlier and the later sentence of each pair among `count`. Shape: (2, pairs)"""
     return torch.triu_indices(count, count, 1)
 
 
@@ -40,17 +41,30 @@ class StoryJudge(nn.Module, Registrable):
     default_implementation = "separate_heads"
 
     def forward(self, steps: Tensor, sentences: Tensor) -> Judgement:
-        """`steps` has shape (entities, steps, size), and `sentences` has shape (steps, size)."""
+        """Scores one story, and each pair of its sentences.
+
+        # Parameters
+
+        steps : A vector for each entity at each sentence. Shape: (entities, steps, size)
+        sentences : A vector for each sentence. Shape: (steps, size)
+        """
         raise NotImplementedError
 
     def loss(self, judgements: Sequence[Judgement], verdicts: Sequence[Verdict]) -> Tensor:
-        """For the one or two stories of an instance."""
+        """Returns the loss of the `judgements` of an instance's stories, given their `verdicts`."""
         raise NotImplementedError
 
 
 @StoryJudge.register("separate_heads")
 class SeparateHeads(StoryJudge):
-    """The paper's two linear heads, which each entity trains by itself (CGLI, eq. 12-17)."""
+    """Scores plausibility and conflicts with the paper's two linear heads (CGLI, eq. 12-17).
+
+    Each entity trains them by itself.
+
+    # Parameters
+
+    size : The width of a step's vector, which the model gives.
+    """
 
     def __init__(self, size: int) -> None:
         super().__init__()
@@ -76,7 +90,16 @@ class SeparateHeads(StoryJudge):
 
 @StoryJudge.register("one_softmax")
 class OneSoftmax(StoryJudge):
-    """One softmax over the sentence pairs of both stories. A story is as implausible as its pairs clash."""
+    """Trains one softmax over the sentence pairs of both stories.
+
+    A story is as implausible as its pairs of sentences clash.
+
+    # Parameters
+
+    size : The width of a sentence's vector, which the model gives.
+    hidden_size : The width of the layers that compare two sentences.
+    alone_weight : The weight of the loss for judging each story without the other.
+    """
 
     def __init__(self, size: int, hidden_size: int = 128, alone_weight: float = 0.5) -> None:
         super().__init__()

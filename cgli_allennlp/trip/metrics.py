@@ -10,13 +10,15 @@ from cgli_allennlp.trip.scoring import Pair, official_scores, single_story_score
 
 
 class StoryScore(PassMetric):
+    """Computes TRIP's official scores, and those of each story alone, over a pass."""
+
     def score(self, items: list[Pair]) -> dict[str, float]:
         pairs = [pair for pair in items if pair[1].is_labelled_pair]
         return official_scores(items) | (single_story_scores(pairs) if pairs else {})
 
 
 class CalibrationFit(PassMetric):
-    """Platt scaling, for a story that is as likely to be plausible as not before it is read."""
+    """Fits Platt scaling, for a story that is as likely to be plausible as not before it is read."""
 
     def score(self, items: list[tuple[float, bool]]) -> dict[str, float]:
         from sklearn.linear_model import LogisticRegression
@@ -33,9 +35,13 @@ class CalibrationFit(PassMetric):
 
 @TrainerCallback.register("calibrate_plausibility")
 class PlausibilityCalibrator(TrainerCallback):
-    """Saves each epoch's fit with that epoch's weights. Only training does: evaluation changes no model."""
+    """Calibrates a story model's plausibility on the validation data, and saves the fit with each epoch.
+
+    Only training does this, since evaluation must change no model.
+    """
 
     def on_epoch(self, trainer: GradientDescentTrainer, metrics: dict[str, Any], *_: Any, **__: Any) -> None:
+        """Moves the fit from the epoch's `metrics` into the model of `trainer`."""
         fit = [
             metrics.pop(f"validation_calibration_{name}", unit) for name, unit in (("scale", 1), ("bias", 0))
         ]

@@ -64,10 +64,11 @@ class TripReader(DatasetReader):
         self._repeat_plausible = repeat_plausible
 
     def text_to_instance(self, example: Example) -> Instance:
+        """Returns the instance for one `example`, with its labels if it has them."""
         return _instance(example, example.verdicts or None)
 
     def examples(self, file_path: Any) -> list[Example]:
-        """Override this to read another format."""
+        """Returns the examples at `file_path`, a config's data path. Override this to read another format."""
         if not isinstance(file_path, Mapping):
             examples = read_examples(local_path(str(file_path), "trip"), self.attributes)
             if not all(story.sentences for example in examples for story in example.stories):
@@ -130,6 +131,7 @@ class TripReader(DatasetReader):
 
 
 def unlabelled_instance(example: Example) -> Instance:
+    """Returns an instance for `example` that has no labels, and so gives no loss."""
     return _instance(example, None)
 
 

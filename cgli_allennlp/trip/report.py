@@ -17,6 +17,7 @@ _VERDICTS = {
 
 
 def story_sections(examples: Sequence[Example], gold: Sequence[Example] | None) -> list[Section]:
+    """Returns a section for each of the `examples`, with its mistakes marked if there is `gold`."""
     pairs: Sequence[tuple[Example, Example | None]]
     pairs = [(example, None) for example in examples] if gold is None else pair_up(examples, gold)
     sections = []
@@ -30,6 +31,7 @@ def story_sections(examples: Sequence[Example], gold: Sequence[Example] | None) 
 
 
 def overview(examples: Sequence[Example], gold: Sequence[Example]) -> Overview:
+    """Returns the scores of all the `examples` against the `gold`, with the report's legend."""
     legend = (
         "Examples are in order of the tier that they reach: the story, then its conflict, then its states. "
         'A cell marked "gold" has other states than the gold has.'

@@ -19,7 +19,7 @@ _FALSE_ALARMS = 0.1
 
 
 class Tier(IntEnum):
-    """How far an answer is right. Each tier needs those before it."""
+    """Says how far an answer is right. Each tier needs those before it."""
 
     WRONG = 0
     ACCURACY = 1
@@ -41,7 +41,7 @@ def pair_up(predictions: Sequence[Example], gold: Sequence[Example]) -> list[Pai
 
 
 def official_scores(pairs: Sequence[Pair]) -> dict[str, float]:
-    """Plausible stories that stand alone have only the two F1s."""
+    """Returns TRIP's official scores. Plausible stories that stand alone have only the two F1s."""
     tiers = [tier(predicted, gold) for predicted, gold in pairs if gold.is_labelled_pair]
     scores = {one.name.lower(): mean(each >= one for each in tiers) for one in list(Tier)[1:] if tiers}
     attributes = pairs[0][1].attributes if pairs else ATTRIBUTES
@@ -52,7 +52,7 @@ def official_scores(pairs: Sequence[Pair]) -> dict[str, float]:
 
 
 def single_story_scores(pairs: Sequence[Pair]) -> dict[str, float]:
-    """From each distinct story's own plausibility. An alarm says that a story is implausible."""
+    """Scores each distinct story by its own plausibility. An alarm says that a story is implausible."""
     distinct: dict[object, tuple[float, bool]] = {}
     for predicted, gold in pairs:
         for index, (story, answer) in enumerate(zip(predicted.stories, gold.stories, strict=True)):
@@ -75,6 +75,7 @@ def single_story_scores(pairs: Sequence[Pair]) -> dict[str, float]:
 
 
 def tier(predicted: Example, gold: Example) -> Tier:
+    """Returns the highest tier that the `predicted` example reaches."""
     if gold.plausible_story is None or predicted.plausible_story != gold.plausible_story:
         return Tier.WRONG
     if gold.conflict is None or predicted.conflict != gold.conflict:

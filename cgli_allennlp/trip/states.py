@@ -16,7 +16,7 @@ NEVER = -1e4
 
 
 def state_tags(entities: Sequence[Entity]) -> Tensor:
-    """Shape: (entities, steps, heads), with the preconditions first."""
+    """Returns the labelled values, with the preconditions first. Shape: (entities, steps, heads)"""
     return torch.tensor(
         [
             [before + after for before, after in zip(one.preconditions, one.effects, strict=True)]
@@ -77,6 +77,7 @@ class StateHeads(nn.Module):
         self.output.bias.data.view(-1, self._most_values)[:, 0] += 4
 
     def forward(self, steps: Tensor) -> Tensor:
+        """Returns each head's logits for the vectors of these `steps`."""
         hidden, heads = self.hidden(self.dropout(steps)), len(self.names)
         if self._is_shared:
             scores = self.output(hidden)
@@ -89,7 +90,7 @@ class StateHeads(nn.Module):
         return scores.float().unflatten(-1, (heads, self._most_values)).masked_fill(~self._is_value, NEVER)
 
     def loss(self, emissions: Tensor, tags: Tensor) -> Tensor:
-        """Summed over steps, and averaged over entities and attributes."""
+        """Returns the loss of `tags`, summed over steps and averaged over entities and attributes."""
         if self.bank is None:
             losses = nn.functional.cross_entropy(emissions.flatten(0, 2), tags.flatten(), reduction="none")
             total = (losses * self._weights(tags).flatten() if self._rare_value_weight else losses).sum()
@@ -106,7 +107,7 @@ class StateHeads(nn.Module):
         return (is_label * rarity**self._rare_value_weight).sum(-1)
 
     def decode(self, emissions: Tensor) -> tuple[Tensor, Tensor]:
-        """The likeliest values, of shape (entities, steps, 2, attributes), and all their probabilities."""
+        """Returns the likeliest values, of shape (entities, steps, 2, attributes), and all probabilities."""
         if self.bank is None or not len(emissions):
             values, probabilities = emissions.argmax(-1), emissions.softmax(-1)
         else:

@@ -14,15 +14,33 @@ Conflict = tuple[int, int]
 
 @dataclass(frozen=True)
 class Entity:
+    """Holds a person or a thing in a story, with its physical states.
+
+    A state has a number for each attribute, which is the value's position from 1, or 0 if it is unknown.
+
+    # Parameters
+
+    name : Its name.
+    preconditions : The state that each sentence needs it to be in. An unlabelled entity has none.
+    effects : The state that each sentence leaves it in. An unlabelled entity has none.
+    """
+
     name: str
-    # One of each per sentence, or none if the entity is unlabelled.
     preconditions: tuple[State, ...] = ()
     effects: tuple[State, ...] = ()
 
 
 @dataclass(frozen=True)
 class Reason:
-    """The earlier sentence leaves an entity in one state, and the later one needs it in another."""
+    """Says why two sentences conflict: one leaves an entity in a state that does not suit the other.
+
+    # Parameters
+
+    entity : The entity's index.
+    attribute : The respect in which the two states differ, such as "power".
+    effect : The value that the earlier sentence leaves, such as "unpowered".
+    precondition : The value that the later sentence needs, such as "powered".
+    """
 
     entity: int
     attribute: str
@@ -37,23 +55,35 @@ class Reason:
 
 @dataclass(frozen=True)
 class Story:
-    # Empty for predictions that give only what the scorer needs.
+    """Holds a story and its entities. Only a prediction has the members from `plausibility` on.
+
+    # Parameters
+
+    sentences : Its sentences. A prediction that gives only what the scorer needs has none.
+    entities : The people and things whose states are tracked.
+    plausibility : The probability that the story could happen.
+    conflict : The indices of the two sentences that are likeliest to contradict each other.
+    reason : Why they do, if the entities' states show that.
+    conflict_confidence : The probability of `conflict`.
+    reason_confidence : The probability of `reason`, given that conflict.
+    """
+
     sentences: tuple[str, ...]
     entities: tuple[Entity, ...]
-    # Predictions alone have these.
     plausibility: float | None = None
     conflict: Conflict | None = None
     reason: Reason | None = None
-    # The probability of `conflict`, and of `reason` given that conflict.
     conflict_confidence: float | None = None
     reason_confidence: float | None = None
 
     @property
     def passage(self) -> Passage:
+        """Returns the part that a model may see, which has no label."""
         return Passage(self.sentences, tuple(entity.name for entity in self.entities))
 
     @property
     def has_states(self) -> bool:
+        """Says whether there are entities, and each has its states."""
         return bool(self.entities) and all(entity.effects for entity in self.entities)
 
 
@@ -66,7 +96,7 @@ class StorySentenceError(SentenceError):
 
 
 class Verdict(NamedTuple):
-    """What is known of one story."""
+    """Holds what the labels say of one story."""
 
     is_plausible: bool
     conflict: Conflict | None
@@ -74,33 +104,43 @@ class Verdict(NamedTuple):
 
 @dataclass(frozen=True)
 class Example(Input):
-    """Two stories, of which one is plausible, or one story alone."""
+    """Holds two stories, of which one is plausible, or one story alone.
+
+    # Parameters
+
+    id : What pairs a prediction with its gold. No model sees it.
+    stories : The one or two stories.
+    plausible_story : The index of the plausible story, or None if that is not known.
+    conflict : The indices of the two sentences that contradict each other in the other story.
+    split : The part of an official file that it came from.
+    attributes : What the numbers in its states stand for. By default these are TRIP's 20.
+    """
 
     id: Identifier
     stories: tuple[Story, ...]
     plausible_story: int | None = None
-    # In the other story.
     conflict: Conflict | None = None
-    # Which part of an official file it came from.
     split: str | None = None
-    # What the numbers in its states stand for.
     attributes: Attributes = field(default=ATTRIBUTES, repr=False)
 
     @property
     def label(self) -> str:
+        """Returns what messages call this example."""
         return label_for("example", self.id)
 
     @property
     def characters(self) -> int:
+        """Returns the length of all the stories' sentences."""
         return sum(len(sentence) for story in self.stories for sentence in story.sentences)
 
     @property
     def is_labelled_pair(self) -> bool:
+        """Says whether there are two stories, and the plausible one is known."""
         return len(self.stories) == 2 and self.plausible_story is not None
 
     @property
     def verdicts(self) -> list[Verdict]:
-        """One for each story of a labelled pair, and none otherwise."""
+        """Returns a verdict for each story of a labelled pair, and none otherwise."""
         plausible, implausible = Verdict(True, None), Verdict(False, self.conflict)
         return [
             plausible if index == self.plausible_story else implausible
@@ -110,7 +150,7 @@ class Example(Input):
 
     @property
     def base_story(self) -> tuple[str, ...]:
-        """The plausible story's text, which all its variants share."""
+        """Returns the plausible story's sentences, which all its variants share."""
         return self.stories[self.plausible_story or 0].sentences
 
     def to_json(self) -> JsonObject:
@@ -120,7 +160,14 @@ class Example(Input):
 
 @dataclass(frozen=True)
 class Contradiction:
-    """A conflict that is worth a writer's attention."""
+    """Holds a conflict that is worth a writer's attention.
+
+    # Parameters
+
+    sentences : The indices of the earlier sentence and the later one.
+    reason : Why they conflict.
+    confidence : The probability that they do.
+    """
 
     sentences: Conflict
     reason: Reason

@@ -34,6 +34,7 @@ def state_phrases(reason: Reason) -> tuple[str, str]:
 
 
 def explanation(name: str, conflict: Conflict, reason: Reason, numbering: Numbering = BY_POSITION) -> str:
+    """Returns the phrase that says why the sentences of `conflict` clash over the entity `name`."""
     first, second = map(numbering.name, conflict)
     thing = "".join(aliases(name)[:1])
     effect, needed = state_phrases(reason)

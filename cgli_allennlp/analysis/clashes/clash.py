@@ -17,4 +17,5 @@ class Clash(NamedTuple):
     story: tuple[str, ...] = ()
 
     def contradiction(self, confidence: float) -> Contradiction:
+        """Returns the clash as a contradiction with this `confidence`, whose entity is not yet set."""
         return Contradiction(self.sentences, Reason(0, *self.states), round(confidence, 4))

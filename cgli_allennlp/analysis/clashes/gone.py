@@ -17,6 +17,7 @@ _KEPT = word_set("checks.kept") | names.REMAINDERS
 
 
 def uses_after_gone(replay: Replay) -> Iterator[Clash]:
+    """Yields a clash for the next use of each thing that an action throws away or uses up."""
     for index, action in enumerate(replay.actions):
         if is_hedged(replay, index):
             continue

@@ -10,7 +10,12 @@ _Format = TypeVar("_Format", bound=type["DocumentFormat"])
 
 
 class DocumentFormat:
-    """Turns a file into a `Page`. AllenNLP's `Registrable` is not used here, since it would load torch."""
+    """Turns a file into a `Page`. Subclass and register it to add an input format.
+
+    A subclass writes `read`, and sets `suffixes` to the endings of its files' names, such as `(".md",)`. It
+    may set `signature` to a pattern for its files' first bytes. AllenNLP's `Registrable` is not used here,
+    since it would load torch.
+    """
 
     registry: ClassVar[dict[str, type["DocumentFormat"]]] = {}
     # The endings of its files' names, in lower case and with the dot.
@@ -20,7 +25,7 @@ class DocumentFormat:
 
     @classmethod
     def register(cls, name: str) -> Callable[[_Format], _Format]:
-        """Returns a decorator that adds a format. A later one takes a suffix over from an earlier one."""
+        """Returns a decorator that adds a format as `name`. It takes its suffixes over from earlier ones."""
 
         def add(subclass: _Format) -> _Format:
             cls.registry[name] = subclass
@@ -30,14 +35,16 @@ class DocumentFormat:
 
     @classmethod
     def by_suffix(cls) -> dict[str, type["DocumentFormat"]]:
+        """Returns the format that reads each suffix."""
         return {suffix: one for one in cls.registry.values() for suffix in one.suffixes}
 
     @classmethod
     def by_signature(cls, data: bytes) -> type["DocumentFormat"] | None:
+        """Returns the format whose signature matches the start of `data`, or None if there is none."""
         return next(
             (one for one in cls.registry.values() if one.signature and one.signature.match(data)), None
         )
 
     def read(self, data: bytes, name: str) -> Page:
-        """Reads a whole file, or raises `InputError`. The file's name is for warnings."""
+        """Returns the page in a file's `data`, or raises `InputError`. The file's `name` is for messages."""
         raise NotImplementedError

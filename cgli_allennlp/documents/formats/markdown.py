@@ -43,6 +43,8 @@ _NESTING = 100
 
 @DocumentFormat.register("markdown")
 class Markdown(DocumentFormat):
+    """Reads CommonMark, with tables, strikethrough, footnotes and front matter."""
+
     suffixes = (".md", ".markdown")
 
     def read(self, data: bytes, name: str) -> Page:
@@ -50,6 +52,7 @@ class Markdown(DocumentFormat):
 
 
 def markdown_page(text: str, name: str) -> Page:
+    """Returns the page of a Markdown `text`. Warnings call it `name`."""
     check_size(len(text), "characters")
     # Pasted text may have a no-break space after a marker, where CommonMark allows none.
     return Page(text, list(_Reader(text.replace("\u00a0", " "), name).blocks()))

@@ -28,6 +28,8 @@ _PARAGRAPH_GAP = 0.6
 
 @DocumentFormat.register("pdf")
 class Pdf(DocumentFormat):
+    """Reads the text layer of a PDF file."""
+
     suffixes = (".pdf",)
     signature = re.compile(rb"%PDF")
 

@@ -22,6 +22,8 @@ _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
 
 @DocumentFormat.register("text")
 class PlainText(DocumentFormat):
+    """Reads a text file, and takes it for Markdown if it has any such markup."""
+
     suffixes = (".txt", ".text")
 
     def read(self, data: bytes, name: str) -> Page:

@@ -29,6 +29,8 @@ _VALUE_START = re.compile(r"[\[{]")
 
 @DocumentFormat.register("schema.org")
 class SchemaOrg(DocumentFormat):
+    """Reads the schema.org recipes and how-tos in a JSON-LD file."""
+
     suffixes = (".jsonld",)
 
     def read(self, data: bytes, name: str) -> Page:
@@ -36,6 +38,7 @@ class SchemaOrg(DocumentFormat):
 
 
 def schema_page(text: str, name: str) -> Page:
+    """Returns the page of a JSON-LD `text`, and refuses one with no procedure. Warnings call it `name`."""
     check_size(len(text), "characters of markup")
     blocks = schema_blocks(text, 0, len(text), name)
     if not blocks:
@@ -160,4 +163,5 @@ def _types(node: dict[str, Any]) -> set[str]:
 
 
 def is_schema_org(record: Any) -> bool:
+    """Says whether a JSON `record` holds a schema.org `Recipe` or `HowTo`."""
     return any(_types(node) & _PROCEDURES for node in _nodes(record))

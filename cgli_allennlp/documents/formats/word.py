@@ -33,6 +33,8 @@ _MATH = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
 
 @DocumentFormat.register("word")
 class Word(DocumentFormat):
+    """Reads a .docx file, with its headings, lists and tables."""
+
     suffixes = (".docx",)
     signature = re.compile(rb"PK\x03\x04")
 

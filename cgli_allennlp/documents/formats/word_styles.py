@@ -11,6 +11,8 @@ _NUMERALS = {"lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "upperRo
 
 
 class ListItem(NamedTuple):
+    """Holds how deep a paragraph is nested in lists, and its number."""
+
     depth: int
     # A bullet has none.
     label: str | None
@@ -18,6 +20,7 @@ class ListItem(NamedTuple):
 
 @cache
 def tag(name: str) -> str:
+    """Returns the full XML name of one of Word's elements."""
     return f"{{http://schemas.openxmlformats.org/wordprocessingml/2006/main}}{name}"
 
 
@@ -54,6 +57,7 @@ class WordStyles:
         return None
 
     def list_item(self, paragraph: Any) -> ListItem | None:
+        """Counts `paragraph` and returns it as a list item, or returns None if it is in no list."""
         list_id, level = self._property(paragraph, "numId"), int(self._property(paragraph, "ilvl") or 0)
         if list_id not in self._lists:
             return None

@@ -27,6 +27,8 @@ class Command(NamedTuple):
 
 @dataclass
 class Sentence:
+    """Holds one sentence of a recipe, with its commands and what they do to the supplies."""
+
     text: str
     commands: list[Command] = field(default_factory=list)
     # The supplies that it acts on, and those of which the labels cannot tell.
@@ -39,6 +41,8 @@ class Sentence:
 
 @dataclass
 class Recipe:
+    """Holds one recipe's supplies and sentences, and what is in each of its items."""
+
     supplies: list[str] = field(default_factory=list)
     sentences: list[Sentence] = field(default_factory=list)
     # The supplies in each item.
@@ -53,6 +57,7 @@ def letters(text: str) -> str:
 
 
 def read(path: Path) -> Recipe:
+    """Returns the recipe in the XML file at `path`."""
     try:
         lines = ElementTree.parse(path).getroot()
     except ElementTree.ParseError as error:

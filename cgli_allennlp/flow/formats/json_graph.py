@@ -47,6 +47,7 @@ def with_graph(flow: Flow, record: JsonObject) -> Flow:
 
 
 def to_json(flow: Flow) -> JsonObject:
+    """Returns the "actions" and the "mentions" of `flow`."""
     replay = Replay.of(flow)
     # With no list, the supplies of the output are the things that the steps bring in.
     brought_in = [index for index, thing in enumerate(replay.things) if thing.kind == ThingKind.UNLISTED]
@@ -88,6 +89,7 @@ def to_json(flow: Flow) -> JsonObject:
 
 
 def indices(record: JsonObject, key: str, count: int) -> tuple[int, ...]:
+    """Returns the distinct indices that `record` lists under `key`, each of which must be below `count`."""
     values = record.get(key) or []
     if not isinstance(values, list):
         raise InputError(f'"{key}" is not a list. Write it as [0, 2].')
@@ -97,6 +99,7 @@ def indices(record: JsonObject, key: str, count: int) -> tuple[int, ...]:
 
 
 def span_from_json(values: object, instructions: Instructions) -> Span:
+    """Reads `[sentence, start, end]`, which must lie inside the `instructions`."""
     if not isinstance(values, list) or len(values) != len(Span._fields):
         raise InputError(f"{values!r} is no span. Write it as [sentence, start, end].")
     sentence = whole_number(values[0], '"sentence"', range(len(instructions.sentences)))

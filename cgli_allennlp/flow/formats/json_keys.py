@@ -10,6 +10,7 @@ from cgli_allennlp.io.records import object_list
 
 
 def from_json(record: JsonObject, instructions: Instructions) -> AnswerKey:
+    """Returns the answer key in `record`, whose spans lie in the `instructions`."""
     if not isinstance(record["verbs"], list):
         raise InputError('"verbs" is not a list. Write it as [[sentence, start, end]].')
     verbs = tuple(span_from_json(verb, instructions) for verb in record["verbs"])

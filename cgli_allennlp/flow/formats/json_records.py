@@ -24,6 +24,7 @@ TASK = "flow"
 
 
 def read(path: Path) -> list[Flow]:
+    """Returns the procedures in the JSON Lines file at `path`."""
     flows = []
     for number, record in stream_objects(path):
         with located(path, number):
@@ -34,6 +35,7 @@ def read(path: Path) -> list[Flow]:
 
 
 def instructions_from_json(record: JsonObject) -> Instructions:
+    """Returns the title, the supplies and the sentences of `record`, without any labels."""
     sentences = string_list(record, "sentences")
     check_text(sentences, ())
     supplies = tuple(supply["text"] for supply in _supplies(record) if supply.get("listed", True))
@@ -45,6 +47,7 @@ def instructions_from_json(record: JsonObject) -> Instructions:
 
 
 def from_json(record: JsonObject) -> Flow:
+    """Returns the procedure in `record`, with its graph or its answer key if it has one."""
     instructions = instructions_from_json(record)
     flow = Flow(checked_id(record), instructions)
     if "verbs" in record:
@@ -59,6 +62,7 @@ def from_json(record: JsonObject) -> Flow:
 
 
 def to_json(flow: Flow) -> JsonObject:
+    """Returns `flow` as the predictor writes it."""
     instructions = flow.instructions
     return {
         "format_version": FORMAT_VERSION,

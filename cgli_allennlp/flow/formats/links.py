@@ -27,6 +27,7 @@ def without_overlaps(mentions: Iterable[Mention], actions: Sequence[Action]) -> 
 
 
 def overlap(first: Span, second: Span) -> bool:
+    """Says whether two spans share a character."""
     return first.sentence == second.sentence and first.start < second.end and second.start < first.end
 
 

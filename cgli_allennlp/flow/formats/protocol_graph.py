@@ -23,6 +23,8 @@ _KINDS = {"destroy_op": ActionKind.DISCARD, "spin_op": ActionKind.SEPARATE, "rem
 
 
 class Node(NamedTuple):
+    """Holds one node of an X-WLP graph, with the nodes that fill its slots."""
+
     type: str
     # "op" for an operation, "obj" for a physical thing and "im_ev" for a relation.
     family: str
@@ -33,6 +35,8 @@ class Node(NamedTuple):
 
 
 class ProtocolGraph:
+    """Builds the flow graph of one protocol from its `instructions` and X-WLP's `nodes`."""
+
     def __init__(self, instructions: Instructions, nodes: dict[str, Node]) -> None:
         self._instructions, self._nodes = instructions, nodes
         self._spans = {name: node.span for name, node in nodes.items() if node.span}
@@ -53,6 +57,7 @@ class ProtocolGraph:
         self._mentions: list[Mention] = []
 
     def flow(self, identifier: str) -> Flow:
+        """Returns the finished graph, with `identifier` as its id."""
         steps = [name for name in self._operations if self._spans[name].sentence >= 0]
         for name in steps:
             self._add(name)

@@ -54,6 +54,8 @@ class _Chain:
 
 
 class RecipeGraph:
+    """Builds the flow graph of one recipe from CURD's `recipe`, CookDial's `links` and RISeC's verbs."""
+
     def __init__(
         self, instructions: Instructions, recipe: curd.Recipe, links: dict[str, list[tuple[str, str]]]
     ) -> None:
@@ -107,6 +109,7 @@ class RecipeGraph:
                 self._sources[item] = {_Source(False, chain.verbs[-1])} if chain.verbs else chain.inputs
 
     def flow(self, identifier: str, key: AnswerKey) -> Flow:
+        """Returns the finished graph, with `identifier` as its id and with this answer `key`."""
         actions = with_divisions(self._actions)
         mentions = without_overlaps(self._mentions(), actions)
         return Flow(identifier, self._instructions, actions, mentions, tuple(self._omissions()), key)

@@ -15,6 +15,8 @@ _MIXTURE = names.head("mixture")
 
 @dataclass
 class Phrase:
+    """Holds one mention among a verb's arguments, with the supplies that it may name."""
+
     span: Span
     text: str
     is_tool: bool
@@ -27,7 +29,7 @@ class Phrase:
 def phrases_of(
     verb: Verb, instructions: Instructions, links: dict[str, list[tuple[str, str]]], handled: Collection[int]
 ) -> list[Phrase]:
-    """`handled` are the supplies that CURD says the sentence acts on."""
+    """Returns the mentions in a verb's arguments. `handled` has the supplies that its sentence acts on."""
     sentence, lines = instructions.sentences[verb.span.sentence], instructions.supplies
     phrases = []
     for argument in verb.arguments:

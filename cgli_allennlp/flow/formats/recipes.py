@@ -12,6 +12,7 @@ from cgli_allennlp.io.errors import InputError
 
 
 def read(folder: Path, split: str) -> list[Flow]:
+    """Returns the recipes of one `split` from the data sets' `folder`."""
     commands = {curd.letters(path.name.partition(".rcp")[0]): path for path in folder.glob("curd/*.xml")}
     graphs = {path.name.partition("_")[0]: path for path in folder.glob("cookdial/*.json")}
     flows = []

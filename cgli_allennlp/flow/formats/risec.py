@@ -17,6 +17,8 @@ _NOTE = re.compile(r"^#\d+\tAnnotatorNotes (\w+)\t(.*)", re.MULTILINE)
 
 
 class Argument(NamedTuple):
+    """Holds one argument of a verb, with its semantic role."""
+
     span: Span
     is_tool: bool
     # PropBank's function tag, such as PPT, GOL, LOC or PRD.
@@ -25,6 +27,8 @@ class Argument(NamedTuple):
 
 @dataclass
 class Verb:
+    """Holds one verb, with its arguments and what it leaves unsaid."""
+
     span: Span
     arguments: list[Argument] = field(default_factory=list)
     # None if nothing is omitted. People did not write words for every gap.

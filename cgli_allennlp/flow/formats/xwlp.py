@@ -18,7 +18,7 @@ _LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
 
 
 def read(folder: Path, split: str) -> list[Flow]:
-    """The first of its five folds is the test split, and the second is dev."""
+    """Returns the protocols of one `split`. Of X-WLP's five folds, the first is test and the second dev."""
     protocols = {path.stem: path for path in folder.glob("xwlp/*.peg")}
     if not protocols:
         raise InputError(f"{folder}: there are no protocols in xwlp/. Run `cgli data flow`.")

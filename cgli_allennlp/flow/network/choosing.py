@@ -31,6 +31,7 @@ class Links:
 
     @property
     def takes(self) -> tuple[int, ...]:
+        """Returns the earlier actions whose results this one takes."""
         return tuple(sorted(self._results[rank].action for rank in self.ranks))
 
     @property
@@ -47,7 +48,7 @@ class Links:
         return {result.action: chance for result, chance in zip(self._results, self._takes, strict=True)}
 
     def divides(self, kind: ActionKind) -> tuple[int, ...]:
-        """To discard the water is to keep the potatoes, whatever the probability."""
+        """Returns those of which it leaves a part. To discard the water is always to keep the potatoes."""
         named = {thing for one in self._own for thing in self._features.replay.things.named_by(one.span)}
         return tuple(
             sorted(

@@ -35,6 +35,7 @@ class Decoder:
         self._rivals: dict[int, tuple[Result, ...]] = {}
 
     def decode(self, flow: Flow) -> Flow:
+        """Returns `flow` with its predicted actions, mentions and omissions."""
         replay = self._features.replay
         for _ in self._verbs:
             replay.apply(self._next_action(self._features.choices()))

@@ -42,12 +42,15 @@ class Words:
         return len(self._spans)
 
     def in_segment(self, segment: int) -> range:
+        """Returns the words of a `segment`, which is the title, a supply or a sentence."""
         return range(*(bisect_left(self._spans, (one,)) for one in (segment, segment + 1)))
 
     def in_supply(self, supply: int) -> range:
+        """Returns the words of one line of the list of supplies."""
         return self.in_segment(1 + supply)
 
     def in_sentence(self, sentence: int) -> range:
+        """Returns the words of one sentence."""
         return self.in_segment(self.first_sentence + sentence)
 
     def within(self, span: Span) -> range:
@@ -56,15 +59,19 @@ class Words:
         return range(first, self.at(self.first_sentence + span.sentence, span.end - 1) + 1)
 
     def at(self, segment: int, offset: int) -> int:
+        """Returns the last word of a `segment` that starts at or before `offset`, or else its first word."""
         return max(bisect_right(self._spans, (segment, offset + 1)) - 1, self.in_segment(segment).start)
 
     def span(self, words: range) -> Span:
+        """Returns the characters that these `words` of one sentence cover."""
         first, last = self._spans[words[0]], self._spans[words[-1]]
         return Span(first.sentence - self.first_sentence, first.start, last.end)
 
 
 @dataclass(frozen=True)
 class Encoding:
+    """Holds the words of one text, with their vectors."""
+
     words: Words
     # Shape: (words, size)
     vectors: Tensor
@@ -104,6 +111,7 @@ class WordEncoder(nn.Module):
         self.context = Context(size, dropout)
 
     def forward(self, texts: Sequence[Instructions]) -> list[Encoding]:
+        """Returns the encoding of each of the `texts`, whose windows share transformer calls."""
         stack, numbered = self._stack, list(map(Words, texts))
         pieces = list(map(self._pieces, numbered))
         windows = [list(self._windows(ids)) for ids, _ in pieces]

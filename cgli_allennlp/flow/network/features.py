@@ -87,6 +87,7 @@ class Features:
             self.owned[mention.action].append(index)
 
     def choices(self) -> Choices:
+        """Returns the supplies and the results that the next action can take."""
         action = len(self.replay.actions)
         referring = [one for one in self.owned[action] if self.mentions[one].kind != MentionKind.EQUIPMENT]
         named = {thing for one in self.owned[action] for thing in self._things[one]}
@@ -241,6 +242,7 @@ class Features:
         )
 
     def places(self, takes: Sequence[int], brings_in: bool) -> Places:
+        """Returns where the next action can leave its result, given the results that it `takes`."""
         action, things = len(self.replay.actions), self.replay.things
         taken = [self.replay.at_hand.get(one, self.replay.effects[one].result) for one in takes]
         holders = [things.at(one.place) for one in taken]

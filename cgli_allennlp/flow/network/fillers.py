@@ -18,13 +18,15 @@ _FILLERS = 3
 
 
 class FillerChooser(nn.Module):
+    """Scores the words that could fill each gap, from vectors of this `size`."""
+
     def __init__(self, size: int, dropout: float) -> None:
         super().__init__()
         self.usual_names = nn.Parameter(0.3 * torch.randn(len(USUAL_NAMES), size))
         self.pointer = PairScorer(size, FEATURES, 1, dropout)
 
     def forward(self, encoding: Encoding, actions: Tensor, options: list[Options]) -> Tensor:
-        """Shape: (gaps, options)"""
+        """Returns a logit for each option of each gap. Shape: (gaps, options)"""
         rows, mask = padded([one.rows for one in options], FEATURES, actions)
         indices = torch.zeros_like(mask, dtype=torch.long)
         indices[mask] = indices.new_tensor([word for one in options for word in one.words])
@@ -34,7 +36,7 @@ class FillerChooser(nn.Module):
 
     @staticmethod
     def loss(logits: Tensor, options: list[Options], accepted: list[tuple[Filler, ...]]) -> Tensor:
-        """Any accepted head word is right, but the vague one only where the labels have no other."""
+        """Returns a loss for which any accepted head word is right, but the vague one only if it is alone."""
         is_right = torch.zeros_like(logits, dtype=torch.bool)
         for row, (one, fillers) in enumerate(zip(options, accepted, strict=True)):
             heads = {names.head(filler.text) for filler in fillers}

@@ -28,6 +28,8 @@ class Nodes:
 
 
 class Heads(nn.Module):
+    """Holds all the layers above the encoder, whose vectors have this `size`."""
+
     def __init__(self, size: int, dropout: float) -> None:
         super().__init__()
         self.spans, self.namer = SpanFinder(size, dropout), Namer(size, dropout)
@@ -44,7 +46,7 @@ class Heads(nn.Module):
         verb_vectors: Tensor,
         mention_vectors: Tensor,
     ) -> Nodes:
-        """`owners` has each mention's action."""
+        """Scores the verbs and the mentions before any is linked. `owners` has each mention's action."""
         owned: list[list[int]] = [[] for _ in verb_vectors]
         for mention, action in enumerate(owners):
             owned[action].append(mention)
@@ -60,6 +62,7 @@ class Heads(nn.Module):
 
 
 def features_of(encoding: Encoding, nodes: Nodes, verbs: list[range], mentions: list[Mention]) -> Features:
+    """Returns what describes each linking decision in numbers, for these `verbs` and `mentions`."""
     heads = encoding.meanings[1, [encoding.words.within(one.span)[-1] for one in mentions]]
     arrays = (one.detach().float().cpu().numpy() for one in (nodes.naming.sigmoid(), heads @ heads.T))
     return Features(encoding.words, list(map(encoding.words.span, verbs)), mentions, *arrays)

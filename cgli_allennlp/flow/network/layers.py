@@ -49,10 +49,12 @@ class Context(nn.Module):
         self.dropout, self.norm = nn.Dropout(dropout), nn.LayerNorm(size)
 
     def forward(self, vectors: Tensor) -> Tensor:
+        """Returns the `vectors` with their context added. Shape: (length, size)"""
         return self.norm(vectors + self.lstm(self.dropout(vectors))[0]) if len(vectors) else vectors
 
 
 def classifier(inputs: int, outputs: int, dropout: float) -> nn.Module:
+    """Returns a network with one hidden layer, from `inputs` features to `outputs` logits."""
     hidden = 128
     return nn.Sequential(
         nn.Dropout(dropout), nn.Linear(inputs, hidden), nn.GELU(), nn.Linear(hidden, outputs)
@@ -84,6 +86,7 @@ def choice_loss(logits: Tensor, is_right: Tensor) -> Tensor:
 
 
 def binary_loss(logits: Tensor, targets: Tensor, mask: Tensor | None = None) -> Tensor:
+    """Returns the binary cross-entropy, summed over the cells that `mask` keeps."""
     losses = nn.functional.binary_cross_entropy_with_logits(logits, targets.to(logits), reduction="none")
     return (losses if mask is None else losses * mask).sum()
 

@@ -44,6 +44,8 @@ _BELIEFS = 1 + len(ActionKind)
 
 
 class Linker(nn.Module):
+    """Scores what each action takes and where it leaves its result, from vectors of this `size`."""
+
     def __init__(self, size: int, dropout: float) -> None:
         super().__init__()
         self.result = nn.Linear(3 * size, size)
@@ -56,6 +58,7 @@ class Linker(nn.Module):
         self.places = PairScorer(size, described.PLACE_FEATURES + _BELIEFS, 1, dropout)
 
     def links(self, vectors: Vectors, choices: list[Choices]) -> LinkScores:
+        """Scores the supplies and the results among each action's `choices`."""
         indices = [one.action for one in choices]
         actions = vectors.actions[indices]
         supply_rows, _ = padded([one.supplies for one in choices], described.SUPPLY_FEATURES, actions)
@@ -77,7 +80,7 @@ class Linker(nn.Module):
         return LinkScores(supplies, takes.masked_fill(~mask, IMPOSSIBLE), divides, mask, references)
 
     def place_scores(self, vectors: Vectors, places: list[Places]) -> Tensor:
-        """Shape: (actions, options)"""
+        """Returns a logit for each place where each action can leave its result. Shape: (actions, options)"""
         indices = [one.action for one in places]
         rows, mask = padded([one.rows for one in places], described.PLACE_FEATURES, vectors.actions)
         parts = [

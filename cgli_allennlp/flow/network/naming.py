@@ -17,6 +17,8 @@ _KIND_FEATURES = 14
 
 
 class Namer(nn.Module):
+    """Scores the supplies that each mention may name, and its kind, from vectors of this `size`."""
+
     def __init__(self, size: int, dropout: float) -> None:
         super().__init__()
         self.supply = nn.Linear(2 * size, size)
@@ -25,6 +27,7 @@ class Namer(nn.Module):
         self.kinds = classifier(size + size // 2, len(MentionKind), dropout)
 
     def supply_vectors(self, encoding: Encoding) -> Tensor:
+        """Returns a vector for each line of the list of supplies."""
         lines = [
             encoding.words.in_supply(index) for index in range(len(encoding.words.instructions.supplies))
         ]

@@ -22,7 +22,7 @@ _ATTACHMENT_FEATURES = 12
 
 
 class SpanFinder(nn.Module):
-    """Works on ranges of words."""
+    """Tags the verbs and the mentions, as ranges of words, and attaches each mention to a verb."""
 
     def __init__(self, size: int, dropout: float) -> None:
         super().__init__()
@@ -48,6 +48,7 @@ class SpanFinder(nn.Module):
     def tagging_loss(
         self, encoding: Encoding, gold: Flow, verbs: list[range], mentions: list[range]
     ) -> Tensor:
+        """Returns the loss of the words' BIO tags, given the `gold` graph's `verbs` and `mentions`."""
         is_right = torch.zeros(len(encoding.words), len(_TAGS), dtype=torch.bool)
         # Labels without mentions leave open whether a word that is no verb names a thing.
         is_right[:, [0] if gold.mentions is not None else [0, 3, 4]] = True
@@ -59,7 +60,7 @@ class SpanFinder(nn.Module):
         return choice_loss(self.tags(encoding.vectors[steps]), is_right[steps].to(encoding.vectors.device))
 
     def vectors(self, encoding: Encoding, verbs: list[range], mentions: list[range]) -> tuple[Tensor, Tensor]:
-        """A verb is known by its first word, and a mention by its last."""
+        """Returns a vector for each verb, led by its first word, and each mention, led by its last."""
         words = encoding.vectors
         return (
             self.verb(torch.cat([words[[one[0] for one in verbs]], means(words, verbs)], dim=-1)),

@@ -11,15 +11,18 @@ from cgli_allennlp.host.setup.spacy_model import MODEL_NAME, find_spacy_model
 
 @patch("allennlp.common.util")
 def no_stray_imports(module: Any) -> Iterator[None]:
-    """To list a plugin's packages AllenNLP imports each by its bare name, which would run a user's own
-    `setup.py` or `report.py`. It then imports them properly, so listing them is enough."""
+    """Lists a plugin's packages without importing them.
+
+    AllenNLP imports each by its bare name, which would run a user's own `setup.py` or `report.py`. It then
+    imports them properly, so listing them is enough.
+    """
     yield
     module.pkgutil = SimpleNamespace(walk_packages=pkgutil.iter_modules)
 
 
 @patch("allennlp.common.util")
 def installed_spacy_model(module: Any) -> Iterator[None]:
-    """Where `cgli setup` took spaCy's model from conda-forge, AllenNLP would download it again."""
+    """Finds the spaCy model that `cgli setup` took from conda-forge, which AllenNLP would download again."""
     yield
     get_spacy_model = module.get_spacy_model
 

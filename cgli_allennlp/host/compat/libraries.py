@@ -101,7 +101,7 @@ def encode_plus(module: ModuleType) -> Iterator[None]:
 
 @patch("allennlp.data.token_indexers.pretrained_transformer_indexer")
 def segment_special_tokens(module: Any) -> Iterator[None]:
-    """With `max_length`, the indexer wraps each segment through a method that tokenizers have lost."""
+    """Restores the tokenizers' method through which the indexer wraps each segment under `max_length`."""
     yield
     from transformers import PreTrainedTokenizerBase
 
@@ -131,7 +131,7 @@ def plateau_verbose(module: Any) -> Iterator[None]:
 
 @patch("allennlp.common.from_params")
 def union_syntax(module: Any) -> Iterator[None]:
-    """AllenNLP knows `Optional[X]`, and would pass a parameter of type `X | None` on as a raw dict."""
+    """Lets a constructor's parameter be `X | None`, which AllenNLP would pass on as a raw dict."""
     yield
     remove_optional = module.remove_optional
 

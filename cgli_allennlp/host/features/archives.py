@@ -31,7 +31,7 @@ _BUILT_PARTS = ("model", "dataset_reader", "validation_dataset_reader", "vocabul
 
 @patch("allennlp.models.archival")
 def self_contained_archives(module: Any) -> Iterator[None]:
-    """Archive the tokenizer and encoder config even where a config has no `include_in_archive`."""
+    """Archives the tokenizer and encoder config even where a config has no `include_in_archive`."""
     yield
     archive_model = module.archive_model
     # Weights hardly compress, and the default level spends minutes on each gigabyte.
@@ -58,7 +58,10 @@ def self_contained_archives(module: Any) -> Iterator[None]:
 
 @patch("allennlp.models.archival")
 def safe_archives(module: Any) -> Iterator[None]:
-    """AllenNLP unpacks any path, runs the config as Jsonnet, and calls any class that the config names."""
+    """Keeps an archive from running code or writing outside its folder.
+
+    AllenNLP unpacks any path, runs the config as Jsonnet, and calls any class that the config names.
+    """
     yield
     load_archive = module.load_archive
 
@@ -87,7 +90,7 @@ def write_version(folder: Path) -> None:
 
 @contextmanager
 def extracted_archive(path: Any, cleanup: bool = True) -> Iterator[str]:
-    """Also takes a run's folder, which is laid out in the same way."""
+    """Yields the folder that an archive is unpacked into. A run's folder is used as it is."""
     if Path(path).is_dir():
         yield str(path)
         return

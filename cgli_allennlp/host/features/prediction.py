@@ -15,7 +15,7 @@ _FILE_BATCH_SIZE = 32
 
 @patch("allennlp.commands.predict")
 def tolerant_prediction(module: Any) -> Iterator[None]:
-    """Read files as people save them and in batches, go on after a bad line, and write the output whole."""
+    """Reads files as people save them, goes on after a bad line, and writes the output atomically."""
     yield
 
     class PredictManager(module._PredictManager):

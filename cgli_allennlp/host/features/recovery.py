@@ -28,7 +28,7 @@ class _AtomicTorch:
 
 @patch("allennlp.training.checkpointer")
 def atomic_checkpoints(module: Any) -> Iterator[None]:
-    """A checkpoint is two files, and counts only once both are complete."""
+    """Writes a checkpoint's two files atomically, and counts it only once both are complete."""
     yield
     module.torch = _AtomicTorch(module.torch)
     find_all = module.Checkpointer._find_all_checkpoints
@@ -41,7 +41,7 @@ def atomic_checkpoints(module: Any) -> Iterator[None]:
 
 @patch("allennlp.training.moving_average")
 def recovered_average(module: Any) -> Iterator[None]:
-    """AllenNLP would go on to average the checkpoint's copies of the weights, which never change."""
+    """Keeps a moving average on the model's weights, and not on the checkpoint's unchanging copies."""
     yield
 
     def load_state_dict(self: Any, state: dict[str, Any]) -> None:
@@ -53,7 +53,11 @@ def recovered_average(module: Any) -> Iterator[None]:
 
 @patch("allennlp.training.gradient_descent_trainer")
 def exact_recovery(module: Any) -> Iterator[None]:
-    """Checkpoints lack the random generators, and are written before the best weights and the early stop."""
+    """Makes a recovered run end with the weights of an unbroken one.
+
+    AllenNLP's checkpoints lack the random generators, and are written before the best weights and the early
+    stop.
+    """
     yield
     module.torch = _AtomicTorch(module.torch)
     trainer = module.GradientDescentTrainer

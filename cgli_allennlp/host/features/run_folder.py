@@ -52,7 +52,7 @@ def atomic_vocabulary(module: Any) -> Iterator[None]:
 
 @patch("allennlp.training.util")
 def early_recovery(module: Any) -> Iterator[None]:
-    """AllenNLP cannot recover a run that has no config yet, or a distributed one with no vocabulary."""
+    """Lets `--recover` restart a run that has no config yet, or a distributed one with no vocabulary."""
     yield
     create = module.create_serialization_dir
 

@@ -22,7 +22,7 @@ _MODEL_ON_CONDA_FORGE = f"spacy-model-{MODEL_NAME}={MODEL_VERSION}"
 
 
 class SetupError(RuntimeError):
-    """The installation is incomplete. The message says how to complete it."""
+    """Says that the installation is incomplete, and how to complete it."""
 
 
 def installed_version(package: str) -> str | None:

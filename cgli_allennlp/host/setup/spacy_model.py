@@ -10,7 +10,7 @@ CONDA_PREFIX = Path(sys.prefix, "share", "cgli-allennlp", "spacy")
 
 
 def find_spacy_model() -> str | None:
-    """A name or path for `spacy.load`, if the model is installed."""
+    """Returns a name or a path for `spacy.load`, or None if the model is not installed."""
     if find_spec(MODEL_NAME):
         return MODEL_NAME
     configs = sorted(CONDA_PREFIX.glob(f"**/{MODEL_NAME}/{MODEL_NAME}-*/config.cfg"))

@@ -15,9 +15,12 @@ __all__ = ["read_gaps"]
 
 
 def read_gaps(path: Path | str) -> list[Gap]:
-    """Read the paper's TSV, CLAIRE, mined JSON Lines, or the predictor's inputs or outputs.
+    """Returns the gaps of a file in any format of implicit references, or raises `InputError`.
 
-    A path that ends in `#train`, `#dev` or `#test` gives that split alone.
+    # Parameters
+
+    path : The paper's TSV, CLAIRE, mined JSON Lines, or the predictor's inputs or outputs. A path that ends
+        in `#train`, `#dev` or `#test` gives that split alone.
     """
     name, split = split_selection(path)
     if split and split not in SPLITS:

@@ -20,12 +20,13 @@ Value = TypeVar("Value")
 
 
 def data_file(path: Path) -> Path:
-    """A file of scores or labels stands for the data file beside it."""
+    """Returns the data file beside a file of scores or labels, and any other `path` as it is."""
     data = path.with_name(re.sub(r"_(scores|labels)(?=\.\w+$)", "_data", path.name)) if path.name else path
     return data if path.exists() and data.exists() else path
 
 
 def read(path: Path, rows: list[NamedRow], faults: Faults) -> list[Gap]:
+    """Returns a gap for each of the `rows`, with any ratings and labels that are beside `path`."""
     ratings, labels = _beside(path, "scores", _rating), _beside(path, "labels", _label)
     gaps = []
     for number, row in filter(lambda one: one[1], rows):

@@ -19,6 +19,7 @@ _TOP_K = range(1, 1001)
 
 
 def from_json(record: JsonObject) -> Gap:
+    """Returns the gap in `record`, with its candidates and its reference if it has them."""
     identifier, listed = checked_id(record), record.get("candidates") or []
     if not isinstance(listed, list):
         raise InputError('"candidates" is not a list. Write it as ["the bowl", "it"].')
@@ -35,6 +36,7 @@ def from_json(record: JsonObject) -> Gap:
 
 
 def to_json(gap: Gap) -> JsonObject:
+    """Returns `gap` as the predictor writes it."""
     cloze = gap.text
     return {
         "format_version": FORMAT_VERSION,
@@ -48,12 +50,14 @@ def to_json(gap: Gap) -> JsonObject:
 
 
 def cloze_json(cloze: Cloze) -> JsonObject:
+    """Returns the keys that give the text around a gap."""
     optional = {"title": cloze.title, "after": cloze.after, "length": cloze.length}
     given = {key: value for key, value in optional.items() if value}
     return {"context": cloze.context, "sentence": cloze.sentence, **given}
 
 
 def candidate_json(candidate: Candidate) -> JsonObject:
+    """Returns a candidate's text, score and plausibility as a JSON object."""
     return {"text": candidate.text, "score": candidate.score, "plausibility": candidate.plausibility}
 
 
@@ -77,6 +81,7 @@ def _candidate(record: JsonObject) -> Candidate:
 
 
 def found_gap_json(gap: FoundGap) -> JsonObject:
+    """Returns `gap` as an item of "implicit_references"."""
     return {
         "sentence": gap.sentence,
         "offset": gap.offset,
@@ -87,6 +92,7 @@ def found_gap_json(gap: FoundGap) -> JsonObject:
 
 
 def found_gap_from_json(record: JsonObject, sentences: Sequence[str]) -> FoundGap:
+    """Reads an item of "implicit_references", whose place must be inside the `sentences`."""
     sentence = whole_number(record.get("sentence"), '"sentence"', range(len(sentences)))
     offset = whole_number(record.get("offset"), '"offset"', range(len(sentences[sentence]) + 1))
     candidates = tuple(map(_candidate, object_list(record, "candidates")))

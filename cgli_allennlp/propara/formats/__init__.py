@@ -36,10 +36,13 @@ class Contents(NamedTuple):
 
 
 def read_paragraphs(path: Path | str, *, need_text: bool = False) -> list[Paragraph]:
-    """Read grids, a spreadsheet, predictor inputs or outputs, an official TSV or a leaderboard folder.
+    """Returns the paragraphs of a file in any ProPara format, or raises `InputError` with all its faults.
 
-    A leaderboard file has no text. With `need_text`, it comes from the `sentences.tsv` beside it.
-    A path such as `labels.xlsx#dev` names a sheet of a workbook.
+    # Parameters
+
+    path : Grids, a spreadsheet, the predictor's inputs or outputs, an official TSV or a leaderboard folder. A
+        path such as `labels.xlsx#dev` names a sheet of a workbook.
+    need_text : If true, a leaderboard file, which has no text, gets it from the `sentences.tsv` beside it.
     """
     faults = Faults()
     paragraphs = read_contents(path, faults, need_text).paragraphs

@@ -18,6 +18,7 @@ _ACTION_RULES = {
 
 
 def by_id(paragraphs: Sequence[Paragraph], role: str) -> dict[str, Paragraph]:
+    """Returns the `paragraphs` by id, and refuses an unlabelled one. Messages call them the `role`."""
     indexed = index_by_id(paragraphs, "paragraph", role)
     for paragraph in paragraphs:
         if not paragraph.is_labelled:
@@ -55,6 +56,7 @@ def check_all_or_none_labelled(entities: Sequence[Entity]) -> None:
 
 
 def labelled_entity(name: str, states: tuple[str, ...], sentence_count: int) -> Entity:
+    """Returns the entity with these `states`, and refuses an empty one or a wrong number of them."""
     if len(states) != sentence_count + 1:
         raise InputError(
             f'"{name}" has {len(states)} states, but {sentence_count} sentences need {sentence_count + 1}. '
@@ -68,6 +70,7 @@ def labelled_entity(name: str, states: tuple[str, ...], sentence_count: int) -> 
 
 
 def checked_change(name: str, action: str, before: str, after: str) -> Change:
+    """Returns one change of the entity `name`, and refuses an `action` that does not fit its states."""
     try:
         change = Change(Action(action.strip().upper()), standard(before), standard(after))
     except ValueError:

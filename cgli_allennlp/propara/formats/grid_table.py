@@ -22,6 +22,7 @@ def is_grid(rows: list[Row]) -> bool:
 
 
 def read(path: Path, rows: list[Row], faults: Faults, words: StateWords) -> list[Paragraph]:
+    """Returns a paragraph for each block of the `rows`, and adds the faulty ones to `faults`."""
     blocks: list[list[Row]] = []
     for number, cells in below_titles(path, rows, _starts_block):
         if _starts_block(cells) or not blocks:

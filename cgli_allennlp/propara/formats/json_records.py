@@ -17,6 +17,7 @@ from cgli_allennlp.text.spans import Span
 
 
 def read(path: Path, text: str, faults: Faults, words: StateWords, need_text: bool) -> list[Paragraph]:
+    """Returns the paragraphs in the `text` of the file at `path`, and adds the faulty ones to `faults`."""
     paragraphs = []
     for number, record in parse_objects(path, text, faults.add):
         with faults.of(given_id(record)), located(path, number):
@@ -38,6 +39,7 @@ def from_json(record: JsonObject, words: StateWords | None = None, need_text: bo
 
 
 def to_json(paragraph: Paragraph) -> JsonObject:
+    """Returns `paragraph` as the predictor writes it."""
     summary = summarize(paragraph.entities)
     return {
         "format_version": FORMAT_VERSION,

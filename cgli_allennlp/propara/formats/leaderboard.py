@@ -26,6 +26,7 @@ _Steps = dict[int, list[tuple[int, Change]]]
 
 
 def file_in(folder: Path) -> Path:
+    """Returns the file of answers, or else of dummy predictions, in the `folder` of a split."""
     for name in ("answers.tsv", "dummy-predictions.tsv"):
         if (folder / name).exists():
             return folder / name
@@ -33,6 +34,7 @@ def file_in(folder: Path) -> Path:
 
 
 def read(path: Path, rows: list[Row], faults: Faults, words: StateWords) -> list[Paragraph]:
+    """Returns the paragraphs in the `rows`, without their text, and adds to `faults`."""
     # An editor may have trimmed the two empty states of a dummy row.
     state = words.for_steps([[*cells[3:6], "", "", ""][:3] for _, cells in rows])
 
@@ -71,6 +73,7 @@ def read_changes(
 
 
 def with_sentences(path: Path, paragraphs: list[Paragraph]) -> list[Paragraph]:
+    """Returns the `paragraphs` with their text, from the `sentences.tsv` beside `path`."""
     source = path.with_name("sentences.tsv")
     if not source.exists():
         raise InputError(f"{path}: this file has no text. Put its sentences.tsv beside it.")
@@ -87,6 +90,7 @@ def with_sentences(path: Path, paragraphs: list[Paragraph]) -> list[Paragraph]:
 
 
 def to_rows(paragraphs: Sequence[Paragraph]) -> Iterator[str]:
+    """Yields the leaderboard's line for each step and participant of the `paragraphs`."""
     return change_rows(paragraphs, lambda change: (change.action, change.before, change.after))
 
 

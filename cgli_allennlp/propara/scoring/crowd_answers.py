@@ -28,6 +28,8 @@ _SHORT_FORMS = {
 
 
 class Event(NamedTuple):
+    """Holds one thing that an annotator says happens to a participant."""
+
     step: int
     participant: str
     action: Action
@@ -36,6 +38,8 @@ class Event(NamedTuple):
 
 
 class CrowdAnswers(NamedTuple):
+    """Holds what the annotators said of one paragraph."""
+
     participants: list[str]
     # One list of events for each annotator.
     blocks: list[list[Event]]
@@ -52,7 +56,7 @@ def is_crowd_folder(path: Path) -> bool:
 
 
 def read_crowd_answers(folder: Path) -> dict[str, CrowdAnswers]:
-    """The answers for each paragraph that counts."""
+    """Returns the answers in `folder` for each paragraph that counts, by its id."""
     names = _participants(folder / "gold_labels.test.tsv")
     counted = [line.strip() for _, line in numbered_lines(read_text(folder / "para_id.test.txt"))]
     answers = {identifier: CrowdAnswers(list(names[identifier]), []) for identifier in counted}

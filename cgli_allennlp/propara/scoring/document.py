@@ -16,7 +16,7 @@ _DETERMINER = re.compile(r"^(?:a|an|the|your|his|their|my|another|other|this|tha
 
 
 class Answer(NamedTuple):
-    """One item of a summary: its step, if it has one, and its sets of participants and locations."""
+    """Holds one item of a summary: its step, if it has one, and its sets of participants and locations."""
 
     step: int | None
     participants: tuple[tuple[str, ...], ...]
@@ -24,20 +24,30 @@ class Answer(NamedTuple):
 
 
 def score_documents(predictions: Sequence[Paragraph], gold: Sequence[Paragraph]) -> dict[str, float]:
+    """Returns the leaderboard's "precision", "recall" and "f1", overall and for each of its four questions.
+
+    The questions are inputs, outputs, conversions and moves, and their keys are such as "moves_f1".
+
+    # Parameters
+
+    predictions : The predicted paragraphs, which must have the gold's ids, entities and steps.
+    gold : The labelled paragraphs.
+    """
     return score_pairs(pair_up(predictions, gold))
 
 
 def score_pairs(pairs: Sequence[tuple[Paragraph, Paragraph]]) -> dict[str, float]:
+    """Returns the same scores for `pairs` of a prediction and its gold."""
     return combine([paragraph_scores(predicted.entities, gold.entities) for predicted, gold in pairs])
 
 
 def paragraph_scores(predicted: Sequence[Entity], gold: Sequence[Entity]) -> list[tuple[float, float]]:
-    """Precision and recall for each of the four questions."""
+    """Returns one paragraph's precision and recall for each of the four questions."""
     return [_precision_recall(*lists) for lists in zip(_answers(predicted), _answers(gold), strict=True)]
 
 
 def combine(paragraphs: Sequence[Sequence[tuple[float, float]]]) -> dict[str, float]:
-    """Average the paragraphs' scores, rounding where the official scorer does."""
+    """Averages the paragraphs' scores, rounding where the official scorer does."""
     precisions, recalls, by_question = [], [], dict[str, float]()
     for index, question in enumerate(QUESTIONS):
         precisions.append(round(_mean([scores[index][0] for scores in paragraphs]), 3))
@@ -47,6 +57,7 @@ def combine(paragraphs: Sequence[Sequence[tuple[float, float]]]) -> dict[str, fl
 
 
 def normalize_location(location: str) -> str:
+    """Returns `location` as the official scorer compares it: stemmed, and with no determiner."""
     return "unk" if location == UNKNOWN else porter_stem(_DETERMINER.sub("", location.strip().lower()))
 
 

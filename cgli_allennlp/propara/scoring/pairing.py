@@ -16,6 +16,7 @@ _MOST_LISTED = 5
 
 
 def pair_up(predictions: Sequence[Paragraph], gold: Sequence[Paragraph]) -> list[tuple[Paragraph, Paragraph]]:
+    """Pairs each prediction with its gold by id, and refuses files whose paragraphs differ."""
     # A paragraph with no entities has no rows in a leaderboard file, so it is never scored.
     predicted = by_id([paragraph for paragraph in predictions if paragraph.entities], "predictions")
     answers = by_id([paragraph for paragraph in gold if paragraph.entities], "gold")

@@ -23,6 +23,13 @@ _CATEGORIES = {
 
 
 def score_sentences(predictions: Sequence[Paragraph], folder: Path | str) -> dict[str, float]:
+    """Returns the sentence-level scores "cat1", "cat2" and "cat3", and their "macro" and "micro" means.
+
+    # Parameters
+
+    predictions : The predicted paragraphs of ProPara's test split.
+    folder : The folder of the crowd's answers, which are the gold of these scores.
+    """
     predicted, tallies = by_id(predictions, "predictions"), []
     for identifier, answers in read_crowd_answers(Path(folder)).items():
         if identifier not in predicted:
@@ -101,6 +108,7 @@ def _outcomes(changes: Sequence[Change], events: list[Event]) -> Iterator[tuple[
 
 
 def location_matches(predicted: str, gold: str) -> bool:
+    """Says whether the stems of the `predicted` place stand together in the `gold` one."""
     words, gold_words = stems(predicted), stems(gold)
     if predicted in (ABSENT, UNKNOWN) or not words:
         return False

@@ -11,6 +11,8 @@ _NAMES_SHOWN = 10
 
 
 class Checked(NamedTuple):
+    """Holds the findings of a document that was checked, with its text."""
+
     findings: tuple[Finding, ...]
     text: str
     # For a JSON record, whose lines are not its file's: the same findings, with their places in `text`.
@@ -18,17 +20,23 @@ class Checked(NamedTuple):
 
 
 class Failed(NamedTuple):
+    """Holds the error of an input that could not be checked."""
+
     file: str
     # It names the file too.
     error: str
 
 
 class SkipReason(StrEnum):
+    """Says why a file was not checked."""
+
     NO_PROCEDURE = "no procedure"
     EXCLUDED = "excluded by the config"
 
 
 class Skipped(NamedTuple):
+    """Names a file that was not checked, with the reason."""
+
     file: str
     why: SkipReason
 
@@ -45,6 +53,7 @@ class Tally:
         self._passed_over: dict[SkipReason, list[str]] = defaultdict(list)
 
     def add(self, outcome: Outcome) -> None:
+        """Counts one `outcome`."""
         if isinstance(outcome, Checked):
             self._checked += 1
             self._severities.update(finding.severity for finding in outcome.findings)
@@ -55,9 +64,11 @@ class Tally:
 
     @property
     def exit_status(self) -> int:
+        """Returns 2 if an input failed, 1 if there is an error or a warning, and otherwise 0."""
         return 2 if self._failed else int(bool(self._severities.keys() - {Severity.SUGGESTION}))
 
     def summary(self) -> str:
+        """Returns the line that ends a run, with its counts."""
         counts = [_counted(self._severities[one], one) for one in Severity if self._severities[one]]
         listed = " and ".join(filter(None, (", ".join(counts[:-1]), *counts[-1:])))
         found = f"Found {listed}" if counts else "No findings"

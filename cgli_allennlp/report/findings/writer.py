@@ -26,7 +26,12 @@ class RuleSummary(NamedTuple):
 
 
 class FindingWriter:
-    """Writes findings in one output format. It is given every registered rule, whether it ran or not."""
+    """Writes findings in one output format. It is given every registered rule, whether it ran or not.
+
+    # Parameters
+
+    rules : A summary of each of those rules.
+    """
 
     # An output file with one of these suffixes gets this format, unless another is named.
     suffixes: tuple[str, ...] = ()
@@ -38,7 +43,7 @@ class FindingWriter:
 
     @staticmethod
     def register(name: str) -> Callable[[type["FindingWriter"]], type["FindingWriter"]]:
-        """Makes a subclass the one that `cgli check --format NAME` chooses."""
+        """Returns a decorator that makes a subclass the one that `cgli check --format` chooses by `name`."""
 
         def add(writer: type["FindingWriter"]) -> type["FindingWriter"]:
             _WRITERS[name] = writer
@@ -47,7 +52,7 @@ class FindingWriter:
         return add
 
     def write(self, outcomes: Iterable[Outcome], file: TextIO) -> None:
-        """Goes through the outcomes once. Failures are on standard error already."""
+        """Writes the `outcomes` to `file`, in one pass. Failures are on standard error already."""
         raise NotImplementedError
 
 

@@ -14,9 +14,14 @@ __all__ = ["read_examples"]
 
 
 def read_examples(path: Path | str, attributes: Attributes = ATTRIBUTES) -> list[Example]:
-    """Reads an official file, a file with a story on each line, or the predictor's inputs or outputs.
+    """Returns the examples of a file in any TRIP format, or raises `InputError`.
 
-    The first two always have TRIP's attributes. The last has those of its first object, or else `attributes`.
+    # Parameters
+
+    path : An official file, a file with a story on each line, or the predictor's inputs or outputs. The path
+        of an official file may end in a part, such as `#train`.
+    attributes : The attributes of the predictor's objects, unless the first lists its own. The other two
+        formats always have TRIP's.
     """
     name, selection = split_selection(path)
     file = Path(name)

@@ -9,6 +9,7 @@ from cgli_allennlp.trip.types import Conflict
 
 
 def checked_conflict(value: object, sentence_count: int) -> Conflict:
+    """Returns `value` as a conflict, which must be two of the sentences with the earlier first."""
     if not isinstance(value, list) or len(value) != 2:
         raise InputError(f"the conflict is {value!r}. Write two sentence indices, such as [0, 2].")
     first, second = (
@@ -22,7 +23,7 @@ def checked_conflict(value: object, sentence_count: int) -> Conflict:
 def padded(
     name: str, states: Sequence[State], sentence_count: int, unknown: State = UNKNOWN
 ) -> tuple[State, ...]:
-    """A few of the data set's stories lack their last rows, which the official scorer fills with zeros."""
+    """Fills in the last rows that a few of the data set's stories lack, as the official scorer does."""
     if len(states) > sentence_count:
         raise InputError(
             f'"{name}" has {len(states)} states for {sentence_count} sentences. Give one for each.'

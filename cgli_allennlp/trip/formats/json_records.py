@@ -23,7 +23,7 @@ _ANY_LENGTH = 10**6
 
 
 def story_records(record: JsonObject) -> list[JsonObject]:
-    """A lone story need not be wrapped in "stories"."""
+    """Returns the stories of `record`. A lone story need not be wrapped in "stories"."""
     if "stories" not in record and record.keys() & {"sentences", "sentence_texts", "text"}:
         return [record]
     stories = object_list(record, "stories")
@@ -117,6 +117,7 @@ def _conflict(record: JsonObject, story: Story) -> Conflict | None:
 
 
 def reason_from_json(record: object, entity_count: int) -> Reason:
+    """Reads the reason in `record`, whose entity must be one of `entity_count`."""
     if not isinstance(record, dict):
         raise InputError('"reason" is not an object. Mend it, or write null.')
     entity = whole_number(record.get("entity"), "the reason's entity", range(entity_count))

@@ -24,7 +24,7 @@ _RAW_LABELS = ((0, 0), (1, 1), (2, 2), (2, 1), (1, 2), (0, 1), (0, 2), (1, 0), (
 
 
 def parse(text: str) -> Any:
-    """The file's one JSON value if it is laid out by split, and else None."""
+    """Returns the file's one JSON value if it is laid out by split, and else None."""
     try:
         whole = json.loads(text)
     except (ValueError, RecursionError):
@@ -35,6 +35,7 @@ def parse(text: str) -> Any:
 
 
 def read(whole: Any, selection: str) -> list[Example]:
+    """Returns the pairs in a parsed file that are of the splits and kinds in `selection`."""
     chosen = {word.strip() for word in selection.split(",")} - {""}
     if unknown := chosen - {*SPLITS, *KINDS}:
         raise InputError(f'there is no part "{min(unknown)}". Choose from: {", ".join(SPLITS + KINDS)}.')

@@ -17,6 +17,8 @@ _IRREGULAR_SHARE = 0.1
 
 
 class LabelledStory(NamedTuple):
+    """Holds the story on one line, with its id and its labels."""
+
     id: str
     story: Story
     verdict: Verdict
@@ -50,6 +52,7 @@ def _located_story(path: Path, number: int, record: JsonObject) -> LabelledStory
 
 
 def as_pair(first: LabelledStory, second: LabelledStory) -> Example:
+    """Returns the example that two stories make, of which exactly one must be plausible."""
     if first.verdict.is_plausible == second.verdict.is_plausible:
         raise InputError(
             f'"{first.id}" and "{second.id}" are both {"" if first.verdict.is_plausible else "im"}plausible. '
