@@ -19,6 +19,8 @@ def tolerant_prediction(module: Any) -> Iterator[None]:
     yield
 
     class PredictManager(module._PredictManager):
+        _batch_size: int | None
+
         def __init__(
             self, predictor: Any, input_file: str, output_file: str | None, *args: Any, **kwargs: Any
         ) -> None:

@@ -98,7 +98,7 @@ def architecture_of(network: Any) -> Bert:
     """Returns the way to run this network's layers."""
     kind = network.config.model_type
     # The largest DeBERTa-v2 models have a convolution after their first layer.
-    if kind not in _FAMILIES or getattr(network.config, "conv_kernel_size", 0):
+    if kind not in _FAMILIES or getattr(network.config, "conv_kernel_size", 0) > 0:
         raise ConfigurationError(
             f'This encoder runs a transformer a few layers at a time, which fails for a "{kind}" model. '
             "Set model.transformer.name to a BERT, RoBERTa, DistilBERT, ELECTRA, DeBERTa-v3 or ModernBERT."
