@@ -8,6 +8,7 @@ import torch
 from transformers import AutoTokenizer
 
 from cgli_allennlp.io.atomic import copy_files
+from cgli_allennlp.modules.checkpoint_errors import explained_failures
 from cgli_allennlp.modules.checkpoints import load_config
 from cgli_allennlp.text.spelling import standard
 
@@ -69,9 +70,9 @@ class PretrainedNetwork(Pretrained):
         super().__init__()
         self._auto_class = auto_class
         self.network = self._load(name, revision, load_weights, bundled)
-        self.tokenizer = AutoTokenizer.from_pretrained(
-            tokenizer_name or name, revision=None if tokenizer_name else revision, trust_remote_code=False
-        )
+        source, commit = (tokenizer_name, None) if tokenizer_name else (name, revision)
+        with explained_failures(source, commit, bundled):
+            self.tokenizer = AutoTokenizer.from_pretrained(source, revision=commit, trust_remote_code=False)
         if bundled:
             self.accept_bundles(name, revision)
 
@@ -90,4 +91,7 @@ class PretrainedNetwork(Pretrained):
         config = load_config(name, revision, bundled)
         if not load_weights:
             return self._auto_class.from_config(config, dtype=torch.float32)
-        return self._auto_class.from_pretrained(name, config=config, revision=revision, dtype=torch.float32)
+        with explained_failures(name, revision, bundled):
+            return self._auto_class.from_pretrained(
+                name, config=config, revision=revision, dtype=torch.float32
+            )

@@ -9,6 +9,7 @@ from allennlp.common.checks import ConfigurationError
 from allennlp.data.tokenizers import PretrainedTransformerTokenizer
 
 from cgli_allennlp.modules.batching import BatchFunction, cpu_precision, in_batches
+from cgli_allennlp.modules.checkpoint_errors import explained_failures
 from cgli_allennlp.modules.checkpoints import SpanHead, load_checkpoint
 from cgli_allennlp.modules.pretrained_network import Pretrained
 from cgli_allennlp.text.passage import Passage
@@ -74,10 +75,11 @@ class Transformer(Pretrained, FromParams):
             self.set_dropout(dropout)
         # In a tuple, so that the head is not saved or trained as a part of this module.
         self._span_head = (checkpoint.span_head,)
-        self._tokenizer = PretrainedTransformerTokenizer(
-            tokenizer_name or checkpoint.tokenizer_name,
-            tokenizer_kwargs={"revision": None if tokenizer_name else revision, "trust_remote_code": False},
-        )
+        source, commit = (tokenizer_name, None) if tokenizer_name else (checkpoint.tokenizer_name, revision)
+        with explained_failures(source, commit, bundled):
+            self._tokenizer = PretrainedTransformerTokenizer(
+                source, tokenizer_kwargs={"revision": commit, "trust_remote_code": False}
+            )
         self.tokenizer = self._tokenizer.tokenizer
         if bundled:
             self.accept_bundles(name, revision)
