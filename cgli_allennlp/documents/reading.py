@@ -53,7 +53,11 @@ def from_record(record: JsonObject, place: str = "the text") -> Document:
     else:
         raise InputError('this has neither "text" nor "sentences". Add one of them.')
     if record.get("supplies") is not None:
-        document = with_given(document, Kind.SUPPLY, string_list(record, "supplies"))
+        supplies = string_list(record, "supplies")
+        for number, supply in enumerate(supplies, 1):
+            if not supply.strip():
+                raise InputError(f"supply {number} of {len(supplies)} is blank. Fill it in or remove it.")
+        document = with_given(document, Kind.SUPPLY, supplies)
     names = "participants" if "participants" in record else "entities"
     title = optional_string(record, "title") or optional_string(record, "prompt") or document.title
     check_size(len(title), "characters in one sentence")

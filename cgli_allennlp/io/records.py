@@ -1,5 +1,6 @@
 """What the JSON objects of every task have in common."""
 
+import math
 import re
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
@@ -53,7 +54,7 @@ def checked_id(record: JsonObject) -> Identifier:
     if isinstance(record.get("error"), str) and record.keys() <= {"format_version", "id", "error"}:
         raise InputError(f"this input failed ({record['error']}) Mend it, and run that command again.")
     identifier = record.get("id", record.get("para_id"))
-    if not isinstance(identifier, Identifier):
+    if identifier is not given_id(record):
         raise InputError("the id is not a string or a number. Use one of those.")
     return identifier
 
@@ -61,6 +62,9 @@ def checked_id(record: JsonObject) -> Identifier:
 def given_id(record: JsonObject) -> Identifier:
     """Returns the id of a `record` that may be faulty, or None if it has no usable one."""
     identifier = record.get("id", record.get("para_id"))
+    # Python reads NaN and 1e999 as numbers, which JSON cannot write back.
+    if isinstance(identifier, float) and not math.isfinite(identifier):
+        return None
     return identifier if isinstance(identifier, Identifier) else None
 
 

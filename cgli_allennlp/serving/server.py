@@ -2,7 +2,6 @@
 
 import json
 import logging
-import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -103,8 +102,6 @@ def create_app(
 
 def _record(body: bytes) -> JsonObject:
     record = parse_object(decoded(body, "the request"))
-    # Python reads NaN and 1e999 as numbers, which JSON cannot write back.
-    identifier = checked_id(record)
-    if isinstance(identifier, bool) or (isinstance(identifier, float) and not math.isfinite(identifier)):
+    if isinstance(identifier := checked_id(record), bool):
         raise InputError(f"the id is {json.dumps(identifier)}. Use a string or a finite number.")
     return record

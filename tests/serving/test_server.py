@@ -72,8 +72,9 @@ def test_the_queue_is_bounded(address):
         (b"{}", 422, '"text"'),
         (b'{"id": NaN, "text": "Mix."}', 422, "the id is"),
         (b'{"id": -1e999, "text": "Mix."}', 422, "the id is"),
+        (b'{"text": "Mix.", "supplies": [""]}', 422, "supply 1 of 1 is blank"),
     ],
-    ids=["large", "chunked", "broken", "empty", "NaN", "infinite"],
+    ids=["large", "chunked", "broken", "empty", "NaN", "infinite", "blank supply"],
 )
 def test_refusals_say_why(address, body, status, message):
     response = send("POST", f"{address}/analyze", data=body)
