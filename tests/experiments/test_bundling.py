@@ -6,14 +6,14 @@ from allennlp.models import load_archive
 
 from cgli_allennlp.experiments.bundling import bundle
 from cgli_allennlp.io.errors import InputError
-from tests.support import CPU, TINY_LAYERS, run, train
+from tests.support import CPU, TINY_LAYERS, call, train
 
 
 @pytest.fixture(scope="module")
 def archives(tiny_bert, tmp_path_factory):
     folder = tmp_path_factory.mktemp("bundling")
     train(folder, CPU, TINY_LAYERS | {"model.transformer": {"name": tiny_bert}, "trainer.num_epochs": 1})
-    result = run("cgli", "bundle", folder / "model.tar.gz", "-o", folder / "small.tar.gz")
+    result = call("cgli", "bundle", folder / "model.tar.gz", "-o", folder / "small.tar.gz")
     assert result.stdout == f"{folder}/small.tar.gz\n"
     return folder / "model.tar.gz", folder / "small.tar.gz"
 

@@ -165,7 +165,18 @@ PROGRAMS = {
 def new_python():
     """Runs a program in a process that has the slow libraries loaded, but not AllenNLP."""
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["torch", "spacy", "transformers.models.bert.modeling_bert"])
+    context.set_forkserver_preload(
+        [
+            "torch",
+            "spacy",
+            "transformers.models.bert.modeling_bert",
+            "peft",
+            "cached_path",
+            "fairscale",
+            "h5py",
+            "tensorboardX",
+        ]
+    )
 
     def execute(program):
         with ProcessPoolExecutor(1, context) as pool:

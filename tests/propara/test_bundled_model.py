@@ -7,9 +7,7 @@ from pathlib import Path
 import pytest
 from allennlp.common import Params
 
-from tests.support import CPU, FIXTURES, read_jsonl, run
-
-ONLINE = {"HF_HUB_OFFLINE": "0"}
+from tests.support import CPU, FIXTURES, call, read_jsonl, run
 
 
 @pytest.fixture(scope="module")
@@ -24,18 +22,10 @@ def settings(bundled):
 
 
 @pytest.fixture(scope="module")
-def predict(bundled, settings, tmp_path_factory):
-    base = settings["transformer"]
-    arguments = f"{base['name']!r}, 'config.json', revision={base['revision']!r}"
-    download = f"import huggingface_hub; huggingface_hub.hf_hub_download({arguments})"
-    try:
-        run("python", "-c", download, env=ONLINE)
-    except AssertionError:
-        pytest.skip(f"needs {base['name']} from the hub")
-
+def predict(bundled, bundled_analyzer, tmp_path_factory):
     def predict_file(path, *options):
         output = tmp_path_factory.mktemp("bundled") / "out.jsonl"
-        run("allennlp", "predict", bundled, path, "--output-file", output, "--silent", *options, env=ONLINE)
+        call("allennlp", "predict", bundled, path, "--output-file", output, "--silent", *options)
         return output
 
     return predict_file

@@ -6,7 +6,7 @@ from allennlp.predictors import Predictor
 
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.propara.formats import read_paragraphs
-from tests.support import DEV, TINY, read_jsonl, run, train, write_jsonl
+from tests.support import DEV, TINY, call, read_jsonl, run, train, write_jsonl
 
 RAIN = {
     "id": "rain",
@@ -101,7 +101,7 @@ def test_a_bad_line_is_quoted_and_a_byte_order_mark_is_not_bad(predictor):
 def test_real_dev_paragraphs_are_predicted_exported_and_scored(archive, shared, tmp_path):
     data, output = shared / "data/propara", tmp_path / "dev.jsonl"
     dev = data / "grids.v1.dev.json"
-    run("allennlp", "predict", archive, dev, "--use-dataset-reader", "--output-file", output, "--silent")
+    call("allennlp", "predict", archive, dev, "--use-dataset-reader", "--output-file", output, "--silent")
     assert [one["id"] for one in read_jsonl(output)] == [one.id for one in read_paragraphs(dev)]
     (tmp_path / "dev.tsv").write_text(run("cgli", "export", "propara", output).stdout)
     direct = run("cgli", "score", "propara", output, dev, "--json")

@@ -17,6 +17,7 @@ from tests.support import (
     TINY_LAYERS,
     TRAIN,
     build_model,
+    call,
     read_jsonl,
     run,
     train,
@@ -74,9 +75,9 @@ def test_the_checkpoint_is_chosen_by_the_official_score(archive, tmp_path):
         json.loads(path.read_text())["validation_f1"] for path in archive.parent.glob("metrics_epoch_*")
     ]
     output = tmp_path / "dev.jsonl"
-    run("allennlp", "predict", archive, DEV, "--use-dataset-reader", "--output-file", output, "--silent")
+    call("allennlp", "predict", archive, DEV, "--use-dataset-reader", "--output-file", output, "--silent")
     assert json.loads(run("cgli", "score", "propara", output, DEV, "--json").stdout)["f1"] == max(epochs)
-    run("allennlp", "evaluate", archive, DEV, "--output-file", tmp_path / "scores.json")
+    call("allennlp", "evaluate", archive, DEV, "--output-file", tmp_path / "scores.json")
     assert json.loads((tmp_path / "scores.json").read_text())["f1"] == max(epochs)
 
 
