@@ -13,7 +13,7 @@ from workloads import random_roberta, seconds
 from cgli_allennlp import Analyzer
 from cgli_allennlp.experiments.method_table import pretrained_model
 from cgli_allennlp.implicit.formats import read_gaps
-from cgli_allennlp.implicit.types import Cloze, words_of
+from cgli_allennlp.implicit.types import Cloze, Gap, words_of
 from cgli_allennlp.io.data_folder import data_folder
 from cgli_allennlp.plugin.devices import default_device
 from cgli_allennlp.plugin.toolkit import load_plugins
@@ -22,7 +22,7 @@ from cgli_allennlp.trip.model import CgliStory
 
 STORIES, GAPS = data_folder() / "trip/dev.json", data_folder() / "claire/dev_data.tsv"
 DEVICE = torch.device("cpu" if default_device() < 0 else default_device())
-PARAGRAPH_PIECES = 100
+PARAGRAPH_PIECES, BATCH_GAPS = 100, 16
 
 
 def rates(title: str, items: int, timings: dict[str, float]) -> None:
@@ -53,10 +53,17 @@ def gaps(analyzer: Analyzer) -> None:
     paper = pretrained_model("openai-community/gpt2", default_device())
     clozes = [replace(gap.text, length=2) for gap in read_gaps(GAPS) if gap.pattern == "IMPLICIT REFERENCE"]
     pieces = {cloze: len(paper.language_model.prefix(cloze)) for cloze in clozes}
+    bundled = analyzer.models.predictor("implicit")._model
     assert paper.language_model.word_pieces
     for wanted in (median(pieces.values()), PARAGRAPH_PIECES):
         cloze = min(clozes, key=lambda one, wanted=wanted: abs(pieces[one] - wanted))
-        one_gap(cloze, paper, analyzer.models.predictor("implicit")._model)
+        one_gap(cloze, paper, bundled)
+    batch = [Gap(str(index), cloze) for index, cloze in enumerate(clozes[:BATCH_GAPS])]
+    timings = {
+        "one at a time": seconds(lambda: [bundled([gap]) for gap in batch], 1),
+        "as a batch": seconds(lambda: bundled(batch), 1),
+    }
+    rates(f"The bundled model's gaps per second, on the first {BATCH_GAPS}", len(batch), timings)
 
 
 def one_gap(cloze: Cloze, paper: Model, bundled: Model) -> None:

@@ -43,6 +43,9 @@ def methods(
             help="The paper's settings: GPT, --no-title, --joined-words, and TF-IDF on DATA's train and dev.",
         ),
     ] = False,
+    bfloat16: Annotated[
+        bool, typer.Option("--bfloat16", help="Run --model in bfloat16 on a CPU that can, which is faster.")
+    ] = False,
     packages: Packages = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object per row.")] = False,
 ) -> None:
@@ -76,7 +79,7 @@ def methods(
         model = _PAPERS_MODEL if as_published else _DEFAULT_MODEL
     with toolkit(packages or ()):
         device = default_device()
-        language_models = {"LM": method_table.pretrained_model(model, device)} if model else {}
+        language_models = {"LM": method_table.pretrained_model(model, device, bfloat16)} if model else {}
         if fine_tuned:
             language_models["LM + FT"] = method_table.gap_model(fine_tuned, device)
         whole = {str(path): method_table.gap_model(path, device) for path in archives or ()}

@@ -10,6 +10,7 @@ from typing import Any
 import torch
 from allennlp.data import Vocabulary
 from allennlp.models import load_archive
+from more_itertools import chunked
 from tqdm import tqdm
 
 from cgli_allennlp.implicit.baselines import ClosestReference, MostFrequent, TfIdf
@@ -18,7 +19,7 @@ from cgli_allennlp.implicit.formats import read_gaps
 from cgli_allennlp.implicit.generators import LanguageModelGenerator
 from cgli_allennlp.implicit.language_model import LanguageModel
 from cgli_allennlp.implicit.model import ImplicitReferenceModel
-from cgli_allennlp.implicit.rerankers import KeepOrder, Perplexity
+from cgli_allennlp.implicit.rerankers import Choice, KeepOrder, Perplexity
 from cgli_allennlp.implicit.scoring import RANKS, reference_rank, wilson_interval
 from cgli_allennlp.implicit.types import Candidate, Cloze, Gap, words_of
 from cgli_allennlp.implicit.view import GapView
@@ -28,9 +29,12 @@ from cgli_allennlp.text.spans import Span
 
 logger = logging.getLogger(__name__)
 
-Ranking = tuple[str, list[Candidate]]
+# A method's name, and its candidates for each gap of a batch.
+Rankings = tuple[str, list[list[Candidate]]]
 
 _RERANKERS = {"": KeepOrder(), " + S-perplexity": Perplexity("sentence"), " + P-perplexity": Perplexity()}
+# Gaps between two steps of the progress bar. Each model divides them by its own budget of word pieces.
+_GAPS_AT_ONCE = 16
 
 
 @dataclass(frozen=True)
@@ -62,8 +66,8 @@ def gap_model(archive: Path, device: int) -> ImplicitReferenceModel:
     return model
 
 
-def pretrained_model(name: str, device: int) -> ImplicitReferenceModel:
-    model = ImplicitReferenceModel(Vocabulary(), LanguageModel(name)).eval()
+def pretrained_model(name: str, device: int, bfloat16: bool = False) -> ImplicitReferenceModel:
+    model = ImplicitReferenceModel(Vocabulary(), LanguageModel(name, bfloat16=bfloat16)).eval()
     return model.cuda(device) if device >= 0 else model
 
 
@@ -84,27 +88,49 @@ def method_rows(
     }
     ranks: dict[str, list[int]] = defaultdict(list)
 
-    def rankings(cloze: Cloze) -> Iterator[Ranking]:
-        seen = cloze if settings.use_title else replace(cloze, title="")
+    def rankings(clozes: list[Cloze]) -> Iterator[Rankings]:
+        seen = [cloze if settings.use_title else replace(cloze, title="") for cloze in clozes]
         for name, generator in baselines.items():
-            yield name, KeepOrder()(GapView(seen), generator(GapView(seen)), [])
+            yield name, KeepOrder().rerank([Choice(view, generator(view)) for view in map(GapView, seen)])
         for name, model in language_models.items():
-            view = model.view(seen)
-            proposals = LanguageModelGenerator(joined_words=settings.joined_words)(view)
-            yield from ((name + suffix, rerank(view, proposals, [])) for suffix, rerank in _RERANKERS.items())
+            rows = _reranked(model, seen, LanguageModelGenerator(joined_words=settings.joined_words))
+            yield from ((name + suffix, row) for suffix, row in rows.items())
         for name, model in whole_models.items():
-            yield name, model.rank(model.view(cloze), [])
-            yield f"{name}, without L", model.rank(model.view(replace(cloze, length=None)), [])
+            yield name, _ranked(model, clozes)
+            yield f"{name}, without L", _ranked(model, [replace(cloze, length=None) for cloze in clozes])
 
-    for gap in tqdm(gaps, "ranking", unit=" gaps"):
-        ranks["Upper bound"].append(int(_is_resolved(gap, coreference)))
-        length = gap.text.length or len(str(gap.reference).split())
-        for name, candidates in rankings(replace(gap.text, length=length)):
-            best_first = {
-                words_of(one.text): one for one in sorted(candidates, key=lambda one: -(one.score or 0))
-            }
-            ranks[name].append(reference_rank(Gap(gap.id, None, tuple(best_first.values())), gap))
+    with tqdm(desc="ranking", total=len(gaps), unit=" gaps") as progress:
+        for batch in chunked(sorted(gaps, key=lambda gap: gap.characters), _GAPS_AT_ONCE):
+            ranks["Upper bound"] += [int(_is_resolved(gap, coreference)) for gap in batch]
+            clozes = [
+                replace(gap.text, length=gap.text.length or len(str(gap.reference).split())) for gap in batch
+            ]
+            for name, row in rankings(clozes):
+                ranks[name] += map(_rank, row, batch)
+            progress.update(len(batch))
     return [_row(name, each) for name, each in ranks.items()]
+
+
+def _reranked(
+    model: ImplicitReferenceModel, clozes: list[Cloze], generator: LanguageModelGenerator
+) -> dict[str, list[list[Candidate]]]:
+    rows: dict[str, dict[int, list[Candidate]]] = defaultdict(dict)
+    for batch in model.batches(clozes):
+        views = [model.view(clozes[index]) for index in batch]
+        choices = list(map(Choice, views, generator.propose(views)))
+        for suffix, reranker in _RERANKERS.items():
+            rows[suffix].update(zip(batch, reranker.rerank(choices), strict=True))
+    return {suffix: [row[index] for index in sorted(row)] for suffix, row in rows.items()}
+
+
+def _ranked(model: ImplicitReferenceModel, clozes: list[Cloze]) -> list[list[Candidate]]:
+    gaps = [Gap(str(index), cloze, top_k=max(RANKS)) for index, cloze in enumerate(clozes)]
+    return [list(gap.candidates) for gap in model(gaps)["prediction"]]
+
+
+def _rank(candidates: list[Candidate], gold: Gap) -> int:
+    best_first = {words_of(one.text): one for one in sorted(candidates, key=lambda one: -(one.score or 0))}
+    return reference_rank(Gap(gold.id, None, tuple(best_first.values())), gold)
 
 
 def _is_resolved(gap: Gap, coreference: Coreference) -> bool:

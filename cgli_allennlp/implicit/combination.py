@@ -1,64 +1,68 @@
 """A re-ranker that weighs the candidates' features with a few fitted coefficients."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
 
-from cgli_allennlp.implicit.features import Evidence, Features, gather_evidence
-from cgli_allennlp.implicit.rerankers import Reranker
-from cgli_allennlp.implicit.types import Candidate, Gap, words_of
-from cgli_allennlp.implicit.view import GapView
+from cgli_allennlp.implicit.candidate_logits import as_candidates, candidate_loss, with_rated
+from cgli_allennlp.implicit.features import Evidence, Features, ScorerFeatures, gather_evidence
+from cgli_allennlp.implicit.rerankers import BatchReranker, Choice, Reranker
+from cgli_allennlp.implicit.types import Candidate, Gap
 
 
 @Reranker.register("combination")
-class Combination(Reranker):
+class Combination(BatchReranker):
     """`score` is the log-probability that the writer meant a candidate, and is fitted to known references.
     `plausibility` is the rating that readers would give it, from 0 to 1, and is fitted to gaps with ratings.
 
-    The language models stay as they are.
+    The language models and the scorer stay as they are.
+
+    # Parameters
+
+    shortlist : How many of the proposals to score, by their likelihood after the text before the gap.
+    lookahead : How many word pieces after the gap the language model scores.
+    has_scorer : The model gives this. It is no key of a config.
     """
 
     needs_proposals = True
 
-    def __init__(self, shortlist: int = 10, lookahead: int = 6) -> None:
+    def __init__(self, shortlist: int = 10, lookahead: int = 6, has_scorer: bool = False) -> None:
         super().__init__()
-        self.meant = nn.Linear(len(Features._fields), 1, bias=False)
-        self.rating = nn.Linear(len(Features._fields), 1)
+        width = len(Features._fields) + len(ScorerFeatures._fields) * has_scorer
+        self.meant = nn.Linear(width, 1, bias=False)
+        self.rating = nn.Linear(width, 1)
         for parameter in self.parameters():
             nn.init.zeros_(parameter)
         self._shortlist, self._lookahead = shortlist, lookahead
         # Training meets each gap in every epoch, and its features never change.
         self._remembered: dict[object, Evidence] = {}
 
-    def forward(self, view: GapView, proposals: Mapping[str, float], given: Sequence[str]) -> list[Candidate]:
-        texts, features = self._evidence(view, proposals, given)
-        scores = self.meant(features).squeeze(-1).float().log_softmax(0).tolist()
-        ratings = self.rating(features).squeeze(-1).float().sigmoid().tolist()
-        scored = {
-            text: Candidate(text, *values) for text, *values in zip(texts, scores, ratings, strict=True)
-        }
-        return [scored[text] for text in given or texts]
+    def rerank(self, choices: Sequence[Choice]) -> list[list[Candidate]]:
+        evidence = self._evidence(choices)
+        logits = self._logits(evidence).cpu().split([len(one.texts) for one in evidence])
+        ranked = []
+        for choice, one, own in zip(choices, evidence, logits, strict=True):
+            scored = dict(zip(one.texts, as_candidates(one.texts, own), strict=True))
+            ranked.append([scored[text] for text in choice.given or one.texts])
+        return ranked
 
-    def loss(self, gap: Gap, view: GapView, proposals: Mapping[str, float]) -> Tensor:
-        rated = {one.text: one.plausibility for one in gap.candidates if one.plausibility is not None}
-        texts, features = self._evidence(view, proposals, list(rated), remember=True)
-        scores, ratings = self.meant(features).squeeze(-1).float(), self.rating(features).squeeze(-1).float()
-        loss = 0 * (scores.sum() + ratings.sum())
-        if rated:
-            gold = ratings.new_tensor(list(rated.values()))
-            loss = loss + nn.functional.binary_cross_entropy_with_logits(ratings[: len(rated)], gold)
-        right = [index for index, text in enumerate(texts) if words_of(text) == words_of(gap.reference or "")]
-        return loss - scores.log_softmax(0)[right].logsumexp(0) if right else loss
+    def total_loss(self, gaps: Sequence[Gap], choices: Sequence[Choice]) -> Tensor:
+        evidence = self._evidence(with_rated(gaps, choices), remember=True)
+        return candidate_loss(gaps, [one.texts for one in evidence], self._logits(evidence))
 
-    def _evidence(
-        self, view: GapView, proposals: Mapping[str, float], given: Sequence[str], remember: bool = False
-    ) -> Evidence:
-        key = (view.cloze, tuple(given))
-        if (evidence := self._remembered.get(key)) is None:
+    def _logits(self, evidence: Sequence[Evidence]) -> Tensor:
+        features = torch.cat([one.features for one in evidence]).to(self.meant.weight.device)
+        return torch.cat([self.meant(features), self.rating(features)], 1).float()
+
+    def _evidence(self, choices: Sequence[Choice], remember: bool = False) -> list[Evidence]:
+        keys = [(choice.view.cloze, tuple(choice.given)) for choice in choices]
+        new = {key: one for key, one in zip(keys, choices, strict=True) if key not in self._remembered}
+        found = {}
+        if new:
             with torch.no_grad():
-                view.language_model.eval()
-                evidence = gather_evidence(view, list(proposals), given, self._shortlist, self._lookahead)
-            if remember:
-                self._remembered[key] = evidence
-        return Evidence(evidence.texts, evidence.features.to(self.meant.weight.device))
+                gathered = gather_evidence(list(new.values()), self._shortlist, self._lookahead)
+            found = dict(zip(new, gathered, strict=True))
+        if remember:
+            self._remembered |= found
+        return [found.get(key) or self._remembered[key] for key in keys]

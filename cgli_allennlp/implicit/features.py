@@ -2,16 +2,21 @@
 
 from collections.abc import Sequence
 from math import log, log1p
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
+from more_itertools import split_into
+from scipy.special import logsumexp
 from torch import Tensor
 
+from cgli_allennlp.implicit.continuations import Path
+from cgli_allennlp.implicit.rerankers import Choice
 from cgli_allennlp.implicit.view import GapView
 from cgli_allennlp.text.word_lists import word_set
 from cgli_allennlp.text.words import WORD, root
 
 _PERSONAL = word_set("pronouns.fillers", "pronouns.masculine", "pronouns.feminine")
+_READER = word_set("pronouns.reader")
 _DEFINITE = word_set("determiners.definite", "determiners.possessive", "determiners.possessive_of_things")
 # Log-probabilities are divided by this, so that all features are about as large.
 _NATS = 5
@@ -43,40 +48,93 @@ class Features(NamedTuple):
     is_verbatim: float
 
 
+class ScorerFeatures(NamedTuple):
+    """These follow `Features` in a model that has a scorer."""
+
+    # The scorer's two logits. The first is less the log of the total for the context's candidates.
+    meant: float
+    rated: float
+    # Whether it is a thing that neither the title nor the context has named.
+    is_unnamed: float
+    is_reader: float
+
+
 class Evidence(NamedTuple):
     texts: list[str]
     # Shape: (texts, features)
     features: Tensor
 
 
-def gather_evidence(
-    view: GapView, proposals: Sequence[str], given: Sequence[str], shortlist: int, lookahead: int
-) -> Evidence:
-    """For the given candidates, and after them the `shortlist` proposals that best continue the text."""
-    model, cloze = view.language_model, view.cloze
-    paths = {text: model.reference_path(text) for text in (*given, *proposals)}
-    pool = list(proposals)
-    if len(pool) > shortlist:
-        scored = view.continuations.log_probabilities([paths[text] for text in pool], keep=True)
-        # A longer name is always less likely, so some of each length go on.
-        merit = {
-            text: float(one.sum()) + 1.5 * len(text.split()) for text, one in zip(pool, scored, strict=True)
-        }
-        pool = sorted(pool, key=lambda text: -merit[text])[:shortlist]
-    texts = list(dict.fromkeys([*given, *pool]))
+def gather_evidence(choices: Sequence[Choice], shortlist: int, lookahead: int) -> list[Evidence]:
+    """Describes each gap's given candidates, and after them the `shortlist` that best continue its text."""
+    views = [choice.view for choice in choices]
+    model, masked_model = views[0].language_model, views[0].masked_model
+    paths = [{text: model.reference_path(text) for text in (*one.given, *one.proposals)} for one in choices]
+    pools = _shortlists(choices, paths, shortlist)
+    texts = [list(dict.fromkeys([*one.given, *pool])) for one, pool in zip(choices, pools, strict=True)]
+    requests = []
+    for view, own_texts, own_paths in zip(views, texts, paths, strict=True):
+        ahead = model.rest_path(view.cloze.following)[:lookahead]
+        requests.append((view.continuations, [own_paths[text] + ahead for text in own_texts]))
+    pieces = split_into(model.reader.log_probabilities(requests).tolist(), map(len, texts))
+    masked = (
+        masked_model.head_scores([(view.cloze, own) for view, own in zip(views, texts, strict=True)])
+        if masked_model
+        else [[[0.0, 0.0]] * len(own) for own in texts]
+    )
+    features = [_features(*gap) for gap in zip(views, texts, pools, paths, pieces, masked, strict=True)]
+    if scorer := views[0].scorer:
+        logits = scorer([(view.cloze, own) for view, own in zip(views, texts, strict=True)]).tolist()
+        scored = zip(texts, pools, features, split_into(logits, map(len, texts)), strict=True)
+        features = [_with_scorer(*gap) for gap in scored]
+    width = len(Features._fields) + len(ScorerFeatures._fields) * bool(scorer)
+    return [
+        Evidence(own, torch.tensor(rows, dtype=torch.float32).view(-1, width))
+        for own, rows in zip(texts, features, strict=True)
+    ]
+
+
+def _with_scorer(texts: list[str], pool: list[str], rows: list[Any], logits: list[list[float]]) -> list[Any]:
+    total = logsumexp([logits[texts.index(text)][0] for text in pool or texts]) if texts else 0
+    extended = []
+    for text, row, (meant, rated) in zip(texts, rows, logits, strict=True):
+        is_reader = text.lower() in _READER
+        is_unnamed = not (is_reader or row.is_pronoun or row.mentions or row.in_title or row.in_own_sentence)
+        extended.append((*row, *ScorerFeatures((meant - total) / _NATS, rated, is_unnamed, is_reader)))
+    return extended
+
+
+def _shortlists(choices: Sequence[Choice], paths: Sequence[dict[str, Path]], size: int) -> list[list[str]]:
+    pools = [list(choice.proposals) for choice in choices]
+    long = [index for index, pool in enumerate(pools) if len(pool) > size]
+    if long:
+        requests = [(choices[at].view.continuations, [paths[at][text] for text in pools[at]]) for at in long]
+        reader = choices[0].view.language_model.reader
+        totals = iter(reader.log_probabilities(requests, keep=True).sum(1).tolist())
+        for index in long:
+            # A longer name is always less likely, so some of each length go on.
+            merit = {text: next(totals) + 1.5 * len(text.split()) for text in pools[index]}
+            pools[index] = sorted(merit, key=merit.__getitem__, reverse=True)[:size]
+    return pools
+
+
+def _features(
+    view: GapView,
+    texts: list[str],
+    pool: list[str],
+    paths: dict[str, Path],
+    pieces: list[list[float]],
+    masked: list[list[float]],
+) -> list[Features]:
     if not texts:
-        return Evidence([], torch.zeros(0, len(Features._fields)))
-    # A gap at the very end is followed at least by the end of its sentence.
-    ahead = model.rest_path(f"{cloze.right if cloze.right.strip() else '.'} {cloze.after}")[:lookahead]
-    scored = view.continuations.log_probabilities([paths[text] + ahead for text in texts])
-    own = {text: float(pieces[: len(paths[text])].sum()) for text, pieces in zip(texts, scored, strict=True)}
-    rest = {text: float(pieces[len(paths[text]) :].sum()) for text, pieces in zip(texts, scored, strict=True)}
+        return []
+    own = {text: sum(row[: len(paths[text])]) for text, row in zip(texts, pieces, strict=True)}
+    rest = {text: sum(row[len(paths[text]) :]) for text, row in zip(texts, pieces, strict=True)}
     # The yardstick comes from the proposals alone, so that given candidates do not move each other.
     yardstick = pool or texts
-    total = float(torch.tensor([own[text] + rest[text] for text in yardstick]).logsumexp(0))
-    usual_rest = total - float(torch.tensor([own[text] for text in yardstick]).logsumexp(0))
-    masked = view.masked_model.head_scores(cloze, texts) if view.masked_model else [(0.0, 0.0)] * len(texts)
-    rows = [
+    total = logsumexp([own[text] + rest[text] for text in yardstick])
+    usual_rest = total - logsumexp([own[text] for text in yardstick])
+    return [
         Features(
             own[text] / _NATS,
             rest[text] / _NATS,
@@ -85,12 +143,11 @@ def gather_evidence(
             word / _NATS,
             best / _NATS,
             log(len(paths[text])),
-            log1p(model.reference_path(text.split()[-1])[0]) / _NATS,
+            log1p(view.language_model.reference_path(text.split()[-1])[0]) / _NATS,
             *_text_features(view, text),
         )
         for text, (word, best) in zip(texts, masked, strict=True)
     ]
-    return Evidence(texts, torch.tensor(rows))
 
 
 def head_of(reference: str) -> str | None:

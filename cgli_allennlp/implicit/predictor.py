@@ -1,17 +1,19 @@
 """A sentence with a gap in, and its references out. Or a text in, and its gaps out."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
+from itertools import compress
 
 from allennlp.data import Instance
 from allennlp.predictors import Predictor
 
 from cgli_allennlp.documents.completion import with_sentences
 from cgli_allennlp.implicit.formats.json_records import found_gap_json, from_json
-from cgli_allennlp.implicit.gap_finding import GapFinder
+from cgli_allennlp.implicit.gap_finding import GapFinder, Text
 from cgli_allennlp.implicit.model import ImplicitReferenceModel
 from cgli_allennlp.implicit.reader import unlabelled_instance
-from cgli_allennlp.implicit.types import MARKER, FoundGap
+from cgli_allennlp.implicit.types import MARKER, FoundGap, Gap
 from cgli_allennlp.io.errors import InputError, located
 from cgli_allennlp.io.json_lines import JsonObject, string_list
 from cgli_allennlp.io.records import FORMAT_VERSION, label_for, optional_string
@@ -27,32 +29,19 @@ class ImplicitReferencePredictor(RecordPredictor):
 
     def find_gaps(self, parses: Sequence[Parsed], title: str = "", top_k: int = 10) -> list[FoundGap]:
         """Finds what unmarked sentences leave unsaid, with the best `top_k` references for each gap."""
-        return self._finder.find(parses, title, top_k)
+        return self.finder.find([Text(parses, title)], top_k)[0]
 
     def predict_json(self, inputs: JsonObject) -> JsonObject:
-        if "sentence" in inputs or not inputs.keys() & {"text", "sentences"}:
-            return dict(super().predict_json(inputs))
-        with located(label_for("text", inputs.get("id"))):
-            inputs = with_sentences(inputs)
-            settings, sentences = from_json(inputs), string_list(inputs, "sentences")
-            check_text(sentences, ())
-            if any(MARKER in sentence for sentence in sentences):
-                raise InputError(
-                    'this text has a marked gap. Give its sentence as "sentence", after its "context".'
-                )
-            gaps = self.find_gaps(
-                list(map(parse, sentences)), optional_string(inputs, "title"), settings.top_k
-            )
-        return {
-            "format_version": FORMAT_VERSION,
-            "id": settings.id,
-            "sentences": list(sentences),
-            "implicit_references": list(map(found_gap_json, gaps)),
-        }
+        return self.predict_batch_json([inputs])[0]
 
     def predict_batch_json(self, inputs: list[JsonObject]) -> list[JsonObject]:
-        # Gaps share no work, and marked and unmarked inputs may be mixed.
-        return list(map(self.predict_json, inputs))
+        is_marked = ["sentence" in one or not one.keys() & {"text", "sentences"} for one in inputs]
+        gaps = list(compress(inputs, is_marked))
+        resolved = iter(super().predict_batch_json(gaps) if gaps else ())
+        found = iter(
+            self._predict_texts([one for one, mark in zip(inputs, is_marked, strict=True) if not mark])
+        )
+        return [next(resolved if mark else found) for mark in is_marked]
 
     def parse(self, record: JsonObject) -> Instance:
         gap = from_json(record)
@@ -64,5 +53,36 @@ class ImplicitReferencePredictor(RecordPredictor):
         return unlabelled_instance(instance["gap"].metadata)
 
     @cached_property
-    def _finder(self) -> GapFinder:
+    def finder(self) -> GapFinder:
+        """Returns what finds the gaps of many texts at once."""
         return GapFinder(self._model)
+
+    def _predict_texts(self, records: list[JsonObject]) -> list[JsonObject]:
+        if not records:
+            return []
+        settings, texts = zip(*map(_unmarked_text, records), strict=True)
+        with located(", ".join(label_for("text", record.get("id")) for record in records)):
+            found = self.finder.find(texts, max(one.top_k for one in settings))
+        return [
+            {
+                "format_version": FORMAT_VERSION,
+                "id": one.id,
+                "sentences": [parsed.text for parsed in text.parses],
+                "implicit_references": [
+                    found_gap_json(replace(gap, candidates=gap.candidates[: one.top_k])) for gap in gaps
+                ],
+            }
+            for one, text, gaps in zip(settings, texts, found, strict=True)
+        ]
+
+
+def _unmarked_text(record: JsonObject) -> tuple[Gap, Text]:
+    with located(label_for("text", record.get("id"))):
+        record = with_sentences(record)
+        settings, sentences = from_json(record), string_list(record, "sentences")
+        check_text(sentences, ())
+        if any(MARKER in sentence for sentence in sentences):
+            raise InputError(
+                'this text has a marked gap. Give its sentence as "sentence", after its "context".'
+            )
+        return settings, Text(list(map(parse, sentences)), optional_string(record, "title"))

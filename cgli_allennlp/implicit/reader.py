@@ -1,6 +1,7 @@
 """Turns files of gaps into instances."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import islice
 from random import Random
 from typing import Any
@@ -48,33 +49,48 @@ class ClaireReader(ImplicitReferenceReader):
 
     patterns : Keeps only these of CLAIRE's four kinds of gap. By default all are kept.
     deletions : Adds so many gaps with known answers, by deleting references from the text around CLAIRE's.
+    deletion_patterns : Deletes only from the text of these kinds of gap. By default, from all.
+    unnamed_share : The share of deletions whose thing the text has not named before.
+    length_share : The share of deletions that give the reference's length.
 
     The data path may be `{"rated": path, "text": path}`, to delete from another file's text.
     """
 
     data_set = "claire"
 
-    def __init__(self, patterns: Sequence[str] = (), deletions: int = 0, **kwargs: Any) -> None:
+    def __init__(
+        self,
+        patterns: Sequence[str] = (),
+        deletions: int = 0,
+        deletion_patterns: Sequence[str] = (),
+        unnamed_share: float = 0.0,
+        length_share: float = 0.0,
+        **kwargs: Any,
+    ) -> None:
         super().__init__(**kwargs)
-        self._patterns = {pattern.upper() for pattern in patterns}
-        self._deletions = deletions
+        self._patterns, self._deletion_patterns = patterns, deletion_patterns
+        self._deletions, self._unnamed_share, self._length_share = deletions, unnamed_share, length_share
 
     def gaps(self, file_path: Any) -> list[Gap]:
         paths = file_path if isinstance(file_path, Mapping) else {"rated": file_path, "text": file_path}
         if set(paths) != {"rated", "text"}:
             raise ConfigurationError('A mixed data path needs exactly "rated" and "text".')
-        gaps = super().gaps(paths["rated"])
-        kept = [gap for gap in gaps if not self._patterns or gap.pattern in (*self._patterns, None)]
-        text = super().gaps(paths["text"]) if self._deletions else []
-        return kept + list(islice(_deletions(text), self._deletions))
+        kept = _of_patterns(super().gaps(paths["rated"]), self._patterns)
+        text = _of_patterns(super().gaps(paths["text"]), self._deletion_patterns) if self._deletions else []
+        return kept + list(islice(_deletions(text, self._unnamed_share, self._length_share), self._deletions))
 
 
 def unlabelled_instance(gap: Gap) -> Instance:
     return Instance({"gap": InputField(gap)})
 
 
-def _deletions(gaps: list[Gap]) -> Iterator[Gap]:
-    random, coreference = Random(0), SpacyRules()
+def _of_patterns(gaps: list[Gap], patterns: Sequence[str]) -> list[Gap]:
+    return [gap for gap in gaps if not patterns or gap.pattern in (*map(str.upper, patterns), None)]
+
+
+def _deletions(gaps: list[Gap], unnamed_share: float, length_share: float) -> Iterator[Gap]:
+    # The shares draw apart, so that without them the same references are deleted as ever.
+    random, shares, coreference = Random(0), Random(1), SpacyRules()
     for gap in gaps:
         if gap.answers:
             text = gap.text
@@ -83,9 +99,12 @@ def _deletions(gaps: list[Gap]) -> Iterator[Gap]:
                 text.filled(gap.answers[0]),
                 *split_sentences(text.after),
             ]
+            deleted = deleted_references(sentences, text.title, coreference, shares.random() < unnamed_share)
+            found = [one for one in deleted if one[0].context]
             # "You" and "your" are most mentions in a how-to, and teach little, so they come up less often.
-            found = [one for one in deleted_references(sentences, text.title, coreference) if one[0].context]
             if found:
                 weights = [0.25 if reference.lower() in ("you", "your") else 1 for _, reference in found]
                 ((cloze, reference),) = random.choices(found, weights)
+                if shares.random() < length_share:
+                    cloze = replace(cloze, length=len(reference.split()))
                 yield Gap(f"deleted from {gap.id}", cloze, reference=reference)

@@ -1,21 +1,36 @@
 """Score a gap's candidates again, with the text after the gap too."""
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import torch
 from allennlp.common import Registrable
 from allennlp.common.checks import ConfigurationError
+from more_itertools import split_into
 from torch import Tensor
 
+from cgli_allennlp.implicit.continuations import Continuations
 from cgli_allennlp.implicit.types import Candidate, Gap
 from cgli_allennlp.implicit.view import GapView
 
 
+class Choice(NamedTuple):
+    """Holds one gap, what the generator proposes for it, and the candidates that the user gave."""
+
+    view: GapView
+    proposals: Mapping[str, float]
+    given: Sequence[str] = ()
+
+
 class Reranker(torch.nn.Module, Registrable):
+    """Scores candidates. A subclass implements `forward`, and `loss` if it learns."""
+
     default_implementation = "perplexity"
 
     # If true, a given candidate is judged against the generator's too.
     needs_proposals = False
+    # If false, the model's scorer stays as it is.
+    trains_scorer = False
 
     def forward(self, view: GapView, proposals: Mapping[str, float], given: Sequence[str]) -> list[Candidate]:
         """Score every `given` candidate, in order, or if there are none, the proposals that are worth it."""
@@ -25,6 +40,25 @@ class Reranker(torch.nn.Module, Registrable):
         """For a re-ranker that learns."""
         return None
 
+    def rerank(self, choices: Sequence[Choice]) -> list[list[Candidate]]:
+        """Does what `forward` does for each gap of a batch."""
+        return [self(*choice) for choice in choices]
+
+    def total_loss(self, gaps: Sequence[Gap], choices: Sequence[Choice]) -> Tensor:
+        """Adds up `loss` over a batch."""
+        losses = [self.loss(gap, one.view, one.proposals) for gap, one in zip(gaps, choices, strict=True)]
+        return torch.stack(losses).sum()
+
+
+class BatchReranker(Reranker):
+    """A re-ranker whose gaps share their passes. A subclass implements `rerank`."""
+
+    def forward(self, view: GapView, proposals: Mapping[str, float], given: Sequence[str]) -> list[Candidate]:
+        return self.rerank([Choice(view, proposals, given)])[0]
+
+    def rerank(self, choices: Sequence[Choice]) -> list[list[Candidate]]:
+        raise NotImplementedError
+
 
 def with_shares(scores: Sequence[tuple[str, float]], log_likelihoods: Sequence[float]) -> list[Candidate]:
     """Without a fitted model, a candidate's plausibility is only its share of the candidates' probability."""
@@ -33,21 +67,25 @@ def with_shares(scores: Sequence[tuple[str, float]], log_likelihoods: Sequence[f
 
 
 @Reranker.register("none")
-class KeepOrder(Reranker):
+class KeepOrder(BatchReranker):
     """The generator's own scores. Given candidates get their probability from the text before the gap."""
 
-    def forward(self, view: GapView, proposals: Mapping[str, float], given: Sequence[str]) -> list[Candidate]:
-        scores = list(proposals.items())
-        if given:
-            pieces = view.continuations.log_probabilities(
-                list(map(view.language_model.reference_path, given))
-            )
-            scores = [(text, float(each.sum())) for text, each in zip(given, pieces, strict=True)]
-        return with_shares(scores, [score for _, score in scores])
+    def rerank(self, choices: Sequence[Choice]) -> list[list[Candidate]]:
+        requests = [
+            (view.continuations, list(map(view.language_model.reference_path, given)))
+            for view, _, given in choices
+            if given
+        ]
+        reader = choices[0].view.language_model.reader if requests else None
+        totals = iter(reader.log_probabilities(requests).sum(1).tolist() if reader else [])
+        scores = [
+            [(text, next(totals)) for text in one.given] or list(one.proposals.items()) for one in choices
+        ]
+        return [with_shares(own, [score for _, score in own]) for own in scores]
 
 
 @Reranker.register("perplexity")
-class Perplexity(Reranker):
+class Perplexity(BatchReranker):
     """The paper's. The score is minus the log of the perplexity of the filled `sentence` or `paragraph`."""
 
     def __init__(self, scope: str = "paragraph", following_text: bool = False) -> None:
@@ -57,14 +95,28 @@ class Perplexity(Reranker):
         self._scope = scope
         self._following_text = following_text
 
-    def forward(self, view: GapView, proposals: Mapping[str, float], given: Sequence[str]) -> list[Candidate]:
-        model, cloze, texts = view.language_model, view.cloze, list(given or proposals)
-        reader = view.continuations if self._scope == "paragraph" else model.after(model.prefix(cloze, False))
-        rest = model.rest_path(f"{cloze.right} {cloze.after * self._following_text}")
-        paths = [model.reference_path(text) + rest for text in texts]
-        before = float(reader.prefix_log_probability())
-        totals = [before + float(pieces.sum()) for pieces in reader.log_probabilities(paths)]
-        means = (
-            total / (len(reader.prefix) - 1 + len(path)) for total, path in zip(totals, paths, strict=True)
+    def rerank(self, choices: Sequence[Choice]) -> list[list[Candidate]]:
+        model, requests = choices[0].view.language_model, []
+        for view, proposals, given in choices:
+            cloze = view.cloze
+            text = (
+                view.continuations
+                if self._scope == "paragraph"
+                else Continuations(model.prefix(cloze, False))
+            )
+            rest = model.rest_path(f"{cloze.right} {cloze.after * self._following_text}")
+            requests.append((text, [model.reference_path(one) + rest for one in given or proposals]))
+        befores = model.reader.prefix_log_probabilities([text for text, _ in requests]).tolist()
+        afters = split_into(
+            model.reader.log_probabilities(requests).sum(1).tolist(), (len(paths) for _, paths in requests)
         )
-        return with_shares(list(zip(texts, means, strict=True)), totals)
+        ranked = []
+        for choice, (text, paths), before, after in zip(choices, requests, befores, afters, strict=True):
+            totals = [before + one for one in after]
+            means = (
+                total / (len(text.prefix) - 1 + len(path)) for total, path in zip(totals, paths, strict=True)
+            )
+            ranked.append(
+                with_shares(list(zip(choice.given or choice.proposals, means, strict=True)), totals)
+            )
+        return ranked

@@ -30,6 +30,11 @@ class Cloze:
     def sentence(self) -> str:
         return self.left + MARKER + self.right
 
+    @property
+    def following(self) -> str:
+        """Returns the text after the gap. One at the very end is followed at least by a full stop."""
+        return f"{self.right if self.right.strip() else '.'} {self.after}"
+
     def filled(self, reference: str) -> str:
         return self.left + reference + self.right
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from allennlp.common.checks import ConfigurationError
 
+from cgli_allennlp.implicit.candidate_encoder import CandidateEncoder
 from cgli_allennlp.implicit.continuations import Continuations
 from cgli_allennlp.implicit.language_model import LanguageModel
 from cgli_allennlp.implicit.masked_model import MaskedModel
@@ -29,9 +30,11 @@ class GapView:
         language_model: LanguageModel | None = None,
         masked_model: MaskedModel | None = None,
         parses: Iterable[Parsed] = (),
+        scorer: CandidateEncoder | None = None,
     ) -> None:
         self.cloze = cloze
         self.masked_model = masked_model
+        self.scorer = scorer
         self._language_model = language_model
         self._parses = {parsed.text: parsed for parsed in parses}
 
@@ -49,7 +52,7 @@ class GapView:
     @cached_property
     def continuations(self) -> Continuations:
         """Of the title, the context and the sentence up to the gap."""
-        return self.language_model.after(self.language_model.prefix(self.cloze))
+        return Continuations(self.language_model.prefix(self.cloze))
 
     @cached_property
     def sentences(self) -> list[str]:

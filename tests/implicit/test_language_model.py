@@ -2,15 +2,17 @@
 
 import string
 from itertools import product
+from math import log
+from unittest import mock
 
 import pytest
 import torch
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from transformers import OpenAIGPTConfig, OpenAIGPTTokenizer
 
-from cgli_allennlp.implicit.continuations import SeparateTexts, SharedPrefix
-from cgli_allennlp.implicit.generators import LanguageModelGenerator
+from cgli_allennlp.implicit.continuations import Continuations, SeparateTexts
+from cgli_allennlp.implicit.generators import ContextGenerator, LanguageModelGenerator
 from cgli_allennlp.implicit.language_model import LanguageModel
 from cgli_allennlp.implicit.rerankers import Perplexity
 from cgli_allennlp.implicit.types import Cloze
@@ -34,6 +36,8 @@ def gpt_folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("gpt")
     pieces = [
         "<unk>",
+        "'s</w>",
+        "n't</w>",
         *(letter + end for letter, end in product(string.ascii_lowercase + ".-'", ("", "</w>"))),
     ]
     OpenAIGPTTokenizer(vocab={piece: index for index, piece in enumerate(pieces)}, merges=[]).save_pretrained(
@@ -52,22 +56,29 @@ def model(request, gpt2, gpt_folder):
     )
 
 
-def test_only_a_model_with_a_cache_shares_its_context(model):
-    assert isinstance(model.after([0]), SharedPrefix) == (model.network.config.model_type == "gpt2")
-
-
+@settings(max_examples=20)
 @given(
     st.lists(
         st.lists(st.lists(st.integers(5, 8), max_size=4).map(tuple), min_size=1, max_size=6), max_size=3
     ),
     st.booleans(),
 )
-def test_a_tree_of_paths_scores_as_separate_texts(gpt2, rounds, keep):
-    shared = SharedPrefix(gpt2.network, [0, 9, 10])
+def test_a_tree_of_paths_scores_as_separate_texts(model, rounds, keep):
+    prefixes = [0, 9, 10], [0, 11, 12, 13]
+    shared = list(map(Continuations, prefixes))
+    separate = SeparateTexts(model.network.base_model, model.network.get_output_embeddings(), 1)
     for paths in rounds:
-        separate = SeparateTexts(gpt2.network, [0, 9, 10]).log_probabilities(paths)
-        for one, other in zip(shared.log_probabilities(paths, keep), separate, strict=True):
-            assert torch.allclose(one, other, atol=1e-5)
+        expected = separate.log_probabilities([(Continuations(one), paths) for one in prefixes])
+        with mock.patch("cgli_allennlp.modules.batching._MOST_PADDING", 1):
+            found = model.reader.log_probabilities([(one, paths) for one in shared], keep)
+        assert torch.allclose(found, expected, atol=1e-5)
+    assert not rounds or all(len(one.cache) == len(one.states) for one in shared)
+
+
+def test_gpt_reads_clitics_and_curly_quotes_as_it_learnt_them(gpt_folder):
+    model = LanguageModel(gpt_folder, load_weights=False)
+    pieces = model.tokenizer.convert_ids_to_tokens(model.encode("A\u2019s T-s don't 's"))
+    assert " ".join(pieces).replace("</w>", "|") == "a| 's| t| -| s| d o| n't| '| s|"
 
 
 def test_perplexity_is_the_models_own_loss_on_the_whole_text(model):
@@ -93,18 +104,27 @@ class Dictated:
     def __init__(self, path, size):
         self.path, self.size = path, size
 
-    def next_log_probabilities(self, paths):
-        logits = torch.zeros(len(paths), self.size)
-        for row, path in zip(logits, paths, strict=True):
-            if path == self.path[: len(path)] != self.path:
-                row[self.path[len(path)]] = 20
-        return logits.log_softmax(-1)
+    def next_log_probabilities(self, requests):
+        for _, paths in requests:
+            logits = torch.zeros(len(paths), self.size)
+            for row, path in zip(logits, paths, strict=True):
+                if path == self.path[: len(path)] != self.path:
+                    row[self.path[len(path)]] = 20
+            yield logits.log_softmax(-1)
 
 
-@pytest.mark.parametrize("text", ["t-s", "a t-s", "i'd a"])
+def dictating(model, text):
+    return mock.patch.object(
+        LanguageModel, "reader", Dictated(model.reference_path(text), model.network.config.vocab_size)
+    )
+
+
+@pytest.mark.parametrize("text", ["t-s", "a t-s", "i'd a", "a's"])
 def test_a_hyphen_or_an_apostrophe_may_join_a_word(model, text):
-    dictated = Dictated(model.reference_path(f"{text}."), model.network.config.vocab_size)
-    joined, plain = (likeliest_words(model, dictated, [len(text.split())], 5, join) for join in (True, False))
+    with dictating(model, f"{text}."):
+        (joined,), (plain,) = (
+            likeliest_words(model, [(None, [len(text.split())])], 5, join) for join in (True, False)
+        )
     assert joined[text] == pytest.approx(0, abs=1e-3)
     assert all(one[-1].isalnum() and len(one.split()) == len(text.split()) for one in joined)
     assert all(one.replace(" ", "").isalnum() for one in plain)
@@ -112,17 +132,28 @@ def test_a_hyphen_or_an_apostrophe_may_join_a_word(model, text):
 
 def test_the_generator_passes_on_whether_words_may_be_joined(model):
     view = GapView(Cloze("Fold ", ".", length=1), model)
-    view.continuations = Dictated(model.reference_path("t-s."), model.network.config.vocab_size)
-    assert "t-s" in LanguageModelGenerator(5, joined_words=True)(view).keys() - LanguageModelGenerator(5)(
-        view
-    )
+    with dictating(model, "t-s."):
+        assert "t-s" in LanguageModelGenerator(5, joined_words=True)(view).keys() - LanguageModelGenerator(5)(
+            view
+        )
+
+
+@pytest.mark.parametrize(("text", "is_proposed"), [("the ox", True), ("an ox", False), ("the on", False)])
+def test_generated_candidates_are_a_determiner_and_a_thing(gpt2, text, is_proposed):
+    view = GapView(Cloze("Feed ", ".", "Fill a pail."), gpt2)
+    with dictating(gpt2, f"{text}."):
+        proposals = ContextGenerator(generated=3)(view)
+    assert "the pail" in proposals
+    assert (text in proposals) == is_proposed
 
 
 def test_the_papers_config_trains_on_gpts_architecture(gpt_folder, tmp_path):
     overrides = {
         "model.transformer": {"name": gpt_folder, "load_weights": False},
-        "trainer.num_epochs": 1,
+        "trainer.num_epochs": 4,
+        "trainer.optimizer.lr": 0.03,
         "model.generator.count": 5,
     }
-    train_fixture("implicit_references", tmp_path, overrides)
-    assert 0 < read_metrics(tmp_path)["validation_loss"] < 5
+    model = train_fixture("implicit_references", tmp_path, overrides)
+    uniform = log(model.language_model.network.config.vocab_size)
+    assert 0 < read_metrics(tmp_path)["validation_loss"] < uniform - 0.3

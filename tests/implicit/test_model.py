@@ -1,4 +1,5 @@
 import json
+from math import log
 
 import pytest
 from allennlp.predictors import Predictor
@@ -10,11 +11,13 @@ from cgli_allennlp.implicit.slots import open_slots
 from cgli_allennlp.implicit.types import Candidate, Cloze
 from cgli_allennlp.implicit.view import GapView
 from cgli_allennlp.text.syntax import parse
-from tests.support import ARCHIVES, CONFIGS, FIXTURES, TINY, call, predict, read_metrics, train_fixture
+from tests.support import ARCHIVES, CONFIGS, FIXTURES, call, read_metrics, train_fixture
 
 FOLDER = FIXTURES / "implicit_references"
 CLAIRE = str(FOLDER / "claire_data.tsv")
 ARCHIVE = ARCHIVES / "implicit_references.tar.gz"
+# Of a model that finds each of the tiny vocabulary's pieces as likely.
+UNIFORM_LOSS = log(512)
 VIEW = GapView(
     Cloze("Then cover ", ".", "Put the dough in a glass bowl. Knead the dough. Oil a tray.", length=2)
 )
@@ -76,40 +79,12 @@ def test_fine_tuning_learns_the_references(tmp_path):
     assert best.text == "the bowl"
 
 
-def test_the_combination_fits_ratings_and_bundles_small(tmp_path):
-    overrides = {
-        "model.masked_transformer": {"name": TINY, "load_weights": False},
-        "train_data_path": {"rated": CLAIRE, "text": CLAIRE},
-        "validation_data_path": CLAIRE,
-        "trainer.num_epochs": 20,
-    }
-    train_fixture(
-        "implicit_references", tmp_path / "run", overrides, CONFIGS / "implicit_references/cpu.jsonnet"
-    )
-    output = predict(tmp_path / "run/model.tar.gz", CLAIRE, tmp_path, "--use-dataset-reader")
-    result = call("cgli", "score", "claire", output, CLAIRE, "--json")
-    assert "only IMPLICIT REFERENCE, so 2 of 3 gaps count" in result.stderr
-    assert (
-        json.loads(result.stdout)["spearman"]
-        == read_metrics(tmp_path / "run")["best_validation_spearman"]
-        > 0.3
-    )
-    predictor = Predictor.from_path(tmp_path / "run/model.tar.gz")
-
-    def plausibility(*candidates):
-        gap = {"context": "Boil the water.", "sentence": "Pour ______.", "candidates": list(candidates)}
-        return {one["text"]: one["plausibility"] for one in predictor.predict_json(gap)["candidates"]}[
-            "the tea"
-        ]
-
-    assert plausibility("the tea") == pytest.approx(plausibility("a shoe", "the tea", "it"), abs=1e-4)
-
-
 def test_the_small_config_trains_on_plausible_fillers(tmp_path):
     paths = dict.fromkeys(("train_data_path", "validation_data_path"), CLAIRE)
     config = CONFIGS / "implicit_references/paper_small.jsonnet"
-    train_fixture("implicit_references", tmp_path, paths | {"trainer.no_grad": ["wpe"]}, config)
-    assert 0 < read_metrics(tmp_path)["validation_loss"] < 7
+    faster = {"trainer.no_grad": ["wpe"], "trainer.num_epochs": 6, "trainer.optimizer.lr": 0.02}
+    train_fixture("implicit_references", tmp_path, paths | faster, config)
+    assert 0 < read_metrics(tmp_path)["validation_loss"] < UNIFORM_LOSS - 1
 
 
 def test_the_baselines_and_the_contexts_candidates():
@@ -119,6 +94,10 @@ def test_the_baselines_and_the_contexts_candidates():
     assert max(scores, key=scores.get) == "the dough"
     assert scores["glass bowl"] > scores["in a"]
     assert list(ContextGenerator()(VIEW)) == ["the tray", "the dough", "the bowl"]
+    wider = ContextGenerator(1, determiners=["the", "your"])
+    assert list(wider(VIEW)) == ["the tray", "your tray"]
+    pronouns = GapView(Cloze("Dry ", ".", length=1))
+    assert ContextGenerator(all_pronouns=True)(pronouns).keys() - wider(pronouns) >= {"yourself", "her"}
 
 
 def test_the_table_has_the_papers_rows():

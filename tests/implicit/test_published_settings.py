@@ -76,12 +76,12 @@ def test_the_table_as_published(options, name, corpus, title, joined_words, tmp_
         mock.patch.object(method_table, "TfIdf", wraps=method_table.TfIdf) as tf_idf,
         mock.patch.object(method_table, "LanguageModelGenerator") as generator,
     ):
-        generator.return_value.return_value = {"it": 0.0}
+        generator.return_value.propose.return_value = [{"it": 0.0}]
         assert methods(f"{path}#test", *options)["LM"]["recall_at_1"] == 1
     assert load.call_args.args[0] == f"openai-community/{name}"
     tf_idf.assert_called_once_with([f"{path}{part}" for part in corpus])
     generator.assert_called_once_with(joined_words=joined_words)
-    assert generator.return_value.call_args.args[0].cloze.title == title
+    assert generator.return_value.propose.call_args.args[0][0].cloze.title == title
 
 
 def test_the_papers_corpus_needs_splits(tmp_path):

@@ -1,9 +1,18 @@
-// The bundled model: candidates from the context, two fixed language models, and 35 fitted coefficients.
+// The bundled model: candidates from the context and from GPT-2, and a few coefficients that weigh what GPT-2
+// and a trained scorer say of them. Train scorer.jsonnet first, into runs/scorer.
 local environment = import '../lib/environment.libsonnet';
+local first = import 'scorer.jsonnet';
+
+local scorer = { type: 'pretrained', weights_file_path: 'runs/scorer/model.tar.gz' };
 
 environment.seeds(13) + {
-  dataset_reader: { type: 'claire', patterns: ['IMPLICIT REFERENCE'], deletions: 300 },
-  validation_dataset_reader: { type: 'claire', patterns: ['IMPLICIT REFERENCE'] },
+  dataset_reader: first.validation_dataset_reader {
+    deletions: 360,
+    deletion_patterns: ['ADDED COMPOUND'],
+    unnamed_share: 0.1,
+    length_share: 0.5,
+  },
+  validation_dataset_reader: first.validation_dataset_reader,
   // Plausibility is fitted to dev: the train split's ratings are so noisy that they would flatten it.
   train_data_path: {
     rated: environment.data('claire/dev_data.tsv'),
@@ -11,16 +20,24 @@ environment.seeds(13) + {
   },
   model: {
     type: 'implicit_reference_lm',
-    transformer: { name: 'openai-community/gpt2', context_pieces: 96 },
-    masked_transformer: { name: 'FacebookAI/roberta-large' },
-    generator: { type: 'context' },
-    reranker: { type: 'combination' },
+    transformer: { name: 'openai-community/gpt2', context_pieces: 96, bfloat16: true },
+    encoder: first.model.encoder,
+    scorer: first.model.scorer,
+    initializer: { regexes: [['^scorer\\.', scorer]] },
+    generator: {
+      type: 'context',
+      things: 30,
+      determiners: ['the', 'your', 'this', 'these', 'their', 'its'],
+      all_pronouns: true,
+      generated: 6,
+    },
+    reranker: { type: 'combination', shortlist: 14, lookahead: 5 },
     fine_tune: null,
   },
-  data_loader: { batch_size: 10, shuffle: true },
+  data_loader: { batch_size: 16, shuffle: true },
   trainer: environment.hardware {
-    // The first epoch runs the language models. The others take seconds.
-    num_epochs: 30,
+    // The first epoch runs the networks. The others take seconds.
+    num_epochs: 40,
     optimizer: { type: 'huggingface_adamw', lr: 0.05 },
     learning_rate_scheduler: { type: 'linear_with_warmup', warmup_steps: 0 },
     checkpointer: null,
