@@ -7,7 +7,7 @@ local scorer = { type: 'pretrained', weights_file_path: 'runs/scorer/model.tar.g
 
 environment.seeds(13) + {
   dataset_reader: first.validation_dataset_reader {
-    deletions: 360,
+    deletions: 260,
     deletion_patterns: ['ADDED COMPOUND'],
     unnamed_share: 0.1,
     length_share: 0.5,
