@@ -56,7 +56,7 @@ def public_things():
 
 
 def methods(cls):
-    """Yields each public method and property that is ours, with the first docstring that our classes give it."""
+    """Yields each of our public methods and properties, with the first docstring that our classes give it."""
     members = {}
     for owner in filter(is_ours, cls.__mro__):
         for name, member in vars(owner).items():

@@ -6,20 +6,33 @@ from torch import Tensor
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.modules.transformer import Transformer
 
+_LARGEST_INPUT = 127
+# Without VNNI, a CPU adds pairs of products in 16 bits, which the full range would overflow.
+_LARGEST_WEIGHT = 63
+_ZERO_POINT = 128
+
 
 class Int8Linear(torch.nn.Module):
     """Gives each word piece a scale of its own. A few have huge values, which would round the rest to 0."""
 
     def __init__(self, linear: torch.nn.Linear) -> None:
         super().__init__()
-        self.weight, self.scale = _rounded(linear.weight.detach())
+        weight, scale = _rounded(linear.weight.detach(), _LARGEST_WEIGHT)
+        # torch's quantized modules are being removed. Their successor, torchao, calls these operators.
+        # torch._int_mm is simpler, but without VNNI it is far slower than floating point.
+        self.weight = torch.ops.onednn.qlinear_prepack(weight.to(torch.int8), None)
+        self.scale = scale.flatten()
+        self.zero_points = torch.zeros(linear.out_features, dtype=torch.long)
         self.bias = torch.zeros(linear.out_features) if linear.bias is None else linear.bias.detach()
 
     def forward(self, hidden: Tensor) -> Tensor:
-        rows, scale = _rounded(hidden.flatten(0, -2).float())
-        # torch's quantized modules are being removed. This product is what their successor, torchao, calls.
-        products = torch._int_mm(rows, self.weight.T).float().mul_(scale)
-        output = torch.addcmul(self.bias, products, self.scale.T).unflatten(0, hidden.shape[:-1])
+        rows, scale = _rounded(hidden.flatten(0, -2).float(), _LARGEST_INPUT)
+        inputs = (rows.add_(_ZERO_POINT).to(torch.uint8), 1.0, _ZERO_POINT)
+        weights = (self.weight, self.scale, self.zero_points, None)
+        products = torch.ops.onednn.qlinear_pointwise(
+            *inputs, *weights, 1.0, 0, torch.float32, "none", [], ""
+        )
+        output = torch.addcmul(self.bias, products, scale).unflatten(0, hidden.shape[:-1])
         return output.bfloat16() if torch.is_autocast_enabled("cpu") else output
 
 
@@ -39,6 +52,6 @@ def quantize(model: torch.nn.Module) -> None:
                 network.set_submodule(name, Int8Linear(module))
 
 
-def _rounded(rows: Tensor) -> tuple[Tensor, Tensor]:
-    scale = rows.abs().amax(-1, keepdim=True).clamp_min(1e-8) / 127
-    return (rows / scale).round_().to(torch.int8), scale
+def _rounded(rows: Tensor, largest: int) -> tuple[Tensor, Tensor]:
+    scale = rows.abs().amax(-1, keepdim=True).clamp_min(1e-8) / largest
+    return (rows / scale).round_(), scale

@@ -110,7 +110,10 @@ class TestTheToolkitsOwnCheck(ModelTestCase):
         else:
             # Both heads need a gradient, so the batch has ratings and references.
             reader = {"type": "claire", "deletions": 2}
-            settings |= overrides(tiny_bases) | {"dataset_reader": reader, "validation_dataset_reader": reader}
+            settings |= overrides(tiny_bases) | {
+                "dataset_reader": reader,
+                "validation_dataset_reader": reader,
+            }
         if name != "scorer":
             settings["model.transformer"] = {"name": tiny_bases["transformer"]}
         if name == "cpu":

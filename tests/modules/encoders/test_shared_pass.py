@@ -2,6 +2,7 @@ import pytest
 import torch
 from allennlp.common.checks import ConfigurationError
 
+from cgli_allennlp.modules.quantization import Int8Linear
 from cgli_allennlp.propara.predictor import ProParaPredictor
 from cgli_allennlp.propara.reader import ProParaReader
 from cgli_allennlp.text.passage import Passage
@@ -53,3 +54,10 @@ def test_int8_keeps_what_the_adapters_learned():
     exact = model.encoder(PASSAGE).states
     ProParaPredictor(model, ProParaReader(), int8=True)
     assert 0 < (model.encoder(PASSAGE).states - exact).norm() < (untrained - exact).norm() / 5
+
+
+def test_int8_does_not_overflow_on_the_largest_values():
+    linear = torch.nn.Linear(256, 64)
+    torch.nn.init.ones_(linear.weight)
+    rows = torch.tensor([[1.0], [-300.0], [0.0]]).expand(-1, 256)
+    torch.testing.assert_close(Int8Linear(linear)(rows), linear(rows))
