@@ -10,7 +10,7 @@ from allennlp.predictors import Predictor
 from more_itertools import chunked
 
 from cgli_allennlp.io.errors import InputError, located
-from cgli_allennlp.io.json_lines import JsonObject, object_lines, parse_line, parse_object
+from cgli_allennlp.io.json_lines import JsonObject, is_json, object_lines, parse_line, parse_object
 from cgli_allennlp.io.records import failure_record, label_for
 from cgli_allennlp.io.text_files import Line, scan_lines
 from cgli_allennlp.modules.quantization import quantize
@@ -59,6 +59,8 @@ class RecordPredictor(Predictor):
                 record = parse_line(line)
             return failure_record(_given_id(record), f"{path}, line {line.number}: {error}")
 
+        if _is_table(path):
+            raise InputError(f"{path}: this is a table, not JSON Lines. Add --use-dataset-reader to read it.")
         is_empty = True
         for batch in chunked(object_lines(path, scan_lines(path)), batch_size):
             is_empty = False
@@ -99,6 +101,12 @@ class RecordPredictor(Predictor):
     def _json_to_instance(self, json_dict: JsonObject) -> Instance:
         with located(label_for(self.kind, _given_id(json_dict))):
             return self.parse(json_dict)
+
+
+def _is_table(path: Path) -> bool:
+    if (suffix := path.suffix.lower()) in (".csv", ".tsv") and path.is_file():
+        return not is_json(next((line.text for line in scan_lines(path) if line.text.strip()), "{"))
+    return suffix == ".xlsx"
 
 
 def _given_id(record: JsonObject) -> object:

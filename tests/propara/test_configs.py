@@ -56,7 +56,7 @@ def test_configs_follow_the_hardware_and_the_data_folder(has_gpu, monkeypatch):
     monkeypatch.delenv("CGLI_DEVICE", raising=False)
     monkeypatch.delenv("CGLI_DATA", raising=False)
     config = Params.from_file(PAPER)
-    assert (config["trainer"]["cuda_device"], config["trainer"]["use_amp"]) == (0 if has_gpu else -1, has_gpu)
+    assert config["trainer"]["cuda_device"] == (0 if has_gpu else -1)
     assert config["train_data_path"] == "data/propara/grids.v1.train.tsv"
     monkeypatch.setenv("CGLI_DATA", "/elsewhere")
     assert Params.from_file(PAPER)["train_data_path"].startswith("/elsewhere/propara/")

@@ -1,4 +1,4 @@
-// How the CGLI authors train, on ProPara and on TRIP. docs/training.md lists each setting.
+// How the CGLI authors train, on ProPara and on TRIP. docs/experiments.md lists each setting.
 {
   // Matches the parameters that get no weight decay: biases and layer norms.
   no_decay: '(bias|[nN]orm\\.weight)$',
