@@ -220,3 +220,9 @@ def test_the_real_training_set_survives_the_round_trip(layout, shared, tmp_path)
     source = shared / "data/propara/grids.v1.train.tsv"
     call("cgli", "export", "propara", source, "--format", layout, "-o", tmp_path / "out.csv")
     assert read_paragraphs(tmp_path / "out.csv") == read_paragraphs(source)
+
+
+@pytest.mark.parametrize("name", ["row-per-change.csv", "row-per-change.xlsx"])
+def test_a_table_given_as_json_lines_gets_the_flag_that_reads_it(name, tmp_path):
+    result = call("allennlp", "predict", ARCHIVES / "propara.tar.gz", TABLES / name, status=1)
+    assert "this is a table, not JSON Lines. Add --use-dataset-reader" in result.stderr
