@@ -100,7 +100,8 @@ class CandidateEncoder(nn.Module, FromParams):
         """Scales by the running figures, so that a penalty on the head treats all dimensions alike."""
         if self.training and self.head.weight.requires_grad and len(states) > 1:
             self.scale(states.detach())
-        return (states - self.scale.running_mean) / (self.scale.running_var + self.scale.eps).sqrt()
+        mean, variance = self.scale.get_buffer("running_mean"), self.scale.get_buffer("running_var")
+        return (states - mean) / (variance + self.scale.eps).sqrt()
 
     def _lay_out(self, cloze: Cloze, candidates: Sequence[str]) -> _Layout:
         (transformer,) = self._transformer

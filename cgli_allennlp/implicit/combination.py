@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from cgli_allennlp.implicit.candidate_logits import as_candidates, candidate_loss, with_rated
 from cgli_allennlp.implicit.features import Evidence, Features, ScorerFeatures, gather_evidence
 from cgli_allennlp.implicit.rerankers import BatchReranker, Choice, Reranker
-from cgli_allennlp.implicit.types import Candidate, Gap
+from cgli_allennlp.implicit.types import Candidate, Cloze, Gap
 
 
 @Reranker.register("combination")
@@ -36,7 +36,7 @@ class Combination(BatchReranker):
             nn.init.zeros_(parameter)
         self._shortlist, self._lookahead = shortlist, lookahead
         # Training meets each gap in every epoch, and its features never change.
-        self._remembered: dict[object, Evidence] = {}
+        self._remembered: dict[tuple[Cloze, tuple[str, ...]], Evidence] = {}
 
     def rerank(self, choices: Sequence[Choice]) -> list[list[Candidate]]:
         evidence = self._evidence(choices)

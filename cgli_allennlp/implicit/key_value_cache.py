@@ -52,9 +52,8 @@ def _run_first_gpt(body: Any, ids: Tensor, positions: Tensor, mask: Tensor, cach
         attention = block.attn
         queries, keys, values = map(attention.split_heads, attention.c_attn(hidden).chunk(3, -1))
         dropout = attention.attn_dropout.p if body.training else 0.0
-        attended = torch.nn.functional.scaled_dot_product_attention(
-            queries, *cache.update(keys, values, layer), mask, dropout
-        )
+        keys, values = cache.update(keys, values, layer)
+        attended = torch.nn.functional.scaled_dot_product_attention(queries, keys, values, mask, dropout)
         attended = attention.resid_dropout(attention.c_proj(attention.merge_heads(attended)))
         hidden = block.ln_1(hidden + attended)
         hidden = block.ln_2(hidden + block.mlp(hidden))

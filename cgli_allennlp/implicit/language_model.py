@@ -112,7 +112,7 @@ class LanguageModel(PretrainedNetwork, FromParams):
         """GPT learnt "baby 's" and "do n't", but its tokenizer on the hub writes "baby ' s" and "don ' t"."""
         if self.network.config.model_type != "openai-gpt":
             return super().encode(text)
-        pieces = []
+        pieces: list[int] = []
         for index, part in enumerate(_CLITIC.split(standard(text).translate(_PLAIN_MARKS))):
             clitic = (
                 self.tokenizer.backend_tokenizer.token_to_id(f"{part.lower()}</w>") if index % 2 else None

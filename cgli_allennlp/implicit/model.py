@@ -81,7 +81,7 @@ class ImplicitReferenceModel(TransformerModel):
         self.add_pretrained("encoder", encoder)
         self.scorer = scorer.construct(transformer=encoder) if encoder else None
         self.generator, self.reranker = generator.construct(), reranker.construct(has_scorer=bool(encoder))
-        if encoder and not self.reranker.trains_scorer:
+        if encoder and self.scorer and not self.reranker.trains_scorer:
             encoder.requires_grad_(False)
             self.scorer.requires_grad_(False)
         self._fits_reranker = self.reranker.trains_scorer or bool(list(self.reranker.parameters()))
@@ -113,7 +113,8 @@ class ImplicitReferenceModel(TransformerModel):
     def forward(self, gap: list[Gap], is_labelled: list[bool] | None = None) -> dict[str, Any]:
         if self.training and not is_labelled:
             raise ConfigurationError(f'Training needs labels, but {gap[0].label} has none. Add "reference".')
-        losses, resolved = [0 * self.anchor], {}
+        losses = [0 * self.anchor]
+        resolved: dict[int, Gap] = {}
         for batch in self.batches([one.text for one in gap]):
             loss, results = _naming_bad_gap(
                 lambda gaps: self._run(gaps, bool(is_labelled)), [gap[index] for index in batch]

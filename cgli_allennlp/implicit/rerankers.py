@@ -47,7 +47,7 @@ class Reranker(torch.nn.Module, Registrable):
     def total_loss(self, gaps: Sequence[Gap], choices: Sequence[Choice]) -> Tensor:
         """Adds up `loss` over a batch."""
         losses = [self.loss(gap, one.view, one.proposals) for gap, one in zip(gaps, choices, strict=True)]
-        return torch.stack(losses).sum()
+        return sum((loss for loss in losses if loss is not None), torch.zeros(()))
 
 
 class BatchReranker(Reranker):

@@ -100,7 +100,9 @@ class StepEncoder(torch.nn.Module, Registrable):
             raise ConfigurationError(
                 f"{name} gave a {type(encoding).__name__}. Return one StepEncoding for each passage."
             )
-        shapes = {"states": ("entities, sentences + 1, state_dim", [(entities, steps + 1, self.state_dim)])}
+        shapes: dict[str, tuple[str, list[tuple[int, ...]]]] = {
+            "states": ("entities, sentences + 1, state_dim", [(entities, steps + 1, self.state_dim)])
+        }
         if encoding.sentences is not None:
             shapes["sentences"] = ("sentences, state_dim", [(steps, self.state_dim)])
         if self.needs_initial_state:

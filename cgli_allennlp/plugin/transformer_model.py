@@ -84,7 +84,7 @@ class TransformerModel(Model):
     @classmethod
     def _from_source(cls, source: str, params: Params, **extras: Any) -> "TransformerModel":
         """Does what the toolkit's `from_archive` does, with these settings in place of the source's."""
-        overrides = {}
+        overrides: dict[str, Any] = {}
         for key, value in params.as_dict(quiet=True).items():
             if key in cls.pretrained_keys and value:
                 # Key by key, so that a bundle stays marked as one.
