@@ -103,11 +103,17 @@ class StateHeads(nn.Module):
         is_label = tags.unsqueeze(-1) == torch.arange(self._most_values, device=tags.device)
         if self.training:
             self.value_counts += is_label.sum((0, 1))
+        return (is_label * self._value_weights()).sum(-1)
+
+    def _value_weights(self) -> Tensor:
         rarity = self.value_counts.amax(1, keepdim=True) / self.value_counts
-        return (is_label * rarity**self._rare_value_weight).sum(-1)
+        return rarity**self._rare_value_weight
 
     def decode(self, emissions: Tensor) -> tuple[Tensor, Tensor]:
         """Returns the likeliest values, of shape (entities, steps, 2, attributes), and all probabilities."""
+        if self._rare_value_weight:
+            # A weighted loss multiplies each value's odds by its weight, so the model would claim too much.
+            emissions = emissions - self._value_weights().log()
         if self.bank is None or not len(emissions):
             values, probabilities = emissions.argmax(-1), emissions.softmax(-1)
         else:
