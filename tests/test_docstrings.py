@@ -64,8 +64,11 @@ def methods(cls):
             if is_method or isinstance(member, property | cached_property):
                 members.setdefault(name, []).append(member)
     for name, versions in members.items():
-        if name == "__call__" or not name.startswith("_"):
-            yield name, getattr(cls, name), next(filter(None, (one.__doc__ for one in versions)), "")
+        docstring = next(filter(None, (one.__doc__ for one in versions)), "")
+        # For an override with no docstring, `help()` shows the toolkit's.
+        is_inherited = not docstring and name != "forward" and inspect.getdoc(getattr(cls, name))
+        if (name == "__call__" or not name.startswith("_")) and not is_inherited:
+            yield name, getattr(cls, name), docstring
 
 
 def faults(name, thing, docstring):
@@ -85,7 +88,8 @@ def test_public_classes_and_functions_explain_themselves_and_their_parameters():
     assert {"Cgli", "UnusedSupply", "Reranker", "Markdown", "PageWriter"} <= {one.__name__ for one in things}
     for thing in things:
         name = f"{thing.__module__}.{thing.__name__}"
-        found += faults(name, thing, thing.__doc__ or "")
+        constructor = thing.__init__.__doc__ if is_ours(thing.__init__) else None
+        found += faults(name, thing, f"{thing.__doc__ or ''}\n\n{constructor or ''}")
         for method, member, docstring in methods(thing) if inspect.isclass(thing) else ():
             found += faults(f"{name}.{method}", member, docstring)
     assert not found, "\n".join(found)

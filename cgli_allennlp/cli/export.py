@@ -11,7 +11,7 @@ from cgli_allennlp.tasks import EXPORTS
 
 
 def export(
-    task: ExportedTask,
+    task: Annotated[ExportedTask, typer.Argument(help="The task that the predictions are for.")],
     predictions: Annotated[Path, typer.Argument(help="Predictions or labels, in any of the task's formats.")],
     layout: Annotated[
         Layout | None,

@@ -11,7 +11,7 @@ from cgli_allennlp.tasks import TASKS
 
 
 def score(
-    task: ScorerName,
+    task: Annotated[ScorerName, typer.Argument(help="The task, which decides the metrics.")],
     predictions: Annotated[
         Path,
         typer.Argument(help="Any system's answers: JSON Lines, an official scorer's TSV or a spreadsheet."),

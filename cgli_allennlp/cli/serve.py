@@ -20,7 +20,9 @@ def serve(
     host: Annotated[
         str, typer.Option(help="There is no login, so think before you open it to others.")
     ] = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=0, max=65535)] = 8000,
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, help="The port to listen on. With 0, a free one is chosen.")
+    ] = 8000,
     max_bytes: Annotated[int, typer.Option(min=1, help="Refuse a larger request.")] = 200_000,
     max_seconds: Annotated[
         float, typer.Option(min=0, help="Stop a request that needs more processor time.")

@@ -45,7 +45,12 @@ class Calibration(torch.nn.Module):
 
 @TrainerCallback.register("calibrate_flow")
 class FlowCalibrator(TrainerCallback):
-    """Calibrates a flow model's confidences on the validation data, and saves the fit with each epoch."""
+    """Calibrates a flow model's confidences on the validation data, and saves the fit with each epoch.
+
+    # Parameters
+
+    serialization_dir : The run's folder, which the trainer gives.
+    """
 
     def on_epoch(self, trainer: GradientDescentTrainer, metrics: dict[str, Any], *_: Any, **__: Any) -> None:
         """Moves the fit from the epoch's `metrics` into the model of `trainer`."""

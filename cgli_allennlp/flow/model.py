@@ -31,6 +31,7 @@ class FlowModel(TransformerModel):
 
     # Parameters
 
+    vocab : The toolkit gives this. The model adds nothing to it.
     transformer : The pretrained encoder.
     layers : How many of its layers to keep. By default it keeps all.
     frozen_layers : How many of the lowest layers do not learn. Training computes them once for each text.
@@ -69,6 +70,7 @@ class FlowModel(TransformerModel):
         self._score = FlowScore()
 
     def forward(self, flow: list[Flow]) -> dict[str, Any]:
+        """Returns the "loss" of the labelled procedures in `flow`, and outside training each "prediction"."""
         predictions, labelled = [], [one for one in flow if one.actions is not None]
         total: Tensor | float = self._zero() if labelled else 0.0
         if self.training and len(labelled) < len(flow):

@@ -22,11 +22,11 @@ class FlowPredictor(RecordPredictor):
     kind = "procedure"
 
     def predict(self, sentences: list[str], supplies: list[str] | None = None, title: str = "") -> JsonObject:
-        """Returns the JSON output for these steps, the lines of their list of supplies, and their title."""
+        """Returns the JSON output for these `sentences`, the lines that list `supplies`, and a `title`."""
         return dict(self.predict_json({"sentences": sentences, "supplies": supplies, "title": title}))
 
     def graphs(self, texts: Sequence[Instructions]) -> list[Flow]:
-        """Returns the graph of each text."""
+        """Returns the graph of each of the `texts`."""
         with torch.no_grad():
             return list(self._model([Flow(None, text) for text in texts])["prediction"])
 

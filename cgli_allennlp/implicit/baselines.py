@@ -17,12 +17,12 @@ from cgli_allennlp.text.words import WORD
 
 @CandidateGenerator.register("most_frequent")
 class MostFrequent(CandidateGenerator):
-    """The most frequent expression for the most frequently mentioned thing. The later wins a tie.
+    """Proposes the commonest expression for the most often mentioned thing. The later one wins a tie.
 
     # Parameters
 
     coreference : Groups the mentions by thing. The default is `spacy_rules`.
-    use_length : Considers only the expressions of L words, and the things that have one.
+    use_length : Considers only expressions as long as the reference, and the things that have one.
     """
 
     def __init__(self, coreference: Coreference | None = None, use_length: bool = False) -> None:
@@ -40,11 +40,11 @@ class MostFrequent(CandidateGenerator):
 
 @CandidateGenerator.register("closest_ref")
 class ClosestReference(CandidateGenerator):
-    """The context's referring expressions, nearest first.
+    """Proposes the context's referring expressions, nearest first.
 
     # Parameters
 
-    use_length : Keeps only the expressions of L words.
+    use_length : Keeps only the expressions that have as many words as the reference.
     """
 
     def __init__(self, use_length: bool = False) -> None:
@@ -58,7 +58,12 @@ class ClosestReference(CandidateGenerator):
 
 @CandidateGenerator.register("tf_idf")
 class TfIdf(CandidateGenerator):
-    """The context's n-grams of L words. Each gap in the data files `documents` counts as a document."""
+    """Proposes the context's n-grams that are as long as the reference, and scores them by TF-IDF.
+
+    # Parameters
+
+    documents : Files of gaps, in which each gap counts as one document.
+    """
 
     def __init__(self, documents: list[str]) -> None:
         texts = {gap.text for path in documents for gap in read_gaps(local_path(path, "implicit_references"))}

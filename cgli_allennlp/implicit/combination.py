@@ -13,7 +13,9 @@ from cgli_allennlp.implicit.types import Candidate, Cloze, Gap
 
 @Reranker.register("combination")
 class Combination(BatchReranker):
-    """`score` is the log-probability that the writer meant a candidate, and is fitted to known references.
+    """Weighs what the language models, the scorer and the context say about each candidate.
+
+    `score` is the log-probability that the writer meant a candidate, and is fitted to known references.
     `plausibility` is the rating that readers would give it, from 0 to 1, and is fitted to gaps with ratings.
 
     The language models and the scorer stay as they are.

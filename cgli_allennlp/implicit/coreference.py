@@ -24,13 +24,16 @@ _PRONOUN_REACH = 2
 
 
 class Coreference(Registrable):
+    """Finds the mentions that refer to the same thing. A subclass implements `chains`."""
+
     default_implementation = "spacy_rules"
 
     def chains(self, sentences: Sequence[str]) -> list[list[Span]]:
-        """Each thing's mentions, in order. Things that are mentioned once may be left out."""
+        """Returns each thing's mentions in `sentences`, in order. It may omit a thing with only one."""
         raise NotImplementedError
 
     def antecedents(self, sentences: Sequence[str], mention: Span) -> list[Span]:
+        """Returns the earlier mentions, in `sentences`, of the thing that `mention` refers to."""
         return next(
             (chain[: chain.index(mention)] for chain in self.chains(sentences) if mention in chain), []
         )
@@ -38,7 +41,7 @@ class Coreference(Registrable):
 
 @Coreference.register("spacy_rules")
 class SpacyRules(Coreference):
-    """A definite phrase refers to the last with its head word, and a pronoun to the last that agrees."""
+    """Links a definite phrase to the last with its head word, and a pronoun to the last that agrees."""
 
     def chains(self, sentences: Sequence[str]) -> list[list[Span]]:
         seen: list[tuple[int, NounPhrase, list[Span]]] = []
@@ -87,7 +90,13 @@ def _is_dummy(phrase: NounPhrase) -> bool:
 
 @Coreference.register("allennlp_models")
 class PredictedCoreference(Coreference):
-    """allennlp-models' coreference predictor, from an archive that you have."""
+    """Runs the coreference predictor of allennlp-models.
+
+    # Parameters
+
+    archive : The path of a trained coreference model.
+    cuda_device : The number of the GPU to run it on, or -1 for the CPU.
+    """
 
     def __init__(self, archive: str, cuda_device: int = -1) -> None:
         self._predictor = Predictor.from_path(archive, "coreference_resolution", cuda_device=cuda_device)

@@ -23,17 +23,19 @@ class CandidateGenerator(Registrable):
     default_implementation = "language_model"
 
     def __call__(self, view: GapView) -> dict[str, float]:
-        """Each reference with its score. Higher is better."""
+        """Returns references for the gap in `view`, each with its score. A higher score is better."""
         raise NotImplementedError
 
     def propose(self, views: Sequence[GapView]) -> list[dict[str, float]]:
-        """Does the same for each gap of a batch."""
+        """Returns what `__call__` does for each of the `views`."""
         return list(map(self, views))
 
 
 @CandidateGenerator.register("language_model")
 class LanguageModelGenerator(CandidateGenerator):
-    """The paper's: the likeliest continuations of L words, or of one to three if L is not known.
+    """Proposes the likeliest continuations of the text before the gap, as the paper does.
+
+    They have as many words as the reference, or one to three if its length is not known.
 
     # Parameters
 

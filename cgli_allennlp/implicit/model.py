@@ -40,6 +40,7 @@ class ImplicitReferenceModel(TransformerModel):
 
     # Parameters
 
+    vocab : The toolkit gives this. The model adds nothing to it.
     transformer : A causal language model. The baselines need none.
     masked_transformer : A masked language model, for the re-ranker `combination`.
     generator : Proposes the references.
@@ -111,6 +112,7 @@ class ImplicitReferenceModel(TransformerModel):
         return self
 
     def forward(self, gap: list[Gap], is_labelled: list[bool] | None = None) -> dict[str, Any]:
+        """Returns the "loss" if the batch `is_labelled`, and outside training each `gap`'s "prediction"."""
         if self.training and not is_labelled:
             raise ConfigurationError(f'Training needs labels, but {gap[0].label} has none. Add "reference".')
         losses = [0 * self.anchor]
@@ -133,6 +135,7 @@ class ImplicitReferenceModel(TransformerModel):
         return output
 
     def view(self, cloze: Cloze, parses: Iterable[Parsed] = ()) -> GapView:
+        """Returns what generators and re-rankers see of `cloze`, reusing any `parses` of its sentences."""
         seen = cloze if self._use_title else replace(cloze, title="")
         return GapView(seen, self.language_model, self.masked_model, parses, self.scorer)
 
@@ -148,7 +151,7 @@ class ImplicitReferenceModel(TransformerModel):
         return list(map(list, groups))
 
     def rank(self, view: GapView, given: Sequence[str]) -> list[Candidate]:
-        """Ranks the `given` candidates for one gap, or if there are none, the generator's."""
+        """Ranks the `given` candidates for the gap in `view`, or if there are none, the generator's."""
         return self.rank_all(self.choices([view], [given]))[0]
 
     @torch.no_grad()
@@ -164,7 +167,7 @@ class ImplicitReferenceModel(TransformerModel):
 
     @torch.no_grad()
     def rank_all(self, choices: Sequence[Choice]) -> list[list[Candidate]]:
-        """Puts the best first. All given candidates come back, and generated ones once in any case."""
+        """Ranks each of the `choices`, best first. Only generated candidates lose their duplicates."""
         rankings = []
         for choice, scored in zip(choices, self.reranker.rerank(choices) if choices else [], strict=True):
             ranked = sorted(scored, key=lambda candidate: -(candidate.score or 0))

@@ -24,17 +24,21 @@ from cgli_allennlp.text.syntax import Parsed, parse
 
 @Predictor.register("implicit_references")
 class ImplicitReferencePredictor(RecordPredictor):
+    """Proposes the words that fill a marked gap, or finds and fills the gaps of unmarked text."""
+
     kind = "gap"
     _model: ImplicitReferenceModel
 
     def find_gaps(self, parses: Sequence[Parsed], title: str = "", top_k: int = 10) -> list[FoundGap]:
-        """Finds what unmarked sentences leave unsaid, with the best `top_k` references for each gap."""
+        """Finds the gaps in the `parses` of a text with this `title`, and `top_k` references for each."""
         return self.finder.find([Text(parses, title)], top_k)[0]
 
     def predict_json(self, inputs: JsonObject) -> JsonObject:
+        """Returns the output for `inputs`, which is one JSON object with a gap or an unmarked text."""
         return self.predict_batch_json([inputs])[0]
 
     def predict_batch_json(self, inputs: list[JsonObject]) -> list[JsonObject]:
+        """Returns the output for each of the `inputs`, which may mix gaps and unmarked texts."""
         is_marked = ["sentence" in one or not one.keys() & {"text", "sentences"} for one in inputs]
         gaps = list(compress(inputs, is_marked))
         resolved = iter(super().predict_batch_json(gaps) if gaps else ())

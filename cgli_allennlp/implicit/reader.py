@@ -35,7 +35,7 @@ class ImplicitReferenceReader(DatasetReader):
         return instance
 
     def gaps(self, file_path: Any) -> list[Gap]:
-        """Override this to read another format."""
+        """Returns the gaps in `file_path`. Override this to read another format."""
         return read_gaps(local_path(str(file_path), self.data_set))
 
     def _read(self, file_path: Any) -> Iterator[Instance]:
@@ -44,7 +44,8 @@ class ImplicitReferenceReader(DatasetReader):
 
 @DatasetReader.register("claire")
 class ClaireReader(ImplicitReferenceReader):
-    """
+    """Reads CLAIRE's rated fillers, and can make more gaps by deleting references from its text.
+
     # Parameters
 
     patterns : Keeps only these of CLAIRE's four kinds of gap. By default all are kept.

@@ -33,19 +33,23 @@ class Reranker(torch.nn.Module, Registrable):
     trains_scorer = False
 
     def forward(self, view: GapView, proposals: Mapping[str, float], given: Sequence[str]) -> list[Candidate]:
-        """Score every `given` candidate, in order, or if there are none, the proposals that are worth it."""
+        """Scores candidates for the gap in `view`.
+
+        It returns every `given` candidate, in order. If there are none, it returns those of the generator's
+        `proposals` that are worth it.
+        """
         raise NotImplementedError
 
     def loss(self, gap: Gap, view: GapView, proposals: Mapping[str, float]) -> Tensor | None:
-        """For a re-ranker that learns."""
+        """Returns the loss of a labelled `gap`, given its `view` and `proposals`, if this one learns."""
         return None
 
     def rerank(self, choices: Sequence[Choice]) -> list[list[Candidate]]:
-        """Does what `forward` does for each gap of a batch."""
+        """Returns what `forward` does for each of the `choices`."""
         return [self(*choice) for choice in choices]
 
     def total_loss(self, gaps: Sequence[Gap], choices: Sequence[Choice]) -> Tensor:
-        """Adds up `loss` over a batch."""
+        """Adds up `loss` over a batch of `gaps` and their `choices`."""
         losses = [self.loss(gap, one.view, one.proposals) for gap, one in zip(gaps, choices, strict=True)]
         return sum((loss for loss in losses if loss is not None), torch.zeros(()))
 
@@ -68,7 +72,7 @@ def with_shares(scores: Sequence[tuple[str, float]], log_likelihoods: Sequence[f
 
 @Reranker.register("none")
 class KeepOrder(BatchReranker):
-    """The generator's own scores. Given candidates get their probability from the text before the gap."""
+    """Keeps the generator's scores. A given candidate gets its probability after the text before the gap."""
 
     def rerank(self, choices: Sequence[Choice]) -> list[list[Candidate]]:
         requests = [
@@ -86,7 +90,13 @@ class KeepOrder(BatchReranker):
 
 @Reranker.register("perplexity")
 class Perplexity(BatchReranker):
-    """The paper's. The score is minus the log of the perplexity of the filled `sentence` or `paragraph`."""
+    """Scores a candidate by minus the log of the filled text's perplexity, as the paper does.
+
+    # Parameters
+
+    scope : Whether that text is the "sentence" or the "paragraph".
+    following_text : Adds the text that comes after the sentence.
+    """
 
     def __init__(self, scope: str = "paragraph", following_text: bool = False) -> None:
         super().__init__()

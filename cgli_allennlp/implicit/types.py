@@ -15,19 +15,28 @@ _ANY_MARKER = re.compile(r"_{3,}")
 
 @dataclass(frozen=True)
 class Cloze:
-    """The text that a model may see: no id and no answer."""
+    """Holds the text around a gap. This is all that a model may see, so it has no id and no answer.
 
-    # The gap's own sentence, on either side of it.
+    # Parameters
+
+    left : The gap's own sentence, up to the gap.
+    right : The rest of that sentence.
+    context : The text before the sentence.
+    title : The document's title.
+    after : The text after the sentence.
+    length : The reference's length in words, if it is known.
+    """
+
     left: str
     right: str
     context: str = ""
     title: str = ""
     after: str = ""
-    # The reference's length in words, if it is known.
     length: int | None = None
 
     @property
     def sentence(self) -> str:
+        """Returns the sentence, with underscores for the gap."""
         return self.left + MARKER + self.right
 
     @property
@@ -36,64 +45,95 @@ class Cloze:
         return f"{self.right if self.right.strip() else '.'} {self.after}"
 
     def filled(self, reference: str) -> str:
+        """Returns the sentence with `reference` in the gap."""
         return self.left + reference + self.right
 
 
 @dataclass(frozen=True)
 class Candidate:
+    """Holds one phrase that might fill a gap.
+
+    # Parameters
+
+    text : The phrase.
+    score : How likely the writer was to mean it. Higher is likelier.
+    plausibility : From 0 to 1. In gold, it is the mean of people's ratings from 1 to 5, put on that scale.
+    label : CLAIRE's class, which is IMPLAUSIBLE, NEUTRAL or PLAUSIBLE.
+    """
+
     text: str
     score: float | None = None
-    # From 0 to 1. In gold, the mean of people's ratings from 1 to 5, put on that scale.
     plausibility: float | None = None
-    # CLAIRE's class: IMPLAUSIBLE, NEUTRAL or PLAUSIBLE.
     label: str | None = None
 
 
 @dataclass(frozen=True)
 class Gap(Input):
+    """Holds a marked gap, with its answer or its predicted candidates.
+
+    # Parameters
+
+    id : What pairs a prediction with its gold. No model sees it.
+    cloze : Its text. A prediction that gives only what the scorer needs has none.
+    candidates : The phrases that are given, rated or predicted.
+    reference : The words that the writer meant, if they are known.
+    top_k : How many candidates a prediction should have.
+    split : The part of an official file that it came from.
+    pattern : CLAIRE's kind of gap.
+    readings : Two different things that readers could both take to be meant.
+    """
+
     id: Identifier
-    # None for predictions that give only what the scorer needs.
     cloze: Cloze | None
     candidates: tuple[Candidate, ...] = ()
     reference: str | None = None
     top_k: int = 10
     split: str | None = None
-    # CLAIRE's kind of gap.
     pattern: str | None = None
-    # Two different things that readers could both take to be meant.
     readings: tuple[str, ...] = ()
 
     @property
     def label(self) -> str:
+        """Returns what a message calls this gap."""
         return label_for("gap", self.id)
 
     @property
     def characters(self) -> int:
+        """Returns the length of the context and the sentence, by which inputs are sorted."""
         return len(self.text.context + self.text.sentence)
 
     @property
     def text(self) -> Cloze:
+        """Returns `cloze`, or raises an `InputError` if there is none."""
         if self.cloze is None:
             raise InputError(f'{self.label} has no "sentence". Add it, with {MARKER} where the gap is.')
         return self.cloze
 
     @property
     def is_rated(self) -> bool:
+        """Says whether it has candidates, and each has a plausibility."""
         return bool(self.candidates) and all(one.plausibility is not None for one in self.candidates)
 
     @property
     def answers(self) -> list[str]:
-        """What a language model should learn to put in the gap."""
+        """Returns what a language model should learn to put in the gap."""
         plausible = [candidate.text for candidate in self.candidates if candidate.label == "PLAUSIBLE"]
         return [self.reference] if self.reference else plausible
 
 
 @dataclass(frozen=True)
 class FoundGap:
-    """A place in unmarked text where something is left unsaid."""
+    """Holds a place in unmarked text where something is left unsaid.
+
+    # Parameters
+
+    sentence : The index of its sentence.
+    offset : Where in the sentence a candidate goes, which is before the next word or the punctuation.
+    candidates : The phrases that might fill it, best first.
+    readings : Two different things that readers could both take to be meant.
+    """
 
     sentence: int
-    # Where a candidate goes: before the next word, or before the punctuation.
     offset: int
     candidates: tuple[Candidate, ...]
     readings: tuple[str, ...] = ()

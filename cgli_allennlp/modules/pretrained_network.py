@@ -21,21 +21,28 @@ class Pretrained(torch.nn.Module):
 
     @property
     def device(self) -> torch.device:
+        """Returns the device that the weights are on."""
         return torch.device(self.network.get_input_embeddings().weight.device)
 
     def base_weights(self, name: str, revision: str | None, load_weights: bool) -> dict[str, torch.Tensor]:
-        """The named model's weights, under the names that they have in `network`."""
+        """Returns the weights of the model with this `name` and `revision`, keyed as in `network`.
+
+        They are random if `load_weights` is false.
+        """
         raise NotImplementedError
 
     def save_description(self, folder: Path) -> None:
-        """Write what is needed, besides the weights, to build this again with no hub."""
+        """Writes to `folder` what is needed, besides the weights, to build this again with no hub."""
         with TemporaryDirectory() as temporary:
             self.network.config.save_pretrained(temporary)
             self.tokenizer.save_pretrained(temporary)
             copy_files(Path(temporary), folder, last="tokenizer.json")
 
     def accept_bundles(self, name: str, revision: str | None) -> None:
-        """Call this before adding any adapter, so that a bundle that lacks one is still refused."""
+        """Takes the weights that a bundle leaves out from the model with this `name` and `revision`.
+
+        Call this before adding any adapter, so that a bundle that lacks one is still refused.
+        """
         self._base = name, revision
         self._base_names = {
             id(weight): key for key, weight in self.network.state_dict(keep_vars=True).items()

@@ -21,17 +21,21 @@ _MAX_CHARACTERS_HELD = 250_000
 
 @dataclass(frozen=True)
 class StepEncoding:
-    """Each entity before the first of n sentences and after each: n + 1 states."""
+    """Holds vectors for each entity before the first of n sentences and after each, in n + 1 states.
 
-    # Shape: (entities, states, state_dim)
+    # Parameters
+
+    states : Shape (entities, states, state_dim). The model predicts actions from these.
+    pieces : Shape (entities, states, 1 + pieces, piece_dim). Position 0 stands for "no span", like [CLS].
+    visible : Shape (states, 1 + pieces). The positions that each state may choose as a location.
+    spans : The characters of each piece.
+    sentences : Shape (n, state_dim). Each sentence apart from any entity, if the encoder has that.
+    """
+
     states: Tensor
-    # Shape: (entities, states, 1 + pieces, piece_dim). Position 0 stands for "no span", like [CLS].
     pieces: Tensor
-    # Shape: (states, 1 + pieces). The positions that each state may choose.
     visible: Tensor
-    # The characters of each piece.
     spans: list[Span]
-    # Shape: (n, state_dim). Each sentence apart from any entity, if the encoder has that.
     sentences: Tensor | None = None
 
     def to_json(self) -> dict[str, Any]:
@@ -59,14 +63,16 @@ class StepEncoder(torch.nn.Module, Registrable):
 
     @property
     def state_dim(self) -> int:
+        """Returns the width of a state's vector in an encoding."""
         return self.transformer.hidden_size
 
     @property
     def piece_dim(self) -> int:
+        """Returns the width of a word piece's vector in an encoding."""
         return self.transformer.hidden_size
 
     def as_read(self, passage: Passage) -> Passage:
-        """Returns the text that this encoder reads. Each character keeps its offset."""
+        """Returns `passage` as this encoder reads it. Each character keeps its offset."""
         spelt = _lower if self.lowercase else str
         return Passage(
             tuple(map(spelt, passage.sentences)),
@@ -75,7 +81,7 @@ class StepEncoder(torch.nn.Module, Registrable):
         )
 
     def capacity(self, passage: Passage) -> int:
-        """How many pieces of the passage's prompt and sentences fit in one window."""
+        """Returns how many pieces of the prompt and sentences of `passage` fit in one window."""
         return self.transformer.max_pair_pieces
 
     def forward(self, passage: Passage) -> StepEncoding:
@@ -83,11 +89,11 @@ class StepEncoder(torch.nn.Module, Registrable):
         raise NotImplementedError
 
     def encode_batch(self, passages: Sequence[Passage]) -> Iterator[StepEncoding]:
-        """Yields each passage's encoding, in order. Override this to let them share transformer calls."""
+        """Yields the encodings of `passages`, in order. Override this to let them share transformer calls."""
         return map(self, passages)
 
     def encode(self, passages: Sequence[Passage]) -> Iterator[StepEncoding]:
-        """Yields what `encode_batch` does, once its shapes are checked. Models call this."""
+        """Yields the encodings of `passages`, once their shapes are checked. Models call this."""
         encodings = iter(self.encode_batch(passages))
         for passage in passages:
             encoding = next(encodings, None)

@@ -86,21 +86,22 @@ class Transformer(Pretrained, FromParams):
 
     @property
     def span_head(self) -> SpanHead | None:
-        """The head that the checkpoint has for question answering, if any."""
+        """Returns the head that the checkpoint has for question answering, if any."""
         return self._span_head[0]
 
     @property
     def embedding_size(self) -> int:
-        """The width of a word piece's embedding, which may be less than `hidden_size`."""
+        """Returns the width of a word piece's embedding, which may be less than `hidden_size`."""
         return int(self.network.get_input_embeddings().embedding_dim)
 
     @property
     def hidden_size(self) -> int:
+        """Returns the width of the network's output."""
         return int(self.network.config.hidden_size)
 
     @property
     def max_pair_pieces(self) -> int:
-        """How many pieces fit in a pair, besides the special tokens."""
+        """Returns how many pieces fit in a pair, besides the special tokens."""
         positions = self.network.config.max_position_embeddings
         # RoBERTa numbers positions from just after its padding index.
         padding_index = getattr(getattr(self.network, "embeddings", None), "padding_idx", None)
@@ -114,7 +115,7 @@ class Transformer(Pretrained, FromParams):
                 module.p = rate
 
     def in_batches(self, function: BatchFunction, sequences: Sequence[torch.Tensor]) -> list[torch.Tensor]:
-        """Calls `function(padded, mask)` on batches of like length, and returns each sequence's output."""
+        """Calls `function(padded, mask)` on `sequences` of like length, and returns the output of each."""
         device = self.device
         budget = self.batch_pieces or (_CPU_BATCH_PIECES if device.type == "cpu" else _GPU_BATCH_PIECES)
         with cpu_precision(device, self.uses_bfloat16):
@@ -124,6 +125,7 @@ class Transformer(Pretrained, FromParams):
             return in_batches(function, sequences, budget, device, lengths)
 
     def piece_ids(self, text: str) -> list[int]:
+        """Returns the ids of the word pieces of `text`, with no special tokens."""
         return list(self._tokenize([standard(text)])["input_ids"][0])
 
     def name_embeddings(self, names: Sequence[str]) -> torch.Tensor:
@@ -133,6 +135,7 @@ class Transformer(Pretrained, FromParams):
         return torch.stack([table[self.piece_ids(" " + name.strip()) or [0]].mean(0) for name in names])
 
     def split(self, passage: Passage) -> Pieces:
+        """Returns the word pieces of the prompt and sentences of `passage`, with the characters of each."""
         indices, texts = zip(*passage.segments(), strict=True)
         spelt, origins = zip(*map(standard_with_origins, texts), strict=True)
         # The space gives each first word the pieces that it has in running text.
@@ -145,6 +148,7 @@ class Transformer(Pretrained, FromParams):
         return Pieces([piece for ids in encoded["input_ids"] for piece in ids], spans)
 
     def pair(self, first: Sequence[int], second: Sequence[int]) -> Pair:
+        """Joins the piece ids `first` and `second` into one input, with the special tokens."""
         template = self._tokenizer
 
         def special(tokens: list) -> list[tuple[int, int]]:
@@ -158,7 +162,7 @@ class Transformer(Pretrained, FromParams):
         return Pair(list(ids), list(type_ids), len(head))
 
     def type_arguments(self, type_ids: torch.Tensor) -> dict[str, torch.Tensor]:
-        """BERT tells the two sequences of a pair apart by type. RoBERTa and DistilBERT have no types."""
+        """Returns `type_ids` as keyword arguments for the network, or none if it has no token types."""
         return {"token_type_ids": type_ids} if getattr(self.network.config, "type_vocab_size", 0) > 1 else {}
 
     def base_weights(self, name: str, revision: str | None, load_weights: bool) -> dict[str, torch.Tensor]:

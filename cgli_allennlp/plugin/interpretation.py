@@ -82,7 +82,10 @@ class InterpretablePredictor(RecordPredictor):
 
     @contextmanager
     def capture_model_internals(self, module_regex: str = ".*") -> Iterator[dict]:
-        """Adds each module's "path", and the "outputs" of all its calls. The toolkit keeps only the last."""
+        """Records the modules whose path matches `module_regex`, as the toolkit does.
+
+        It adds each module's "path", and the "outputs" of all its calls. The toolkit keeps only the last.
+        """
         results: dict[int, JsonObject] = {}
 
         def keep(index: int, path: str, module: torch.nn.Module, _: Any, output: Any) -> None:

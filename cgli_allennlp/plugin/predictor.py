@@ -35,19 +35,34 @@ class RecordPredictor(Predictor):
         int8: bool = False,
         entity_finder: EntityFinder | str | JsonObject | None = None,
     ) -> None:
+        """Wraps a trained model. `allennlp predict --predictor-args` can give the last two parameters.
+
+        # Parameters
+
+        model : The model.
+        dataset_reader : The reader from the model's archive.
+        frozen : If true, the model is put in evaluation mode.
+        int8 : Quantises the model, which is faster on a CPU and may change a few answers.
+        entity_finder : Finds the entities of an input that lists none. It may be a name, or `type` and keys.
+        """
         super().__init__(model, dataset_reader, frozen)
         self.find_entities = EntityFinder.of(entity_finder or self.default_entity_finder)
         if int8:
             quantize(model)
 
     def parse(self, record: JsonObject) -> Instance:
+        """Turns `record`, which is one JSON input, into an instance with no labels."""
         raise NotImplementedError
 
     def without_labels(self, instance: Instance) -> Instance:
+        """Returns `instance` with only what the model may see when it predicts."""
         return instance
 
     def predict_file(self, path: Path, batch_size: int = 1) -> Iterator[tuple[str, JsonObject]]:
-        """Each input's text, with its output. A bad input's output is its id and an "error"."""
+        """Yields the text and the output of each input in the JSON Lines file `path`.
+
+        It predicts `batch_size` inputs at a time. A bad input's output is its id and an "error".
+        """
 
         def predict(lines: list[Line]) -> list[JsonObject]:
             records = list(map(parse_line, lines))
@@ -73,7 +88,7 @@ class RecordPredictor(Predictor):
     def predict_read(
         self, instances: Iterable[Instance], path: Path, batch_size: int = 1
     ) -> Iterator[tuple[str, JsonObject]]:
-        """The same for what a dataset reader has read from `path`."""
+        """Does the same for `instances` that a reader has read from `path`, `batch_size` at a time."""
 
         def predict(batch: list[Instance]) -> list[JsonObject]:
             return self.predict_batch_instance(batch) if len(batch) > 1 else [self.predict_instance(batch[0])]
@@ -91,9 +106,11 @@ class RecordPredictor(Predictor):
             return parse_object(line)
 
     def predict_instance(self, instance: Instance) -> JsonObject:
+        """Returns the JSON output for one `instance`."""
         return self.predict_batch_instance([instance])[0]
 
     def predict_batch_instance(self, instances: list[Instance]) -> list[JsonObject]:
+        """Returns the JSON output for each of the `instances`."""
         # Without their labels, labelled and unlabelled inputs can share a batch.
         unlabelled = list(map(self.without_labels, instances))
         return [output["prediction"] for output in self._model.forward_on_instances(unlabelled)]

@@ -29,6 +29,7 @@ class TransitionCounter(TrainerCallback):
 
     # Parameters
 
+    serialization_dir : The run's folder, which the trainer gives.
     smoothing : Is added to the count of every transition that makes sense, so that none of those is
         forbidden. A prior that came with the model keeps its scores, and loses only those bans.
     """

@@ -39,6 +39,7 @@ class Cgli(TransformerModel):
 
     # Parameters
 
+    vocab : The toolkit gives this. The model adds nothing to it.
     transformer : The pretrained encoder and its tokenizer.
     encoder : The step encoder, which is the paper's by default.
     use_crf : If false, each step's action is trained and chosen alone.
@@ -147,14 +148,15 @@ class Cgli(TransformerModel):
         return output
 
     def read(self, passages: Sequence[Passage]) -> list[Reading]:
-        """Returns the scores of each passage's actions and locations, which `decode` turns into grids."""
+        """Returns the scores of the actions and locations in `passages`, which `decode` turns into grids."""
         return self._read(passages, list(map(self._windows, passages)), None)
 
     def decode(self, paragraphs: list[Paragraph], readings: list[Reading]) -> list[Paragraph]:
+        """Returns the `paragraphs` with the grids that their `readings` make likeliest."""
         return decode_grids(paragraphs, readings, self.crf, self._location_weight)
 
     def action_scores(self, step_states: Tensor) -> Tensor:
-        """Score each action from the entity's state before and after it (CGLI, eq. 6-7)."""
+        """Scores each action from the entity's `step_states` before and after it (CGLI, eq. 6-7)."""
         # Shape: (entities, steps, 2 * hidden)
         transitions = torch.cat([step_states[:, :-1], step_states[:, 1:]], dim=-1)
         hidden, tanh, output = self.action_head
@@ -181,6 +183,7 @@ class Cgli(TransformerModel):
         return self.crfs() if self.crf and self._use_prior and not self.crf.has_prior else {}
 
     def tag_sequences(self, instance: Instance) -> dict[str, list[list[int]]]:
+        """Returns the sequences of actions in a labelled `instance`, from which the prior is counted."""
         if "tags" not in instance:
             label = instance["paragraph"].metadata.label
             raise ConfigurationError(f'Training needs labels, but {label} has no "states". Add them.')

@@ -25,6 +25,10 @@ class ProParaPredictor(InterpretablePredictor):
     def predict(
         self, sentences: list[str], entities: list[str] | None = None, prompt: str = ""
     ) -> JsonObject:
+        """Returns the JSON output for these `sentences` and their `prompt`.
+
+        If `entities` is None, the predictor finds them.
+        """
         return dict(self.predict_json({"sentences": sentences, "entities": entities, "prompt": prompt}))
 
     @torch.no_grad()
@@ -39,7 +43,7 @@ class ProParaPredictor(InterpretablePredictor):
         return unlabelled_instance(instance["paragraph"].metadata)
 
     def predictions_to_labeled_instances(self, instance: Instance, outputs: JsonObject) -> list[Instance]:
-        """Returns an instance for each entity, whose loss is that of the entity's predicted row."""
+        """Splits `instance` into one for each entity, whose loss is that of its row in `outputs`."""
         paragraph = from_json(outputs["prediction"])
         fields = ProParaReader().text_to_instance(paragraph).fields
         return [

@@ -29,11 +29,11 @@ class EntityFinder(Registrable, CheckedResults):
         return finder
 
     def __call__(self, sentences: Sequence[str], prompt: str = "") -> list[str]:
-        """Names, each with its aliases after ";"."""
+        """Returns the names of the entities in `sentences` and their `prompt`. Aliases follow a ";"."""
         raise NotImplementedError
 
     def from_parses(self, parses: Sequence[Parsed], prompt: str = "") -> list[str]:
-        """Does the same for a caller that has parsed the sentences already."""
+        """Does the same for the `parses` of the sentences and their `prompt`, without parsing again."""
         return self([parsed.text for parsed in parses], prompt)
 
 

@@ -38,6 +38,10 @@ class PlausibilityCalibrator(TrainerCallback):
     """Calibrates a story model's plausibility on the validation data, and saves the fit with each epoch.
 
     Only training does this, since evaluation must change no model.
+
+    # Parameters
+
+    serialization_dir : The run's folder, which the trainer gives.
     """
 
     def on_epoch(self, trainer: GradientDescentTrainer, metrics: dict[str, Any], *_: Any, **__: Any) -> None:

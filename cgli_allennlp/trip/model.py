@@ -42,6 +42,7 @@ class CgliStory(TransformerModel):
 
     # Parameters
 
+    vocab : The toolkit gives this. The model adds nothing to it.
     transformer : The pretrained encoder and its tokenizer.
     encoder : The step encoder, which is the paper's by default.
     judge : Scores the story, and each pair of its sentences.
@@ -107,6 +108,7 @@ class CgliStory(TransformerModel):
         self._story_score, self._calibration_fit = StoryScore(), CalibrationFit()
 
     def forward(self, example: list[Example], verdicts: list[list[Verdict]] | None = None) -> dict[str, Any]:
+        """Returns the "loss" if there are `verdicts`, and outside training each `example`'s "prediction"."""
         if self.training:
             self._check_training(example, verdicts)
         if verdicts is not None:
@@ -131,7 +133,7 @@ class CgliStory(TransformerModel):
         return output
 
     def predict_stories(self, stories: Sequence[Story]) -> list[Story]:
-        """Returns each story's plausibility, conflict and states, with no other to compare it with."""
+        """Returns the `stories` with their plausibility, conflict and states, each judged by itself."""
         windows = {}
         for index, story in enumerate(stories):
             try:
@@ -178,6 +180,7 @@ class CgliStory(TransformerModel):
 
     @torch.no_grad()
     def scores(self, reading: Reading) -> StoryScores:
+        """Turns one story's `reading` into the scores that the decoder takes."""
         conflicts, implausibility, sentence_count = reading.judgement
         log_odds = float(implausibility.mean()) if sentence_count > 1 else NO_CONFLICT
         values, probabilities = self.states.decode(reading.emissions)
@@ -197,6 +200,7 @@ class CgliStory(TransformerModel):
         return {name: crf for name, crf in crfs if not crf.has_prior}
 
     def tag_sequences(self, instance: Instance) -> dict[str, list[list[int]]]:
+        """Returns the sequences of states in a labelled `instance`, from which the priors are counted."""
         self._check_attributes([instance["example"].metadata])
         stories = [story for story in instance["example"].metadata.stories if story.has_states]
         # Each has shape (heads, entities, steps).

@@ -34,12 +34,12 @@ class TripPredictor(InterpretablePredictor):
         return self._model.attributes
 
     def judge(self, sentences: Sequence[str], entities: Sequence[str]) -> Story:
-        """Returns the story with its plausibility, and with a conflict and its reason if it has them."""
+        """Returns the story of these `sentences` and `entities`, with its plausibility and any conflict."""
         return self.judge_all([Story(tuple(sentences), tuple(map(Entity, entities)))])[0]
 
     @torch.no_grad()
     def judge_all(self, stories: Sequence[Story]) -> list[Story]:
-        """Judges each story by itself, in shared transformer calls."""
+        """Judges each of the `stories` by itself, in shared transformer calls."""
         return self._model.predict_stories(stories)
 
     def parse(self, record: JsonObject) -> Instance:
@@ -53,7 +53,7 @@ class TripPredictor(InterpretablePredictor):
         return unlabelled_instance(instance["example"].metadata)
 
     def predictions_to_labeled_instances(self, instance: Instance, outputs: JsonObject) -> list[Instance]:
-        """Returns one instance, whose loss is that of the predicted plausibility and conflict alone."""
+        """Returns `instance` alone, labelled with the plausibility and the conflict in `outputs`."""
         example, predicted = instance["example"].metadata, outputs["prediction"]
         verdicts = []
         for index, story in enumerate(predicted["stories"]):

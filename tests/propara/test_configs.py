@@ -65,7 +65,7 @@ def test_configs_follow_the_hardware_and_the_data_folder(has_gpu, monkeypatch):
 def test_no_go_chooses_each_action_alone():
     def confidence_of_first_step(config, later_emissions):
         model = build_model(config)
-        reading = model.read(PASSAGE)
+        (reading,) = model.read([PASSAGE])
         for emissions in reading.emissions:
             emissions.data[0] = torch.tensor([0, 0, 9.0, 0, 0, 0])
             emissions.data[1:] = later_emissions
@@ -82,7 +82,7 @@ def test_no_gc_cannot_see_later_sentences():
     for config, same in ((PAPER, [False] * 4), (ablation("no_gc"), [True, True, True, False])):
         pairs = zip(states(config).unbind(1), states(config, other_ending).unbind(1), strict=True)
         assert [torch.allclose(*pair, atol=1e-5) for pair in pairs] == same
-    answers = build_model(ablation("no_gc")).read(PASSAGE).answers[0]
+    answers = build_model(ablation("no_gc")).read([PASSAGE])[0].answers[0]
     assert all(
         not answer.span or answer.span.sentence < state for state in range(4) for answer in answers[state]
     )

@@ -44,6 +44,7 @@ class TimestepViews(BatchingStepEncoder):
 
     # Parameters
 
+    transformer : The pretrained encoder, which the model gives.
     ask_for_entity : If false, there is no question. This is the paper's ablation "no E".
     mark_timesteps : If false, there are no timestep embeddings ("no T").
     see_future : If false, a state's input ends after its own sentence ("no GC").

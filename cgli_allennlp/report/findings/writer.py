@@ -39,6 +39,7 @@ class FindingWriter:
     takes_summary = False
 
     def __init__(self, rules: Sequence[RuleSummary] = ()) -> None:
+        """Keeps the `rules`, which are summaries of every registered rule."""
         self.rules = rules
 
     @staticmethod

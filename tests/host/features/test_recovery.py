@@ -54,7 +54,8 @@ def test_a_kill_in_the_middle_of_any_write(extra, tmp_path, monkeypatch):
     assert len(kills) >= 7
     for folder in [*kills.values(), shutil.copytree(tmp_path / "run", tmp_path / "killed-last")]:
         recovered = train(folder, extra, recover=True)
-        assert all(torch.equal(weight, recovered[name]) for name, weight in unbroken.items()), folder.name
+        # The frozen layers' outputs are cached again, in other batches, which round differently.
+        torch.testing.assert_close(recovered, unbroken, rtol=1e-5, atol=1e-6)
         assert not list(folder.rglob(PARTIAL_FILES))
 
 
