@@ -12,6 +12,7 @@ from transformers.models.deberta_v2.modeling_deberta_v2 import make_log_bucket_p
 
 from cgli_allennlp.implicit.types import Cloze
 from cgli_allennlp.io.errors import InputError
+from cgli_allennlp.modules.encoders.architectures import run_deberta_layers
 from cgli_allennlp.modules.encoders.layer_stack import LayerStack
 from cgli_allennlp.modules.transformer import Transformer
 
@@ -178,16 +179,4 @@ def _run_layers(
     # Shape: (1, rows * heads, length, length), which is the only one that lets rows differ.
     heads = encoder.layer[0].attention.self.num_attention_heads
     distances = distances.long().repeat_interleave(heads, 0)[None]
-    # Each layer projects the embedding of every distance, so leave out those that cannot occur.
-    table = encoder.get_rel_embedding()
-    middle = len(table) // 2
-    reach = min(reach, middle)
-    for layer in layers:
-        attention = layer.attention.self
-        attention.pos_ebd_size = reach
-        try:
-            nearby = table[middle - reach : middle + reach]
-            hidden = layer(hidden, is_seen[:, None], relative_pos=distances, rel_embeddings=nearby)[0]
-        finally:
-            attention.pos_ebd_size = middle
-    return hidden.float()
+    return run_deberta_layers(encoder, layers, hidden, is_seen[:, None], distances, reach).float()

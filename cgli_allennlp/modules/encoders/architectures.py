@@ -45,20 +45,27 @@ class Deberta(Bert):
     def run(self, layers: Iterable[Any], hidden: Tensor, mask: Tensor | None) -> Tensor:
         encoder = self.network.encoder
         keys = (hidden.new_ones(hidden.shape[:2], dtype=torch.bool) if mask is None else mask)[:, None, None]
-        distances, table = encoder.get_rel_pos(hidden), encoder.get_rel_embedding()
-        # Each layer projects the embeddings of all 512 distances, which costs more than a short text does.
-        # It gives the same result with only those that can occur.
-        middle = len(table) // 2
-        reach = min(hidden.size(1), middle)
-        for layer in layers:
-            attention = layer.attention.self
-            attention.pos_ebd_size = reach
-            try:
-                nearby = table[middle - reach : middle + reach]
-                hidden = layer(hidden, keys, relative_pos=distances, rel_embeddings=nearby)[0]
-            finally:
-                attention.pos_ebd_size = middle
-        return hidden
+        return run_deberta_layers(encoder, layers, hidden, keys, encoder.get_rel_pos(hidden), hidden.size(1))
+
+
+def run_deberta_layers(
+    encoder: Any, layers: Iterable[Any], hidden: Tensor, mask: Tensor, distances: Tensor, reach: int
+) -> Tensor:
+    """Runs `layers` over pieces whose `distances` are all less than `reach`."""
+    # Each layer projects the embeddings of all 512 distances, which costs more than a short text does.
+    # It gives the same result with only those that can occur.
+    table = encoder.get_rel_embedding()
+    middle = len(table) // 2
+    reach = min(reach, middle)
+    for layer in layers:
+        attention = layer.attention.self
+        attention.pos_ebd_size = reach
+        try:
+            nearby = table[middle - reach : middle + reach]
+            hidden = layer(hidden, mask, relative_pos=distances, rel_embeddings=nearby)[0]
+        finally:
+            attention.pos_ebd_size = middle
+    return hidden
 
 
 class ModernBert(Bert):
