@@ -1,4 +1,4 @@
-"""Writes paragraphs from templates, as a control for the paper's ablations. Usage: invented_paragraphs.py FOLDER
+"""Writes paragraphs from templates, as a control for the ablations. Usage: invented_paragraphs.py FOLDER
 
 Each sentence says outright what happens to one thing. A model that uses both the entity and the timestep can
 get nearly all of them right, however small it is. One that lacks either cannot.
