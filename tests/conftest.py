@@ -6,6 +6,8 @@ from unittest import mock
 
 # Two test processes share two cores, and no test may need the hub.
 os.environ.update(OMP_NUM_THREADS="1", TOKENIZERS_PARALLELISM="false", HF_HUB_OFFLINE="1")
+# Ray gives its workers a low priority, so the tests that run beside them would starve them.
+os.environ.update(RAY_worker_niceness="0")
 
 import pytest
 from hypothesis import settings

@@ -85,7 +85,8 @@ class FlowModel(TransformerModel):
                 if one.actions is not None:
                     total = total + sum(losses(self.heads, encoding, one).values()) / _ACTIONS
                 if not self.training:
-                    uncalibrated = Decoder(self.heads, encoding, self.thresholds).decode(one)
+                    with torch.no_grad():
+                        uncalibrated = Decoder(self.heads, encoding, self.thresholds).decode(one)
                     predictions.append(self.calibration.applied(uncalibrated))
                     if one.actions is not None or one.key:
                         self._score([(uncalibrated, predictions[-1])], [one])
