@@ -14,7 +14,7 @@ from cgli_allennlp.host.features.archives import ARCHIVED_FOLDER, extracted_arch
 from cgli_allennlp.host.features.fine_tuning import STARTING_KEYS
 from cgli_allennlp.io.atomic import replacing
 from cgli_allennlp.io.errors import InputError, located
-from cgli_allennlp.modules.checkpoints import hub_commit
+from cgli_allennlp.modules.base_models import find_base_model
 from cgli_allennlp.modules.pretrained_network import Pretrained
 from cgli_allennlp.plugin.transformer_model import TransformerModel
 
@@ -37,8 +37,8 @@ def _bundle(source: Path, output: Path) -> None:
     unchanged: set[int] = set()
     for key, part in archive.model.pretrained_parts.items():
         settings = config["model"][key]
+        settings.update(bundled=True, revision=_commit(part, settings))
         unchanged |= _unchanged_weights(part, settings)
-        settings.update(bundled=True, revision=hub_commit(settings["name"], settings.get("revision")))
     weights = {
         name: weight.detach().half() if weight.is_floating_point() else weight
         for name, weight in archive.model.state_dict(keep_vars=True).items()
@@ -57,6 +57,13 @@ def _bundle(source: Path, output: Path) -> None:
         with replacing(output) as partial, tarfile.open(partial, "w:gz") as bundled:
             for path in sorted(folder.iterdir()):
                 bundled.add(path, path.name, filter=_anonymous)
+
+
+def _commit(part: Pretrained, settings: dict[str, Any]) -> str | None:
+    """The commit that the run started from. An archive with no record of it has only its config's word."""
+    if part.origin.name == settings["name"]:
+        return part.origin.commit
+    return find_base_model(settings["name"], settings.get("revision")).commit
 
 
 def _unchanged_weights(part: Pretrained, settings: dict[str, Any]) -> set[int]:

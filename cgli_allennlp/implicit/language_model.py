@@ -17,6 +17,7 @@ from cgli_allennlp.implicit.continuations import Path, PathReader, SeparateTexts
 from cgli_allennlp.implicit.key_value_cache import can_use_cache
 from cgli_allennlp.implicit.types import Cloze
 from cgli_allennlp.io.errors import InputError
+from cgli_allennlp.modules.base_models import Revision
 from cgli_allennlp.modules.batching import cpu_precision
 from cgli_allennlp.modules.pretrained_network import PretrainedNetwork
 from cgli_allennlp.text.spelling import standard
@@ -64,7 +65,7 @@ class LanguageModel(PretrainedNetwork, FromParams):
     def __init__(
         self,
         name: str,
-        revision: str | None = None,
+        revision: Revision = None,
         load_weights: bool = True,
         tokenizer_name: str | None = None,
         bundled: bool = False,

@@ -9,6 +9,7 @@ from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoModelForMaskedLM
 
 from cgli_allennlp.implicit.types import Cloze
+from cgli_allennlp.modules.base_models import Revision
 from cgli_allennlp.modules.batching import length_batches
 from cgli_allennlp.modules.pretrained_network import PretrainedNetwork
 
@@ -26,7 +27,7 @@ class MaskedModel(PretrainedNetwork, FromParams):
     def __init__(
         self,
         name: str,
-        revision: str | None = None,
+        revision: Revision = None,
         load_weights: bool = True,
         tokenizer_name: str | None = None,
         bundled: bool = False,

@@ -7,9 +7,11 @@ import torch
 from allennlp.common.checks import ConfigurationError
 from allennlp.models.archival import load_archive
 from transformers import AutoConfig, AutoModel, AutoModelForQuestionAnswering
-from transformers.utils import cached_file
 
 from cgli_allennlp.modules.checkpoint_errors import explained_failures
+
+# Unless it is told, transformers offers to run the code that comes with a model.
+LOADING: dict[str, Any] = {"dtype": torch.float32, "trust_remote_code": False}
 
 
 class SpanHead(NamedTuple):
@@ -41,23 +43,15 @@ def load_checkpoint(name: str, revision: str | None, load_weights: bool, bundled
     auto_class = AutoModelForQuestionAnswering if answers_questions else AutoModel
     if load_weights:
         with explained_failures(name, revision, bundled):
-            model = auto_class.from_pretrained(name, config=config, revision=revision, dtype=torch.float32)
+            model = auto_class.from_pretrained(name, config=config, revision=revision, **LOADING)
     else:
-        model = auto_class.from_config(config, dtype=torch.float32)
+        model = auto_class.from_config(config, **LOADING)
     if not answers_questions:
         return Checkpoint(model, None, name)
     *transform, output = (
         part for part in model.children() if part is not model.base_model and _has_weights(part)
     )
     return Checkpoint(model.base_model, SpanHead(torch.nn.Sequential(*transform), output), name)
-
-
-def hub_commit(name: str, revision: str | None) -> str | None:
-    """The commit that a name stands for today. A local file or folder has none."""
-    # The hub's cache keeps each file in a folder named after its commit.
-    return (
-        None if Path(name).exists() else Path(cached_file(name, "config.json", revision=revision)).parent.name
-    )
 
 
 def _check_is_encoder(name: str, config: Any) -> None:

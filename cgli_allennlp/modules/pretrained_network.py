@@ -8,14 +8,17 @@ import torch
 from transformers import AutoTokenizer
 
 from cgli_allennlp.io.atomic import copy_files
+from cgli_allennlp.modules.base_models import BaseModel, Revision, find_base_model
 from cgli_allennlp.modules.checkpoint_errors import explained_failures
-from cgli_allennlp.modules.checkpoints import load_config
+from cgli_allennlp.modules.checkpoints import LOADING, load_config
 from cgli_allennlp.text.spelling import standard
 
 
 class Pretrained(torch.nn.Module):
     network: Any
     tokenizer: Any
+    # The model that gave the first weights.
+    origin: BaseModel
     # The name and revision of the model whose weights a bundle leaves out.
     _base: tuple[str, str | None] | None = None
 
@@ -36,6 +39,7 @@ class Pretrained(torch.nn.Module):
         with TemporaryDirectory() as temporary:
             self.network.config.save_pretrained(temporary)
             self.tokenizer.save_pretrained(temporary)
+            self.origin.record_in(Path(temporary))
             copy_files(Path(temporary), folder, last="tokenizer.json")
 
     def accept_bundles(self, name: str, revision: str | None) -> None:
@@ -69,13 +73,15 @@ class PretrainedNetwork(Pretrained):
         self,
         auto_class: Any,
         name: str,
-        revision: str | None,
+        revision: Revision,
         load_weights: bool,
         tokenizer_name: str | None,
         bundled: bool,
     ) -> None:
         super().__init__()
         self._auto_class = auto_class
+        base = find_base_model(name, revision, load_weights, bundled)
+        self.origin, revision = base.origin(), base.commit
         self.network = self._load(name, revision, load_weights, bundled)
         source, commit = (tokenizer_name, None) if tokenizer_name else (name, revision)
         with explained_failures(source, commit, bundled):
@@ -97,8 +103,6 @@ class PretrainedNetwork(Pretrained):
     def _load(self, name: str, revision: str | None, load_weights: bool, bundled: bool = False) -> Any:
         config = load_config(name, revision, bundled)
         if not load_weights:
-            return self._auto_class.from_config(config, dtype=torch.float32)
+            return self._auto_class.from_config(config, **LOADING)
         with explained_failures(name, revision, bundled):
-            return self._auto_class.from_pretrained(
-                name, config=config, revision=revision, dtype=torch.float32
-            )
+            return self._auto_class.from_pretrained(name, config=config, revision=revision, **LOADING)

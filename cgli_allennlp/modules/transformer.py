@@ -8,6 +8,7 @@ from allennlp.common import FromParams
 from allennlp.common.checks import ConfigurationError
 from allennlp.data.tokenizers import PretrainedTransformerTokenizer
 
+from cgli_allennlp.modules.base_models import Revision, find_base_model
 from cgli_allennlp.modules.batching import BatchFunction, cpu_precision, in_batches
 from cgli_allennlp.modules.checkpoint_errors import explained_failures
 from cgli_allennlp.modules.checkpoints import SpanHead, load_checkpoint
@@ -42,7 +43,7 @@ class Transformer(Pretrained, FromParams):
     # Parameters
 
     name : A Hugging Face model's name or folder, or an archive of allennlp-models' `transformer_qa`.
-    revision : The model's commit on the hub.
+    revision : The model's commit on the hub, or commits by name, of which only that of `name` is used.
     load_weights : If false, the weights start at random.
     tokenizer_name : If the tokenizer is somewhere else.
     bundled : Set by `cgli bundle`, whose archives leave out the weights that equal the named model's.
@@ -54,7 +55,7 @@ class Transformer(Pretrained, FromParams):
     def __init__(
         self,
         name: str,
-        revision: str | None = None,
+        revision: Revision = None,
         load_weights: bool = True,
         tokenizer_name: str | None = None,
         bundled: bool = False,
@@ -66,6 +67,8 @@ class Transformer(Pretrained, FromParams):
         if batch_pieces is not None and batch_pieces < 1:
             raise ConfigurationError("batch_pieces must be at least 1, or null for the device's default.")
         self.uses_bfloat16, self.batch_pieces = bfloat16, batch_pieces
+        base = find_base_model(name, revision, load_weights, bundled)
+        self.origin, revision = base.origin(), base.commit
         checkpoint = load_checkpoint(name, revision, load_weights, bundled)
         self.network = checkpoint.network
         # Nothing reads the pooler, and distributed training refuses unused weights.

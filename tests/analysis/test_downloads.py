@@ -12,10 +12,12 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from allennlp.models import load_archive
 from huggingface_hub import close_session, constants, file_download
 
 from cgli_allennlp.modules.checkpoints import load_checkpoint
-from tests.support import ARCHIVES, EXPERIMENT, ROOT, call
+from cgli_allennlp.modules.transformer import Transformer
+from tests.support import ARCHIVES, CPU, EXPERIMENT, ROOT, TINY_LAYERS, call, train
 
 NAME, COMMIT = "someone/tiny", "5" * 40
 
@@ -23,11 +25,12 @@ NAME, COMMIT = "someone/tiny", "5" * 40
 @pytest.fixture
 def hub(tiny_bert, tmp_path, monkeypatch):
     """Serves the tiny checkpoint as NAME, and breaks off in the middle of the files in `cut`."""
-    state = SimpleNamespace(cut=set(), cache=tmp_path / "cache")
+    state = SimpleNamespace(cut=set(), asked=[], cache=tmp_path / "cache")
 
     class Handler(BaseHTTPRequestHandler):
         def do_HEAD(self):
             file = Path(tiny_bert, self.path.rpartition("/")[2])
+            state.asked.append(self.path)
             is_known = NAME in self.path
             content = file.read_bytes() if is_known and file.is_file() else b""
             self.send_response(200 if content else 404)
@@ -114,6 +117,41 @@ def test_a_truncated_file_in_the_cache(file, hub, message):
     cached.write_bytes(content[: len(content) // 2])
     command = message().split("`")[1]
     assert command == f"hf download {NAME} config.json model.safetensors --revision {COMMIT} --force-download"
+
+
+@pytest.mark.parametrize("has_config", [False, True])
+def test_a_refused_connection_is_tried_once(has_config, hub, message, monkeypatch):
+    if has_config:
+        load_checkpoint(NAME, COMMIT, load_weights=False)
+    attempts = []
+    # It is bound and never listens, so it refuses every connection.
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+
+        def look_up(*_, **__):
+            attempts.append(closed.getsockname())
+            return [(socket.AF_INET, socket.SOCK_STREAM, 0, "", closed.getsockname())]
+
+        monkeypatch.setattr(socket, "getaddrinfo", look_up)
+        close_session()
+        assert "Check your connection, and try again" in message()
+    assert len(attempts) == 1
+
+
+@pytest.mark.parametrize(("pins", "asked"), [({NAME: COMMIT}, COMMIT), ({"someone/else": "6" * 40}, "main")])
+def test_a_pin_holds_only_for_its_own_name(pins, asked, hub):
+    assert Transformer(NAME, pins).origin == (NAME, COMMIT)
+    assert hub.asked[0] == f"/{NAME}/resolve/{asked}/config.json"
+
+
+def test_a_run_records_its_commit_and_its_bundle_keeps_it(hub, tmp_path):
+    run = tmp_path / "run"
+    train(run, CPU, TINY_LAYERS | {"model.transformer": {"name": NAME}, "trainer.num_epochs": 1})
+    assert json.loads((run / "transformer/base_model.json").read_text()) == {"name": NAME, "commit": COMMIT}
+    hub.asked.clear()
+    call("cgli", "bundle", run / "model.tar.gz", "-o", tmp_path / "small.tar.gz")
+    assert load_archive(tmp_path / "small.tar.gz").config["model"]["transformer"]["revision"] == COMMIT
+    assert not [path for path in hub.asked if "/main/" in path]
 
 
 def test_a_full_disk(hub, message, monkeypatch):

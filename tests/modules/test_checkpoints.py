@@ -1,16 +1,19 @@
 """SQuAD initialisation, span head included."""
 
 import json
+import re
 
 import pytest
 import torch
 from allennlp.commands.train import train_model_from_file
+from allennlp.common import Params
 from allennlp.common.checks import ConfigurationError
 from allennlp.models import load_archive
 from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 
+from cgli_allennlp.modules.transformer import Transformer
 from cgli_allennlp.text.passage import Passage
-from tests.support import CONFIGS, build_model, train
+from tests.support import CONFIGS, TINY, build_model, train
 
 
 def test_a_qa_checkpoint_gives_the_same_span_scores_as_in_transformers(tiny_bert):
@@ -53,6 +56,29 @@ def test_the_pretraining_config_hands_its_archive_over(tiny_bert, tmp_path):
     assert torch.equal(
         load_archive(tmp_path / "cgli/model.tar.gz").model.span_head.weight, trained.span_head.weight
     )
+
+
+# Its commit has not been verified.
+UNPINNED = {"deepset/roberta-large-squad2"}
+
+
+@pytest.mark.parametrize("task", ["propara", "trip", "implicit_references"])
+def test_each_config_pins_its_base_models(task):
+    models = [
+        Params.from_file(path).as_dict(quiet=True)["model"] for path in CONFIGS.glob(f"{task}/**/*.jsonnet")
+    ]
+    bases = [part for model in models for part in model.values() if isinstance(part, dict) and "name" in part]
+    assert len(bases) >= len(models) - 1
+    for base in bases:
+        assert base["name"] in UNPINNED or re.fullmatch("[0-9a-f]{40}", base["revision"][base["name"]])
+
+
+def test_another_name_leaves_the_pin_behind():
+    config = Params.from_file(
+        CONFIGS / "trip/paper.jsonnet",
+        {"model.transformer.name": TINY, "model.transformer.load_weights": False},
+    )
+    assert Transformer.from_params(config["model"]["transformer"]).origin == (TINY, None)
 
 
 def test_an_unknown_transformer_names_the_setting():

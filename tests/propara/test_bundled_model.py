@@ -34,6 +34,8 @@ def predict(bundled, bundled_analyzer, tmp_path_factory):
 def test_it_is_small_and_is_the_cpu_config(bundled, settings):
     assert bundled.stat().st_size < 12_000_000
     expected = Params.from_file(CPU)["model"].as_dict(quiet=True)
+    base = expected["transformer"]
+    base["revision"] = base["revision"][base["name"]]
     assert settings == expected | {"transformer": settings["transformer"] | expected["transformer"]}
 
 

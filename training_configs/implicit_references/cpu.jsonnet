@@ -1,5 +1,6 @@
 // The bundled model: candidates from the context and from GPT-2, and a few coefficients that weigh what GPT-2
 // and a trained scorer say of them. Train scorer.jsonnet first, into runs/scorer.
+local base_model = import '../lib/base_model.libsonnet';
 local environment = import '../lib/environment.libsonnet';
 local first = import 'scorer.jsonnet';
 
@@ -20,7 +21,7 @@ environment.seeds(13) + {
   },
   model: {
     type: 'implicit_reference_lm',
-    transformer: { name: 'openai-community/gpt2', context_pieces: 96, bfloat16: true },
+    transformer: base_model('openai-community/gpt2') { context_pieces: 96, bfloat16: true },
     encoder: first.model.encoder,
     scorer: first.model.scorer,
     initializer: { regexes: [['^scorer\\.', scorer]] },

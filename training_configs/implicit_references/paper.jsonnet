@@ -1,5 +1,6 @@
 // Anthonio and Roth (2021), section 5: fine-tuned GPT, its top 100 references, and paragraph perplexity.
 // The paper gives no training settings. These are the usual ones for fine-tuning GPT.
+local base_model = import '../lib/base_model.libsonnet';
 local environment = import '../lib/environment.libsonnet';
 
 local transformer = 'openai-community/openai-gpt';
@@ -11,7 +12,7 @@ environment.seeds(13) + {
   validation_data_path: data + '#dev',
   model: {
     type: 'implicit_reference_lm',
-    transformer: { name: transformer },
+    transformer: base_model(transformer),
     generator: { type: 'language_model', count: 100, joined_words: true },
     reranker: { type: 'perplexity', scope: 'paragraph' },
     fine_tune: 'paragraph',

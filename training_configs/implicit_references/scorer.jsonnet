@@ -1,5 +1,6 @@
 // The bundled model's first half: a linear head on a fixed encoder, which reads a gap and its candidates at once.
 // It is a whole model for marked gaps too. cpu.jsonnet goes on from it.
+local base_model = import '../lib/base_model.libsonnet';
 local environment = import '../lib/environment.libsonnet';
 
 local reader = { type: 'claire', patterns: ['IMPLICIT REFERENCE'] };
@@ -12,7 +13,7 @@ environment.seeds(13) + {
   validation_data_path: environment.data('claire/dev_data.tsv'),
   model: {
     type: 'implicit_reference_lm',
-    encoder: { name: 'cross-encoder/nli-deberta-v3-base', bfloat16: true },
+    encoder: base_model('cross-encoder/nli-deberta-v3-base') { bfloat16: true },
     scorer: { layers: 9 },
     generator: { type: 'context', things: 6, determiners: ['the', 'your'] },
     reranker: { type: 'scorer' },

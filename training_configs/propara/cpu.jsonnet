@@ -1,4 +1,5 @@
 // The bundled model: a mostly shared transformer pass with adapters, on gold and silver data.
+local base_model = import '../lib/base_model.libsonnet';
 local environment = import '../lib/environment.libsonnet';
 local propara = import '../lib/propara.libsonnet';
 
@@ -11,7 +12,7 @@ environment.seeds(13) + {
   validation_data_path: propara.dev,
   model: {
     type: 'cgli',
-    transformer: { name: transformer, bfloat16: true },
+    transformer: base_model(transformer) { bfloat16: true },
     encoder: { type: 'shared_pass', layers: 10, frozen_layers: 6, entity_layers: 2, dropout: 0.3 },
     all_occurrences: true,
     locate_absent: false,

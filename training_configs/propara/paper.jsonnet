@@ -1,5 +1,6 @@
 // CGLI as published (Ma et al. 2022, section 5), with the settings of the authors' own runs.
 // For another encoder: --overrides '{"model.transformer.name": "deepset/tinyroberta-squad2"}'
+local base_model = import '../lib/base_model.libsonnet';
 local cgli = import '../lib/cgli.libsonnet';
 local environment = import '../lib/environment.libsonnet';
 local propara = import '../lib/propara.libsonnet';
@@ -16,7 +17,7 @@ environment.seeds(13) + {
   validation_data_path: propara.dev,
   model: {
     type: 'cgli',
-    transformer: { name: transformer },
+    transformer: base_model(transformer),
     encoder: { type: 'timestep_views', prompt_in_question: true, initial_timestep: 'current', lowercase: true },
     head_dropout: 0.1,
     loss_per_step: true,

@@ -1,4 +1,5 @@
 // The paper's architecture on a six-layer encoder, set up to learn in one epoch on a CPU.
+local base_model = import '../lib/base_model.libsonnet';
 local cgli = import '../lib/cgli.libsonnet';
 
 // The toolkit refuses a parameter that is in two groups, so these look ahead to keep them apart.
@@ -8,7 +9,7 @@ local is_not(pattern) = '(?!' + pattern + ')';
 local no_decay = '.*' + cgli.no_decay;
 
 (import 'paper.jsonnet') + {
-  model+: { transformer: { name: 'deepset/tinyroberta-squad2' } },
+  model+: { transformer: base_model('deepset/tinyroberta-squad2') },
   trainer+: {
     num_epochs: 1,
     no_grad: ['word_embeddings'],

@@ -1,5 +1,6 @@
 // The bundled model, trained on dev: one pass of an NLI model with adapters, and joint decoding.
 // For the real train split: --overrides '{"train_data_path": "data/trip/train.json"}'
+local base_model = import '../lib/base_model.libsonnet';
 local environment = import '../lib/environment.libsonnet';
 
 local transformer = 'cross-encoder/nli-deberta-v3-base';
@@ -14,7 +15,7 @@ environment.seeds(13) + {
   validation_data_path: dev('held_out'),
   model: {
     type: 'cgli_story',
-    transformer: { name: transformer, bfloat16: true },
+    transformer: base_model(transformer) { bfloat16: true },
     encoder: { type: 'mention_pooling', frozen_layers: 6, state_gradient: 0.5, implied_states: true },
     judge: { type: 'one_softmax' },
     decoder: { type: 'joint' },

@@ -1,5 +1,6 @@
 // CGLI for stories, as published (Ma et al. 2022, sections 4 and 5), with the settings of the authors' own runs.
 // To learn states from plausible stories alone, as in section 6.3, see plausible_only.jsonnet.
+local base_model = import '../lib/base_model.libsonnet';
 local cgli = import '../lib/cgli.libsonnet';
 local environment = import '../lib/environment.libsonnet';
 
@@ -15,7 +16,7 @@ environment.seeds(13) + {
   validation_data_path: environment.data('trip/dev.json'),
   model: {
     type: 'cgli_story',
-    transformer: { name: transformer },
+    transformer: base_model(transformer),
     encoder: { type: 'timestep_views', question: '{entity}?!', lowercase: true },
     share_state_layer: false,
     head_dropout: 0.1,
