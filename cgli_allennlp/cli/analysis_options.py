@@ -6,6 +6,8 @@ from typing import Annotated
 
 import typer
 
+from cgli_allennlp.cli.document_inputs import READS_ANALYSIS_MODEL
+
 
 class KindChoice(StrEnum):
     """Lists the values of `--kind`."""
@@ -19,9 +21,19 @@ class KindChoice(StrEnum):
 Kind = Annotated[
     KindChoice, typer.Option(help="What the documents are, which decides the models that read them.")
 ]
-FlowModel = Annotated[Path | None, typer.Option(metavar="ARCHIVE", help="Read instructions with this model.")]
-ProParaModel = Annotated[Path | None, typer.Option(metavar="ARCHIVE", help="Track entities with this model.")]
-TripModel = Annotated[Path | None, typer.Option(metavar="ARCHIVE", help="Find conflicts with this model.")]
+FlowModel = Annotated[
+    Path | None,
+    typer.Option(metavar="ARCHIVE", help="Read instructions with this model."),
+    READS_ANALYSIS_MODEL,
+]
+ProParaModel = Annotated[
+    Path | None, typer.Option(metavar="ARCHIVE", help="Track entities with this model."), READS_ANALYSIS_MODEL
+]
+TripModel = Annotated[
+    Path | None, typer.Option(metavar="ARCHIVE", help="Find conflicts with this model."), READS_ANALYSIS_MODEL
+]
 ImplicitModel = Annotated[
-    Path | None, typer.Option(metavar="ARCHIVE", help="Find references with this model.")
+    Path | None,
+    typer.Option(metavar="ARCHIVE", help="Find references with this model."),
+    READS_ANALYSIS_MODEL,
 ]

@@ -15,10 +15,14 @@ from cgli_allennlp.cli.analysis_options import (
     ProParaModel,
     TripModel,
 )
-from cgli_allennlp.cli.output import protect_documents, unless_all_fail, writing
+from cgli_allennlp.cli.document_inputs import READS_DOCUMENTS
+from cgli_allennlp.cli.guard import WRITES
+from cgli_allennlp.cli.output import unless_all_fail, writing
 from cgli_allennlp.cli.training_options import Packages
 from cgli_allennlp.host.setup.installation import require_toolkit
 from cgli_allennlp.io.errors import InputError
+from cgli_allennlp.io.suffixes import check_suffix
+from cgli_allennlp.io.terminal import tell
 from cgli_allennlp.io.text_files import STANDARD_INPUT
 
 if TYPE_CHECKING:
@@ -30,6 +34,7 @@ def analyze(
     files: Annotated[
         list[Path] | None,
         typer.Argument(help="Text, Markdown, HTML, Word, PDF, JSON or folders. - is standard input."),
+        READS_DOCUMENTS,
     ] = None,
     output_format: Annotated[
         str | None,
@@ -37,7 +42,7 @@ def analyze(
             "--format", help="table, json, html, csv or a plugin's. By default, the output's suffix says."
         ),
     ] = None,
-    output: Annotated[Path | None, typer.Option("--output", "-o", help="Write to this file.")] = None,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="Write to this file."), WRITES] = None,
     check: Annotated[
         bool, typer.Option("--check", help="Print only the conflicts, and exit 1 if any.")
     ] = False,
@@ -63,6 +68,8 @@ def analyze(
         raise InputError("there is nothing to analyse. Name a file, or pipe text in.")
     if check and (output_format or not conflicts):
         raise InputError("--check prints only the conflicts. Leave out --format and --no-conflicts.")
+    if check:
+        check_suffix(output, (".txt",))
     paths = files or [STANDARD_INPUT]
     if len(paths) == 1 and paths[0] != STANDARD_INPUT and not paths[0].exists():
         raise InputError(f"{paths[0]}: there is no such file. Check the path.")
@@ -80,8 +87,7 @@ def analyze(
     # Conflicts need no grid, beyond the entities that they name.
     choices = {"entities": [] if check else entities, "add_entities": added or ()}
     failures: list[Failure] = []
-    protect_documents(output, paths)
-    with writing(output, paths) as file:
+    with writing(output) as file:
         # Imported once the output is known to be writable, since this takes seconds.
         from cgli_allennlp.plugin.toolkit import toolkit
         from cgli_allennlp.report.writer import choose_writer
@@ -128,7 +134,7 @@ def _reported(
         if isinstance(result, Failure):
             # tqdm would draw its bar again, even where it was never shown.
             with tqdm.external_write_mode(sys.stderr) if sys.stderr.isatty() else nullcontext():
-                print(f"error: {result.error}", file=sys.stderr)
+                tell(f"error: {result.error}")
             failures[:] = [result]
         yield result
 

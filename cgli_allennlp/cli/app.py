@@ -1,7 +1,6 @@
 """The entry point."""
 
 import io
-import logging
 import os
 import re
 import signal
@@ -18,7 +17,9 @@ from cgli_allennlp.cli.cross_validate import cross_validate
 from cgli_allennlp.cli.data import data
 from cgli_allennlp.cli.doctor import doctor
 from cgli_allennlp.cli.export import export
+from cgli_allennlp.cli.guard import guarded
 from cgli_allennlp.cli.init import init
+from cgli_allennlp.cli.log import show_warnings
 from cgli_allennlp.cli.methods import methods
 from cgli_allennlp.cli.mine import mine
 from cgli_allennlp.cli.model import model
@@ -30,6 +31,7 @@ from cgli_allennlp.cli.serve import serve
 from cgli_allennlp.cli.setup import setup
 from cgli_allennlp.host.setup.installation import SetupError
 from cgli_allennlp.io.errors import InputError
+from cgli_allennlp.io.terminal import tell
 
 _RAY_ADDRESS = re.compile(r"auto|local|ray://.+|[^\s/\\]+:\d+")
 # As a shell reports SIGPIPE.
@@ -44,7 +46,7 @@ app = typer.Typer(
 _FOR_EVERYONE = (setup, doctor, analyze, check, serve, report)
 _FOR_RESEARCH = (init, data, model, score, export, self_train, seeds, cross_validate, bundle, mine, methods)
 for command in (*_FOR_EVERYONE, *_FOR_RESEARCH):
-    app.command()(command)
+    app.command()(guarded(command))
 
 
 def main() -> None:
@@ -58,10 +60,7 @@ def main() -> None:
     for number in (one for one in signal.Signals if one.name in ("SIGTERM", "SIGHUP")):
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, lambda number, _: sys.exit(128 + number))
-    handler = logging.StreamHandler()
-    handler.setLevel(logging.WARNING)
-    handler.setFormatter(logging.Formatter("warning: %(message)s"))
-    logging.getLogger().addHandler(handler)
+    show_warnings()
     try:
         _run(_with_ray_address(sys.argv[1:]))
     except (InputError, SetupError) as error:
@@ -74,7 +73,7 @@ def main() -> None:
         # Libraries raise this with a whole message of their own, and no error number.
         _fail(f"{error}. Check {advice}." if error.errno else str(error))
     except Exception:
-        traceback.print_exc()
+        tell(traceback.format_exc().rstrip())
         _fail("cgli has crashed, through a fault of its own or a plugin's. Report it, with the lines above.")
 
 
@@ -102,5 +101,5 @@ def _with_ray_address(arguments: list[str]) -> list[str]:
 
 
 def _fail(message: str) -> NoReturn:
-    print(f"error: {message}", file=sys.stderr)
+    tell(f"error: {message}")
     sys.exit(2)

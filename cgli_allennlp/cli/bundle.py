@@ -4,21 +4,21 @@ from typing import Annotated
 
 import typer
 
+from cgli_allennlp.cli.guard import READS_MODEL, WRITES
 from cgli_allennlp.cli.training_options import Packages
 from cgli_allennlp.host.setup.installation import require_toolkit
-from cgli_allennlp.io.errors import InputError
+from cgli_allennlp.io.suffixes import check_suffix
 
 
 def bundle(
     archive: Annotated[
-        Path, typer.Argument(help="A model.tar.gz, or its run's folder, trained with adapters.")
+        Path, typer.Argument(help="A model.tar.gz, or its run's folder, trained with adapters."), READS_MODEL
     ],
-    output: Annotated[Path, typer.Option("--output", "-o", help="Where to write the small archive.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="Where to write the small archive."), WRITES],
     packages: Packages = None,
 ) -> None:
     """Shrink an archive to its adapters and heads, over its public base model."""
-    if output.resolve() == archive.resolve():
-        raise InputError(f"{output}: this would replace the full archive. Choose another --output.")
+    check_suffix(output, (".gz", ".tgz"))
     require_toolkit()
     from cgli_allennlp.experiments import bundling
     from cgli_allennlp.plugin.toolkit import toolkit

@@ -7,10 +7,14 @@ from typing import TYPE_CHECKING, Annotated, TextIO
 import typer
 
 from cgli_allennlp.cli.analysis_options import FlowModel, Kind, KindChoice, TripModel
-from cgli_allennlp.cli.output import protect_documents, writing
+from cgli_allennlp.cli.document_inputs import READS_DOCUMENTS, READS_LINTER_CONFIG
+from cgli_allennlp.cli.guard import WRITES
+from cgli_allennlp.cli.output import writing
 from cgli_allennlp.cli.training_options import Packages
 from cgli_allennlp.host.setup.installation import require_toolkit
 from cgli_allennlp.io.errors import InputError
+from cgli_allennlp.io.suffixes import check_suffix
+from cgli_allennlp.io.terminal import tell
 from cgli_allennlp.io.text_files import STANDARD_INPUT
 
 if TYPE_CHECKING:
@@ -30,12 +34,13 @@ def check(
             # An unreadable file is reported with the rest, and does not stop them.
             readable=False,
         ),
+        READS_DOCUMENTS,
     ] = None,
     output_format: Annotated[
         str | None,
         typer.Option("--format", help="text, json, sarif or github. By default, the output's suffix says."),
     ] = None,
-    output: Annotated[Path | None, typer.Option("--output", "-o", help="Write to this file.")] = None,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="Write to this file."), WRITES] = None,
     select: Annotated[
         list[str] | None, typer.Option(metavar="RULES", help="Run only these rules, separated by commas.")
     ] = None,
@@ -44,7 +49,9 @@ def check(
         bool, typer.Option("--list-rules", help="Print each rule with its severity here, and stop.")
     ] = False,
     config: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Use this in place of cgli.toml or pyproject.toml.")
+        Path | None,
+        typer.Option(metavar="FILE", help="Use this in place of cgli.toml or pyproject.toml."),
+        READS_LINTER_CONFIG,
     ] = None,
     procedures_only: Annotated[
         bool,
@@ -60,8 +67,7 @@ def check(
         raise InputError("there is nothing to check. Name a file or a folder, or pipe text in.")
     paths, stdout = files or [STANDARD_INPUT], sys.stdout
     require_toolkit()
-    protect_documents(output, paths)
-    with writing(output, [*paths, *filter(None, [config])]) as file:
+    with writing(output) as file:
         # Imported once the output is known to be writable, since this takes seconds.
         from cgli_allennlp.checks.selection import Selection
         from cgli_allennlp.linter.checking import Linter
@@ -74,6 +80,7 @@ def check(
             chosen = Selection.of(_split(select) if select else None, _split(ignore or []), {})
             writer, configs = choose_finding_writer(output_format, output), Configs(config)
             if list_rules:
+                check_suffix(output, (".txt",))
                 _write_rules(configs.current().selection.overridden(chosen), file)
                 return
             # A folder's listing leaves out the file that the real standard output is going to.
@@ -105,7 +112,7 @@ def _write_findings(
     """Returns the exit status."""
     from cgli_allennlp.checks.rule import registered_rules
     from cgli_allennlp.report.findings.outcomes import Tally
-    from cgli_allennlp.report.findings.writer import RuleSummary, printable
+    from cgli_allennlp.report.findings.writer import RuleSummary
 
     rules = [
         RuleSummary(one.name, one.severity, one.description, one.is_default) for one in registered_rules()
@@ -113,7 +120,7 @@ def _write_findings(
     tally = Tally()
     writer(rules).write(_outcomes(linter, targets, tally), file)
     for note in tally.notes():
-        print(printable(f"note: {note}"), file=sys.stderr)
+        tell(f"note: {note}")
     print(tally.summary(), file=file if writer.takes_summary else sys.stderr, flush=True)
     return tally.exit_status
 
@@ -123,7 +130,6 @@ def _outcomes(linter: "Linter", targets: list["Listed"], tally: "Tally") -> Iter
 
     from cgli_allennlp.linter.targets import Target
     from cgli_allennlp.report.findings.outcomes import Failed
-    from cgli_allennlp.report.findings.writer import printable
 
     outcomes = (
         one
@@ -140,5 +146,5 @@ def _outcomes(linter: "Linter", targets: list["Listed"], tally: "Tally") -> Iter
         # The bar is off the screen while the writer prints.
         with tqdm.external_write_mode(sys.stderr) if is_terminal else nullcontext():
             if isinstance(outcome, Failed):
-                print(printable(f"error: {outcome.error}"), file=sys.stderr)
+                tell(f"error: {outcome.error}")
             yield outcome

@@ -6,12 +6,13 @@ from typing import Annotated
 
 import typer
 
+from cgli_allennlp.cli.guard import READS
 from cgli_allennlp.cli.training_options import Folder, Overrides, Packages
 from cgli_allennlp.host.setup.installation import require_toolkit
 
 
 def cross_validate(
-    configs: Annotated[list[Path], typer.Argument(help="The others are tested against the first.")],
+    configs: Annotated[list[Path], typer.Argument(help="The others are tested against the first."), READS],
     folder: Folder,
     folds: Annotated[int, typer.Option(min=2, help="Split the training paragraphs into this many.")] = 5,
     overrides: Overrides = "",

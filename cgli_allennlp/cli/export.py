@@ -4,15 +4,19 @@ from typing import Annotated
 
 import typer
 
+from cgli_allennlp.cli.guard import READS_DATA, WRITES
 from cgli_allennlp.cli.output import writing
 from cgli_allennlp.cli.tasks import ExportedTask, Layout
 from cgli_allennlp.io.errors import InputError
+from cgli_allennlp.io.suffixes import check_suffix
 from cgli_allennlp.tasks import EXPORTS
 
 
 def export(
     task: Annotated[ExportedTask, typer.Argument(help="The task that the predictions are for.")],
-    predictions: Annotated[Path, typer.Argument(help="Predictions or labels, in any of the task's formats.")],
+    predictions: Annotated[
+        Path, typer.Argument(help="Predictions or labels, in any of the task's formats."), READS_DATA
+    ],
     layout: Annotated[
         Layout | None,
         typer.Option(
@@ -24,6 +28,7 @@ def export(
     output: Annotated[
         Path | None,
         typer.Option("--output", "-o", help="Write to this file. A spreadsheet is .csv, .tsv or .xlsx."),
+        WRITES,
     ] = None,
     names: Annotated[
         Path | None,
@@ -32,6 +37,7 @@ def export(
             help="The sentence-level gold's folder, or CLAIRE's data file: what the official scorer's "
             "names and numbers are taken from.",
         ),
+        READS_DATA,
     ] = None,
 ) -> None:
     """Write predictions for an official scorer, or as a spreadsheet to correct."""
@@ -44,6 +50,10 @@ def export(
         raise InputError(f"{output}: the format {chosen} is an official scorer's TSV. Name a .tsv file.")
     if suffix in (".xls", ".ods"):
         raise InputError(f"{output}: {suffix} files cannot be written. Name an .xlsx or a .csv file.")
+    if layout is None:
+        check_suffix(
+            output, (".tsv", ".txt", *((".csv", ".xlsx") if row.spreadsheets else ())), "give --format"
+        )
     if names and chosen not in row.takes_gold:
         raise InputError(f"--gold is not for the format {chosen}. Leave it out.")
     # Bytes, so that the file is the same whatever the terminal's encoding and line ends.
@@ -51,5 +61,5 @@ def export(
     if output is None:
         sys.stdout.buffer.write(data)
         return
-    with writing(output, [predictions, *filter(None, [names])]) as file:
+    with writing(output) as file:
         file.buffer.write(data)

@@ -1,11 +1,12 @@
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from cgli_allennlp.cli.guard import Fills
 from cgli_allennlp.io.atomic import replacing
 from cgli_allennlp.io.errors import InputError
+from cgli_allennlp.io.terminal import tell
 
 _FOLDERS = ("training_configs", "fixtures", "samples", "examples")
 _LEFT_OUT = {"archives", "outputs", "__pycache__", "runs"}
@@ -15,7 +16,7 @@ STARTER = _PACKAGE / "starter" if (_PACKAGE / "starter").is_dir() else _PACKAGE.
 
 
 def init(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="It is made if it is not there.")],
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="It is made if it is not there."), Fills()],
 ) -> None:
     """Write the training configs, tiny data sets, sample texts and example plugin into a folder of yours."""
     files = {
@@ -30,7 +31,8 @@ def init(
                 f"{target} differs from ours, so nothing was written. Move it, or use another folder."
             )
     for target, content in files.items():
-        with replacing(target) as partial:
-            partial.write_bytes(content)
-    print(f"Wrote {len(files)} files. Try `cgli analyze {folder / 'samples/traybake.md'}`.", file=sys.stderr)
+        if not target.exists():
+            with replacing(target) as partial:
+                partial.write_bytes(content)
+    tell(f"Wrote {len(files)} files. Try `cgli analyze {folder / 'samples/traybake.md'}`.")
     print(folder)

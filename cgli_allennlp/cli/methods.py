@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from cgli_allennlp.cli.guard import READS_DATA, READS_MODEL
 from cgli_allennlp.cli.training_options import Packages
 from cgli_allennlp.host.setup.installation import require_toolkit
 from cgli_allennlp.io.errors import InputError
@@ -12,7 +13,9 @@ _DEFAULT_MODEL, _PAPERS_MODEL = "openai-community/gpt2", "openai-community/opena
 
 
 def methods(
-    data: Annotated[str, typer.Argument(help="Gaps with references. It may end in #train, #dev or #test.")],
+    data: Annotated[
+        str, typer.Argument(help="Gaps with references. It may end in #train, #dev or #test."), READS_DATA
+    ],
     model: Annotated[
         str | None,
         typer.Option(
@@ -20,13 +23,13 @@ def methods(
         ),
     ] = None,
     fine_tuned: Annotated[
-        Path | None, typer.Option(help="An archive whose language model is fine-tuned.")
+        Path | None, typer.Option(help="An archive whose language model is fine-tuned."), READS_MODEL
     ] = None,
     archives: Annotated[
-        list[Path] | None, typer.Option("--archive", help="Add this model, as it is.")
+        list[Path] | None, typer.Option("--archive", help="Add this model, as it is."), READS_MODEL
     ] = None,
     documents: Annotated[
-        list[str] | None, typer.Option(help="Gaps for TF-IDF to count. By default, DATA.")
+        list[str] | None, typer.Option(help="Gaps for TF-IDF to count. By default, DATA."), READS_DATA
     ] = None,
     coreference: Annotated[str, typer.Option(metavar="JSON", help="Its settings, as in a config.")] = "{}",
     no_title: Annotated[bool, typer.Option("--no-title", help="Leave out each gap's title.")] = False,

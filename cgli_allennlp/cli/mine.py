@@ -8,11 +8,28 @@ from typing import Annotated
 
 import typer
 
+from cgli_allennlp.cli.guard import READS, Arguments, Reads, Writes
 from cgli_allennlp.cli.output import writing
 from cgli_allennlp.cli.training_options import Packages
 from cgli_allennlp.host.setup.installation import require_toolkit
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.selection import SPLITS
+from cgli_allennlp.io.suffixes import JSON_LINES, check_suffix
+from cgli_allennlp.io.terminal import printable_lines
+
+
+def _split_files(output: Path | None) -> dict[str, Path]:
+    """Returns each split's file, or nothing if the output is not a folder."""
+    if output and (output.is_dir() or not (output.suffix or output.exists())):
+        return {name: output / f"{name}.jsonl" for name in SPLITS}
+    return {}
+
+
+def _article_lists(arguments: Arguments) -> list[Path]:
+    from cgli_allennlp.implicit.splits import LISTS, lists_near
+
+    folder = lists_near(arguments["inputs"][0])
+    return [folder / name for name in LISTS.values()] if folder else []
 
 
 def mine(
@@ -21,13 +38,17 @@ def mine(
         typer.Argument(
             help="Revision histories (files, folders or tar), sentence pairs, or wikiHowToImprove's corpus."
         ),
+        READS,
     ],
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="A .jsonl file, or a folder for one file per split.")
+        Path | None,
+        typer.Option("--output", "-o", help="A .jsonl file, or a folder for one file per split."),
+        Writes(lambda path: _split_files(path).values() or [path]),
     ] = None,
     splits: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="Has dev_files.txt and test_files.txt, which list articles."),
+        Reads(implied=_article_lists),
     ] = None,
     coreference: Annotated[str, typer.Option(metavar="JSON", help="Its settings, as in a config.")] = "{}",
     workers: Annotated[
@@ -36,6 +57,9 @@ def mine(
     packages: Packages = None,
 ) -> None:
     """Mine the references that editors inserted, and print their statistics."""
+    by_split = _split_files(output)
+    if not by_split:
+        check_suffix(output, JSON_LINES)
     for path in inputs:
         if not path.exists():
             raise InputError(f"{path}: there is no such file. Check the path.")
@@ -56,10 +80,10 @@ def mine(
     data_set, failures = DataSet(ArticleSplits(splits or lists_near(inputs[0]))), 0
     counts: Counter[str] = Counter()
     with ExitStack() as stack:
-        if output and (output.is_dir() or not output.suffix):
-            files = {name: stack.enter_context(writing(output / f"{name}.jsonl", inputs)) for name in SPLITS}
+        if by_split:
+            files = {name: stack.enter_context(writing(path)) for name, path in by_split.items()}
         else:
-            files = dict.fromkeys(SPLITS, stack.enter_context(writing(output, inputs)))
+            files = dict.fromkeys(SPLITS, stack.enter_context(writing(output)))
         stack.enter_context(toolkit())
         settings, work = Settings(coreference, tuple(packages or ())), chain.from_iterable(map(tasks, inputs))
         # Unlike the standard library's count, joblib's respects a container's limit.
@@ -67,7 +91,7 @@ def mine(
             counts.update(harvest.counts)
             if harvest.error:
                 failures += 1
-                tqdm.write(f"error: {harvest.error}", sys.stderr)
+                tqdm.write(printable_lines(f"error: {harvest.error}"), sys.stderr)
             for record in map(data_set.add, harvest.mined):
                 counts["references"] += 1
                 print(json.dumps(record, ensure_ascii=False), file=files[record["split"]])

@@ -4,9 +4,11 @@ from typing import Annotated, Any
 
 import typer
 
+from cgli_allennlp.cli.guard import READS, READS_DATA, WRITES
 from cgli_allennlp.cli.output import writing
 from cgli_allennlp.cli.tasks import ScorerName
 from cgli_allennlp.io.errors import InputError
+from cgli_allennlp.io.suffixes import JSON_LINES, check_suffix
 from cgli_allennlp.tasks import TASKS
 
 
@@ -15,10 +17,15 @@ def score(
     predictions: Annotated[
         Path,
         typer.Argument(help="Any system's answers: JSON Lines, an official scorer's TSV or a spreadsheet."),
+        READS_DATA,
     ],
-    gold: Annotated[Path, typer.Argument(help="The labelled data, in any of the data set's formats.")],
+    gold: Annotated[
+        Path, typer.Argument(help="The labelled data, in any of the data set's formats."), READS_DATA
+    ],
     sentence_level: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="ProPara: the crowd's answers, to add Cat-1, 2 and 3.")
+        Path | None,
+        typer.Option(metavar="DIR", help="ProPara: the crowd's answers, to add Cat-1, 2 and 3."),
+        READS,
     ] = None,
     single_story: Annotated[
         bool, typer.Option("--single-story", help="TRIP: add how well each story is judged alone.")
@@ -32,18 +39,23 @@ def score(
     ] = False,
     interval: Annotated[bool, typer.Option("--interval", help="Add 95% bootstrap intervals.")] = False,
     compare: Annotated[
-        Path | None, typer.Option(metavar="OTHER", help="Compare with these predictions, by a paired test.")
+        Path | None,
+        typer.Option(metavar="OTHER", help="Compare with these predictions, by a paired test."),
+        READS_DATA,
     ] = None,
     per_item: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Write each item's scores: .csv, .tsv, .xlsx, or else JSON Lines."),
+        typer.Option(metavar="FILE", help="Write each item's scores: .csv, .tsv, .xlsx, or .jsonl."),
+        WRITES,
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one flat JSON object.")] = False,
 ) -> None:
     """Score predictions with the official metrics."""
     from cgli_allennlp.experiments.grading import grade_files, item_rows
     from cgli_allennlp.io.grader import Rules
+    from cgli_allennlp.io.spreadsheets import SUFFIXES
 
+    check_suffix(per_item, (*SUFFIXES, *JSON_LINES))
     row = next(row for row in TASKS.values() if task in row.scorers)
     given = {"sentence_level": sentence_level, "single_story": single_story}
     options = {name: value for name, value in given.items() if value}
@@ -60,7 +72,7 @@ def score(
         figures |= uncertainty.intervals(grader, pairs, scores) if interval else {}
         figures |= uncertainty.comparison(grader, pairs, others[0], scores) if compare else {}
     if per_item:
-        _write_items(item_rows(grader, files), per_item, [*paths, gold])
+        _write_items(item_rows(grader, files), per_item)
     if as_json:
         for file, suffix in zip(files if subset or count_wrong else (), ("", "_other"), strict=False):
             figures |= {name + suffix: count for name, count in file.counts.items()}
@@ -78,10 +90,10 @@ def score(
         Console().print(flat_table(scores))
 
 
-def _write_items(rows: list[dict[str, Any]], path: Path, inputs: list[Path]) -> None:
+def _write_items(rows: list[dict[str, Any]], path: Path) -> None:
     from cgli_allennlp.io.spreadsheets import SUFFIXES, spreadsheet_bytes
 
-    with writing(path, inputs) as file:
+    with writing(path) as file:
         if path.suffix.lower() in SUFFIXES:
             columns = list(dict.fromkeys(name for row in rows for name in row))
             table = [columns, *([row.get(name, "") for name in columns] for row in rows)]

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
+from cgli_allennlp.cli.guard import READS, READS_DATA
 from cgli_allennlp.cli.training_options import Folder, Overrides, Packages
 from cgli_allennlp.host.setup.installation import require_toolkit
 from cgli_allennlp.text.spelling import upper_first
@@ -13,10 +14,12 @@ _HEADINGS = {"precision": "P", "recall": "R", "f1": "F1"}
 
 
 def seeds(
-    configs: Annotated[list[Path], typer.Argument(help="The others are tested against the first.")],
+    configs: Annotated[list[Path], typer.Argument(help="The others are tested against the first."), READS],
     folder: Folder,
     count: Annotated[int, typer.Option("--seeds", min=1, help="Run seeds 1 to this.")] = 5,
-    test: Annotated[Path | None, typer.Option(help="Score this split too, once for each run.")] = None,
+    test: Annotated[
+        Path | None, typer.Option(help="Score this split too, once for each run."), READS_DATA
+    ] = None,
     overrides: Overrides = "",
     packages: Packages = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object per row.")] = False,

@@ -3,18 +3,24 @@ from typing import Annotated
 
 import typer
 
+from cgli_allennlp.cli.guard import READS, READS_DATA
 from cgli_allennlp.cli.training_options import Folder, Overrides, Packages
 from cgli_allennlp.host.setup.installation import require_toolkit
 
 
 def self_train(
-    config: Annotated[Path, typer.Argument(help="Trains the first model, on its gold data alone.")],
-    unlabelled: Annotated[Path, typer.Argument(help="Paragraphs with entities. Any states are ignored.")],
+    config: Annotated[Path, typer.Argument(help="Trains the first model, on its gold data alone."), READS],
+    unlabelled: Annotated[
+        Path, typer.Argument(help="Paragraphs with entities. Any states are ignored."), READS_DATA
+    ],
     folder: Folder,
-    student: Annotated[Path | None, typer.Option(help="The second model's config, if it differs.")] = None,
+    student: Annotated[
+        Path | None, typer.Option(help="The second model's config, if it differs."), READS
+    ] = None,
     held_out: Annotated[
         list[Path] | None,
         typer.Option(help="Text to keep out of training, besides what the configs hold out."),
+        READS_DATA,
     ] = None,
     overrides: Overrides = "",
     packages: Packages = None,

@@ -1,28 +1,29 @@
 """Writes a file atomically."""
 
+import errno
 import os
 import shutil
 import signal
+import stat
 import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from cgli_allennlp.io.errors import InputError
+
 PARTIAL_FILES = ".*.partial"
 # Windows has no SIGHUP.
 _STOP_SIGNALS = [one for one in signal.Signals if one.name in ("SIGHUP", "SIGTERM")]
+_WRITE_BITS = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yields a temporary path to write to, which atomically replaces `path` if the block succeeds."""
-    # A pipe or a device, such as /dev/stdout, must be written to and never replaced.
-    if (
-        (path.exists() and not path.is_file())
-        or path.absolute().is_relative_to("/dev/fd")
-        or path == Path("/dev/stdout")
-    ):
+    check_writable(path)
+    if _is_stream(path):
         yield path
         return
     path = path.resolve()
@@ -40,6 +41,39 @@ def replacing(path: Path) -> Iterator[Path]:
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)
+
+
+def check_writable(path: Path) -> None:
+    """Refuses what a shell could not write to. A rename alone would replace even a read-only file."""
+    try:
+        mode = path.stat().st_mode
+    except OSError as error:
+        if error.errno != errno.ENOENT:
+            raise InputError(f"{path}: {error.strerror}. Check the path.") from None
+    else:
+        if stat.S_ISDIR(mode):
+            raise InputError(f"{path}: this is a folder. Name a file to write.")
+        # The superuser has access to any file, so its mode is asked too.
+        if not os.access(path, os.W_OK) or (stat.S_ISREG(mode) and not mode & _WRITE_BITS):
+            raise InputError(f"{path}: this file is read-only. Choose another output, or make it writable.")
+    if not _is_stream(path):
+        folder = next(filter(Path.exists, path.resolve().parents))
+        if not os.access(folder, os.W_OK):
+            raise InputError(f"{path}: the folder {folder} is read-only. Choose another output.")
+
+
+def is_replaced(path: Path) -> bool:
+    """Says whether writing to `path` would replace a file."""
+    return path.is_file() and not _is_stream(path)
+
+
+def _is_stream(path: Path) -> bool:
+    """A pipe or a device, such as /dev/stdout, must be written to and never replaced."""
+    return (
+        (path.exists() and not path.is_file())
+        or path.absolute().is_relative_to("/dev/fd")
+        or path in (Path("/dev/stdout"), Path("/dev/stderr"))
+    )
 
 
 @contextmanager

@@ -4,18 +4,29 @@ import hashlib
 import logging
 import shutil
 import tomllib
+from collections.abc import Generator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
 
+import pooch
 import requests
+from tqdm import tqdm
 
 from cgli_allennlp.io.atomic import replacing
 from cgli_allennlp.io.errors import InputError
 
 logger = logging.getLogger(__name__)
 
-_TIMEOUT_SECONDS = 60
+# The flow data is 1,600 small files, whose time goes in waiting for each answer.
+_DOWNLOADS_AT_ONCE = 8
+# pooch waits a second longer before each.
+_RETRIES = 4
+_PASSING_STATUSES = (408, 429, 500, 502, 503, 504)
+_TIMEOUT_SECONDS = 30
 _CHUNK_BYTES = 1 << 20
 
 
@@ -32,6 +43,17 @@ class DataFile:
     is_optional: bool = False
     # What `git hash-object` prints for it.
     git_blob: str | None = None
+
+
+class _Arrival(NamedTuple):
+    file: DataFile
+    path: Path
+    # What a message calls the place that it came from.
+    origin: str
+
+
+class _LastingError(Exception):
+    """Wraps a failure that asking again would not mend, so that pooch does not retry it."""
 
 
 def catalogue() -> dict[str, list[DataFile]]:
@@ -55,48 +77,73 @@ def catalogue() -> dict[str, list[DataFile]]:
     }
 
 
-def fetch(file: DataFile, folder: Path, server: str, copy: Path | None = None) -> None:
-    """Puts the file under `folder`, unless it is there already. A file that differs is never replaced."""
-    target = folder / file.name
-    if copy and file.is_optional and not target.exists() and not _find_copy(copy, file):
-        logger.warning("%s has no %s. Run this without --from to download it.", copy, file.name)
-        return
-    if file.sha256 is None and file.git_blob is None:
-        logger.warning(
-            "No checksum is known for %s, so only its source is pinned: %s", file.name, file.source
-        )
-    if target.exists():
-        _check(target, file, f"{target} has been changed. Move it away and run this again.")
-        return
-    with replacing(target) as partial:
-        if copy is None:
-            origin = f"{server.rstrip('/')}/{file.source}"
-            _download(origin, partial)
-        elif found := _find_copy(copy, file):
-            origin = str(found)
-            shutil.copyfile(origin, partial)
+def fetch(files: Sequence[DataFile], folder: Path, server: str, copy: Path | None = None) -> None:
+    """Puts the files under `folder`, unless they are there already. A file that differs is never replaced."""
+    missing = []
+    for file in files:
+        target = folder / file.name
+        if file.sha256 is None and file.git_blob is None:
+            logger.warning(
+                "No checksum is known for %s, so only its source is pinned: %s", file.name, file.source
+            )
+        if target.exists():
+            _check(target, file, f"{target} has been changed. Move it away and run this again.")
+        else:
+            missing.append(file)
+    with closing(_copies(missing, copy) if copy else _downloads(missing, server)) as arrivals:
+        for file, path, origin in tqdm(arrivals, "fetching", len(missing), unit=" files"):
+            _check(path, file, f"{origin} is not the pinned file. Try again, or use another copy.")
+            with replacing(folder / file.name) as partial:
+                shutil.copyfile(path, partial)
+
+
+def _copies(files: Sequence[DataFile], copy: Path) -> Generator[_Arrival, None, None]:
+    for file in files:
+        # The copy may be a whole data folder, or this data set's own.
+        if found := next(filter(Path.is_file, (copy / file.name, copy / file.name.partition("/")[2])), None):
+            yield _Arrival(file, found, str(found))
+        elif file.is_optional:
+            logger.warning("%s has no %s. Run this without --from to download it.", copy, file.name)
         else:
             raise InputError(
                 f"{copy} has no {file.name}. Name a full copy, or leave out --from to download it."
             )
-        _check(partial, file, f"{origin} is not the pinned file. Try again, or use another copy.")
 
 
-def _find_copy(copy: Path, file: DataFile) -> Path | None:
-    # The copy may be a whole data folder, or this data set's own.
-    return next(filter(Path.is_file, (copy / file.name, copy / file.name.partition("/")[2])), None)
+def _downloads(files: Sequence[DataFile], server: str) -> Generator[_Arrival, None, None]:
+    urls = {file.name: f"{server.rstrip('/')}/{file.source}" for file in files}
+    pooch.get_logger().setLevel(logging.WARNING)
+    # Unlike an executor, this pool does not wait for its threads. So Ctrl-C ends the command at once, and
+    # what they were writing goes with the temporary folder.
+    with TemporaryDirectory(ignore_cleanup_errors=True) as staging, ThreadPool(_DOWNLOADS_AT_ONCE) as pool:
+        # pooch knows no git blob id and sees no copy, so `_check` has the checksums of them all.
+        source = pooch.Pooch(staging, "", dict.fromkeys(urls), urls, retry_if_failed=_RETRIES)
+
+        def download(file: DataFile) -> _Arrival:
+            try:
+                return _Arrival(file, Path(source.fetch(file.name, downloader=_request)), urls[file.name])
+            except (requests.RequestException, _LastingError) as error:
+                cause = error.args[0] if isinstance(error, _LastingError) else error
+                reason = (
+                    type(cause).__name__ if cause.response is None else f"HTTP {cause.response.status_code}"
+                )
+                raise InputError(
+                    f"{urls[file.name]} could not be downloaded ({reason}). "
+                    "Check your connection, or import a copy with --from."
+                ) from None
+
+        yield from pool.imap_unordered(download, files)
 
 
-def _download(url: str, path: Path) -> None:
+def _request(url: str, path: str, source: pooch.Pooch) -> None:
     try:
-        with requests.get(url, stream=True, timeout=_TIMEOUT_SECONDS) as response, path.open("wb") as output:
-            response.raise_for_status()
-            output.writelines(response.iter_content(_CHUNK_BYTES))
+        pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS, chunk_size=_CHUNK_BYTES)(url, path, source)
     except requests.RequestException as error:
-        cause = type(error).__name__ if error.response is None else f"HTTP {error.response.status_code}"
-        raise InputError(
-            f"{url} could not be downloaded ({cause}). Check your connection, or import a copy with --from."
-        ) from None
+        is_refused = error.response is not None and error.response.status_code not in _PASSING_STATUSES
+        # A malformed address is a ValueError.
+        if is_refused or isinstance(error, ValueError):
+            raise _LastingError(error) from None
+        raise
 
 
 def _check(path: Path, file: DataFile, advice: str) -> None:

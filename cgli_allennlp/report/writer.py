@@ -9,6 +9,7 @@ from typing import TextIO
 from cgli_allennlp.analysis.result import Analysis
 from cgli_allennlp.documents.document import Failure
 from cgli_allennlp.io.errors import InputError
+from cgli_allennlp.io.suffixes import check_suffix
 from cgli_allennlp.report import writers
 
 _DEFAULT = "table"
@@ -48,6 +49,9 @@ def choose_writer(name: str | None, output: Path | None) -> Writer:
     """Returns the writer with this name, or else the one for the output's suffix."""
     for module in iter_modules(writers.__path__):
         import_module(f"{writers.__name__}.{module.name}")
+    if not name:
+        known = [suffix for writer in _WRITERS.values() for suffix in writer.suffixes]
+        check_suffix(output, {".txt", *known}, "give --format")
     suffix = output.suffix.lower() if output else ""
     name = name or next((name for name, writer in _WRITERS.items() if suffix in writer.suffixes), _DEFAULT)
     if name not in _WRITERS:

@@ -191,6 +191,8 @@ TESTED_ELSEWHERE = {
     "exact_recovery",
     "plain_errors",
     "tolerant_prediction",
+    "guarded_prediction",
+    "guarded_evaluation",
     "installed_spacy_model",
     "bias_before_layer_norm",
     "bundled_models_variable",

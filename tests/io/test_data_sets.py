@@ -34,8 +34,8 @@ def serve(tmp_path):
 
 
 def test_a_file_is_downloaded_once(serve, tmp_path):
-    fetch(FILE, tmp_path, serve({FILE.source: CONTENT}))
-    fetch(FILE, tmp_path, serve({FILE.source: b"not asked for"}))
+    fetch([FILE], tmp_path, serve({FILE.source: CONTENT}))
+    fetch([FILE], tmp_path, serve({FILE.source: b"not asked for"}))
     assert (tmp_path / FILE.name).read_bytes() == CONTENT
 
 
@@ -44,20 +44,20 @@ def test_a_file_is_downloaded_once(serve, tmp_path):
 )
 def test_a_bad_download_leaves_nothing(files, message, serve, tmp_path):
     with pytest.raises(InputError, match=message):
-        fetch(FILE, tmp_path, serve(files))
-    assert not list((tmp_path / "toy").iterdir())
+        fetch([FILE], tmp_path, serve(files))
+    assert not (tmp_path / "toy").exists()
 
 
 def test_a_file_that_the_user_changed_is_kept(serve, tmp_path):
     (tmp_path / "toy").mkdir()
     (tmp_path / FILE.name).write_text("my edits")
     with pytest.raises(InputError, match="has been changed"):
-        fetch(FILE, tmp_path, serve({FILE.source: CONTENT}))
+        fetch([FILE], tmp_path, serve({FILE.source: CONTENT}))
     assert (tmp_path / FILE.name).read_text() == "my edits"
 
 
 def test_a_file_without_a_checksum_warns(serve, tmp_path, caplog):
-    fetch(DataFile(FILE.name, FILE.source, None), tmp_path, serve({FILE.source: CONTENT}))
+    fetch([DataFile(FILE.name, FILE.source, None)], tmp_path, serve({FILE.source: CONTENT}))
     assert "No checksum is known" in caplog.text and "abc123" in caplog.text
     assert (tmp_path / FILE.name).read_bytes() == CONTENT
 
@@ -66,8 +66,8 @@ def test_a_git_blob_id_pins_a_file(serve, tmp_path, caplog):
     # From `git hash-object`.
     file = DataFile(FILE.name, FILE.source, None, git_blob="9a8413388c9cab2700dcebf95fed7a9508c6a08b")
     with pytest.raises(InputError, match=r"not the pinned file.*git blob id"):
-        fetch(file, tmp_path, serve({FILE.source: b"other"}))
-    fetch(file, tmp_path, serve({FILE.source: CONTENT}))
+        fetch([file], tmp_path, serve({FILE.source: b"other"}))
+    fetch([file], tmp_path, serve({FILE.source: CONTENT}))
     assert (tmp_path / FILE.name).read_bytes() == CONTENT and "No checksum" not in caplog.text
 
 

@@ -1,16 +1,24 @@
-"""The patch that gives `allennlp predict` our commands' habits, for our own predictors."""
+"""Patches that give `allennlp predict` and `allennlp evaluate` our commands' habits."""
 
+import json
 import sys
+from argparse import Namespace
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager, suppress
+from functools import wraps
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from cgli_allennlp.host.registry import patch
-from cgli_allennlp.io.atomic import replacing
+from cgli_allennlp.io.atomic import is_replaced, replacing
 from cgli_allennlp.io.errors import InputError
+from cgli_allennlp.io.overwriting import data_files, guard_outputs, model_files
+from cgli_allennlp.io.suffixes import JSON_LINES, check_suffix
+from cgli_allennlp.io.terminal import tell
 
 _FILE_BATCH_SIZE = 32
+_JSON_WRITERS = ("allennlp.", "cgli_allennlp.")
 
 
 @patch("allennlp.commands.predict")
@@ -34,11 +42,11 @@ def tolerant_prediction(module: Any) -> Iterator[None]:
             if not self._is_ours:
                 super().run()
                 return
-            if self._target and Path(self._target).resolve() == Path(self._input_file).resolve():
-                raise InputError(
-                    f"{self._target}: this would replace the input. Choose another --output-file."
-                )
-            failures = 0
+            # A subclass of our predictor may write another format.
+            if self._target and self._predictor.dump_line.__module__.startswith(_JSON_WRITERS):
+                with _refusing():
+                    check_suffix(Path(self._target), JSON_LINES)
+            failures = successes = 0
             with ExitStack() as stack:
                 if self._target:
                     partial = stack.enter_context(replacing(Path(self._target)))
@@ -46,8 +54,12 @@ def tolerant_prediction(module: Any) -> Iterator[None]:
                 for index, (source, output) in enumerate(self._outputs()):
                     if "error" in output:
                         failures += 1
-                        print(f"error: {output['error']}", file=sys.stderr)
+                        tell(f"error: {output['error']}")
+                    else:
+                        successes += 1
                     self._maybe_print_to_console_and_file(index, self._predictor.dump_line(output), source)
+                if failures and not successes and self._target and is_replaced(Path(self._target)):
+                    raise InputError(f"no input could be predicted, so {self._target} is left as it was.")
             if failures:
                 raise InputError(
                     f"{failures} of the inputs failed, and the others are predicted. Mend those above."
@@ -69,3 +81,60 @@ def tolerant_prediction(module: Any) -> Iterator[None]:
 
     module._PredictManager = PredictManager
     module.Predict.add_subparser = add_subparser_with_open_batch_size
+
+
+@patch("allennlp.commands.predict")
+def guarded_prediction(module: Any) -> Iterator[None]:
+    """Refuses an output that would replace the input or the model, before the model is loaded."""
+    yield
+    predict = module._predict
+
+    @wraps(predict)
+    def guarded_predict(args: Namespace) -> None:
+        _guard([args.output_file] if args.output_file else [], [args.input_file], args)
+        predict(args)
+
+    module._predict = guarded_predict
+
+
+@patch("allennlp.commands.evaluate")
+def guarded_evaluation(module: Any) -> Iterator[None]:
+    """Refuses an output that would replace the data, the model or another output."""
+    yield
+    evaluate = module.evaluate_from_args
+
+    @wraps(evaluate)
+    def guarded_evaluate(args: Namespace) -> Any:
+        sources = args.input_file.split(",")
+        with suppress(json.JSONDecodeError):
+            sources = [one for one in json.loads(f"[{args.input_file}]") if isinstance(one, str)]
+        outputs = []
+        for names, kind, suffix in (
+            (args.output_file, "METRICS", ".outputs"),
+            (args.predictions_output_file, "PREDS", ".preds"),
+        ):
+            if names and args.auto_names in (kind, "ALL"):
+                outputs += [str(one.parent / (one.stem + suffix)) for one in map(Path, sources)]
+            elif names:
+                outputs += names.split(",")
+        _guard(outputs, [args.input_file, *sources], args)
+        return evaluate(args)
+
+    module.evaluate_from_args = guarded_evaluate
+
+
+def _guard(outputs: list[str], sources: list[str], args: Namespace) -> None:
+    models = filter(None, (args.archive_file, args.weights_file))
+    inputs = chain(*map(data_files, map(Path, sources)), *map(model_files, map(Path, models)))
+    with _refusing():
+        guard_outputs(map(Path, outputs), inputs)
+
+
+@contextmanager
+def _refusing() -> Iterator[None]:
+    """Exits 2, as for any other bad argument. Exit 1 would say that some inputs were predicted."""
+    try:
+        yield
+    except InputError as error:
+        tell(f"error: {error}")
+        sys.exit(2)

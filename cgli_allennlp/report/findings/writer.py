@@ -1,19 +1,18 @@
 """The base of the formats of findings, their table, and what they share."""
 
 import os
-import re
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
 from cgli_allennlp.analysis.finding import Severity
 from cgli_allennlp.io.errors import InputError
+from cgli_allennlp.io.suffixes import check_suffix
+from cgli_allennlp.io.terminal import printable as printable
 from cgli_allennlp.report.findings.outcomes import Outcome
 
 _DEFAULT = "text"
 _WRITERS: dict[str, type["FindingWriter"]] = {}
-# Control characters, line separators, and the marks that make a terminal reorder what follows them.
-_UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 class RuleSummary(NamedTuple):
@@ -59,16 +58,14 @@ class FindingWriter:
 
 def choose_finding_writer(name: str | None, output: Path | None) -> type[FindingWriter]:
     """Returns the writer with this name, or else the one for the output's suffix."""
+    if not name:
+        known = [suffix for writer in _WRITERS.values() for suffix in writer.suffixes]
+        check_suffix(output, {".txt", *known}, "give --format")
     suffix = output.suffix.lower() if output else ""
     name = name or next((name for name, writer in _WRITERS.items() if suffix in writer.suffixes), _DEFAULT)
     if name not in _WRITERS:
         raise InputError(f'there is no output format "{name}". Choose from: {", ".join(sorted(_WRITERS))}.')
     return _WRITERS[name]
-
-
-def printable(text: str) -> str:
-    """Puts a space for each character that would act on a terminal, so that columns stay as they were."""
-    return _UNSAFE.sub(" ", text)
 
 
 def from_current_folder(file: str) -> Path:
