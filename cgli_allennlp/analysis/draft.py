@@ -69,4 +69,5 @@ class Draft:
             parts=document.steps,
             file=document.file,
             line=document.line,
+            unread=document.unread,
         )

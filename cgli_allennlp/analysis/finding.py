@@ -7,6 +7,8 @@ from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.json_lines import JsonObject
 from cgli_allennlp.io.records import object_list, optional_number, optional_string, whole_number
 
+NOT_CHECKED = "not-checked"
+
 
 class Severity(StrEnum):
     """Says how serious a finding is. An error or a warning makes `cgli check` exit with status 1."""
@@ -39,6 +41,7 @@ class Finding:
     related : The other places that have a part in it, such as the step that discarded a thing.
     source_start : The `start` of its sentence's or supply's source. It tells places apart in JSON Lines,
         where all of a document's findings share one line.
+    end : The place just after the words that it is about, if that is known.
     """
 
     file: str
@@ -50,6 +53,7 @@ class Finding:
     confidence: float | None = None
     related: tuple[Position, ...] = ()
     source_start: int | None = field(default=None, compare=False)
+    end: Position | None = None
 
     def to_json(self) -> JsonObject:
         """Returns the finding as it stands in an analysis's JSON."""
@@ -72,6 +76,7 @@ class Finding:
             optional_number(record, "confidence"),
             tuple(map(_position, object_list(record, "related"))),
             None if start is None else whole_number(start, '"source_start"', range(10**9)),
+            _position(record["end"]) if isinstance(record.get("end"), dict) else None,
         )
 
 

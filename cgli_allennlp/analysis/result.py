@@ -6,9 +6,9 @@ from functools import cached_property
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
-from cgli_allennlp.analysis.finding import Finding
+from cgli_allennlp.analysis.finding import NOT_CHECKED, Finding
 from cgli_allennlp.analysis.sections import writers_numbering
-from cgli_allennlp.documents.document import Kind, Part, Source
+from cgli_allennlp.documents.document import Kind, Part, Source, Unread
 from cgli_allennlp.flow.formats import json_records as flow_records
 from cgli_allennlp.flow.replay import Replay
 from cgli_allennlp.flow.tracks import supply_tracks
@@ -71,6 +71,7 @@ class Analysis:
     parts : The steps as they were read, which know where each of their characters stands in the file.
     file : The name of the document's file, if it came from one.
     line : The document's line in that file, if the file holds many.
+    unread : What was left unread or may be misread, which the rule `not-checked` reports.
     """
 
     paragraph: Paragraph
@@ -84,6 +85,7 @@ class Analysis:
     parts: tuple[Part, ...] = field(default=(), compare=False, repr=False)
     file: str = field(default="", compare=False)
     line: int | None = field(default=None, compare=False)
+    unread: tuple[Unread, ...] = field(default=(), compare=False)
 
     @property
     def id(self) -> Identifier:
@@ -128,10 +130,17 @@ class Analysis:
         """Returns the graph's things, and what each of its actions did to them."""
         return Replay.of(self.flow) if self.flow else None
 
-    def source_at(self, sentence: int, offset: int) -> Source:
-        """Returns the source of a `sentence`, with the line and column of its character at `offset`."""
-        line, column = self.parts[sentence].position(offset) if self.parts else (0, 0)
-        return self.sources[sentence].at(line, column) if line else self.sources[sentence]
+    def source_at(self, sentence: int, offset: int, end: int | None = None) -> Source:
+        """Returns the source of a `sentence`, pointing at its characters from `offset` to `end`."""
+        source = self.sources[sentence]
+        if not self.parts:
+            return source
+        line, column = self.parts[sentence].position(offset)
+        source = replace(source, line=line, column=column)
+        if end is None or end <= offset:
+            return source
+        end_line, last_column = self.parts[sentence].position(end - 1)
+        return replace(source, end_line=end_line, end_column=last_column + 1)
 
     def explain(self, conflict: Contradiction) -> str:
         """Returns a phrase that says why the sentences of `conflict`, one of `conflicts`, clash."""
@@ -147,7 +156,7 @@ class Analysis:
             | graph
             | {
                 **({"kind": self.kind.value} if self.kind else {}),
-                "sources": [source.to_json() for source in self.sources],
+                "sources": list(map(asdict, self.sources)),
                 "implicit_references": list(map(found_gap_json, self.implicit_references)),
                 "conflicts": [
                     {
@@ -159,7 +168,7 @@ class Analysis:
                     for conflict in self.conflicts
                 ],
                 "notes": [
-                    {"kind": note.kind, "text": note.text, **note.source.to_json()} for note in self.notes
+                    {"kind": note.kind, "text": note.text, **asdict(note.source)} for note in self.notes
                 ],
                 "findings": [finding.to_json() for finding in self.findings],
             }
@@ -201,6 +210,7 @@ class Analysis:
         A text with no entity has one row for each sentence.
         """
         rows = []
+        not_checked = " ".join(one.message for one in self.findings if one.rule == NOT_CHECKED)
         for step, sentence in enumerate(self.sentences):
             about_step = {
                 "document": self.id,
@@ -216,6 +226,7 @@ class Analysis:
                 "conflict": "; ".join(
                     self.explain(one) for one in self.conflicts if one.sentences[1] == step
                 ),
+                "not_checked": not_checked,
             }
             changes: list[dict[str, Any]] = [
                 {"entity": entity.name, **asdict(entity.changes[step]), "confidence": entity.confidence[step]}
@@ -250,4 +261,6 @@ def _source(record: JsonObject) -> Source:
     record = {"column": 1, "section": 0} | record
     keys = ("line", "start", "end", "column", "section")
     numbers = {key: whole_number(record.get(key), f'"{key}"', range(10**9)) for key in keys}
+    ends = {key: record[key] for key in ("end_line", "end_column") if record.get(key) is not None}
+    numbers |= {key: whole_number(value, f'"{key}"', range(10**9)) for key, value in ends.items()}
     return Source(label=optional_string(record, "label") or None, **numbers)

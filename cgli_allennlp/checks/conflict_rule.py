@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from cgli_allennlp.analysis.finding import Finding, Severity
-from cgli_allennlp.analysis.result import Analysis
+from cgli_allennlp.analysis.result import Analysis, DocumentKind
 from cgli_allennlp.checks.rule import Rule
 from cgli_allennlp.documents.document import Source
 from cgli_allennlp.flow.names import head
@@ -15,6 +15,7 @@ class ConflictRule(Rule):
     """Reports the conflicts whose reason it covers at their later step, with the earlier one as related."""
 
     severity = Severity.ERROR
+    kinds = (DocumentKind.INSTRUCTIONS, DocumentKind.STORY)
 
     def covers(self, reason: Reason) -> bool:
         """Says whether this rule reports the conflicts that have this `reason`."""
@@ -35,8 +36,6 @@ def _where_named(analysis: Analysis, name: str, sentence: int) -> Source:
         one.span for one in (analysis.flow and analysis.flow.mentions) or () if one.span.sentence == sentence
     )
     named = (
-        span.start
-        for span in spans
-        if head(analysis.sentences[sentence][span.start : span.end]) == head(name)
+        span[1:] for span in spans if head(analysis.sentences[sentence][span.start : span.end]) == head(name)
     )
-    return analysis.source_at(sentence, next(named, 0))
+    return analysis.source_at(sentence, *next(named, (0,)))

@@ -1,12 +1,13 @@
 """The base of the rules."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
 from inspect import cleandoc
 
 from allennlp.common import Registrable
 
-from cgli_allennlp.analysis.finding import Finding, Position, Severity
-from cgli_allennlp.analysis.result import Analysis
+from cgli_allennlp.analysis.finding import NOT_CHECKED, Finding, Position, Severity
+from cgli_allennlp.analysis.result import Analysis, DocumentKind
 from cgli_allennlp.documents.document import Source
 
 
@@ -20,6 +21,8 @@ class Rule(Registrable):
     severity = Severity.WARNING
     # A rule that is wrong too often runs only where a user selects it, or gives it a severity.
     is_default = True
+    # The kinds of document that it can check.
+    kinds: Collection[DocumentKind] = tuple(DocumentKind)
 
     @property
     def name(self) -> str:
@@ -58,7 +61,12 @@ class Rule(Registrable):
             confidence,
             others,
             source.start,
+            Position(source.end_line, source.end_column) if source.end_line and source.end_column else None,
         )
+
+    def not_checked(self, source: Source, message: str) -> Finding:
+        """Returns the finding that says that this rule could not do its work, at the cause."""
+        return replace(self.finding(source, message), rule=NOT_CHECKED, severity=Severity.SUGGESTION)
 
 
 def registered_rules() -> list[Rule]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
-from cgli_allennlp.analysis.finding import Severity
+from cgli_allennlp.analysis.finding import NOT_CHECKED, Severity
 from cgli_allennlp.checks.rule import Rule, registered_rules
 from cgli_allennlp.io.errors import InputError
 
@@ -52,7 +52,11 @@ class Selection:
 
     def _includes(self, rule: Rule) -> bool:
         is_on = rule.is_default or rule.name in self.severities
-        return (is_on if self.select is None else rule.name in self.select) and rule.name not in self.ignore
+        # Whatever is selected, a clean result must mean that it was checked.
+        is_selected = (
+            is_on if self.select is None else bool(self.select) and rule.name in {*self.select, NOT_CHECKED}
+        )
+        return is_selected and rule.name not in self.ignore
 
 
 def rule_name(name: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from cgli_allennlp.analysis.finding import Finding, Severity
-from cgli_allennlp.analysis.result import Analysis
+from cgli_allennlp.analysis.result import Analysis, DocumentKind
 from cgli_allennlp.checks.rule import Rule
 from cgli_allennlp.flow import names
 from cgli_allennlp.flow.replay import Replay
@@ -23,6 +23,7 @@ class UnlistedSupply(Rule):
     """Reports each material that a step brings in, and that the list of supplies lacks."""
 
     severity = Severity.WARNING
+    kinds = (DocumentKind.INSTRUCTIONS,)
     least_confidence = 0.25
 
     def check(self, analysis: Analysis) -> Iterator[Finding]:
@@ -37,11 +38,18 @@ class UnlistedSupply(Rule):
                 if replay.instructions.section(one.span) == section
             ]
             # A list that lacks this much, such as a list of tools, was never meant to be whole.
-            for mention in missing if len(missing) <= max(len(lines) / 2, 1) else ():
+            if len(missing) > max(len(lines) / 2, 1):
+                named = ", ".join(f'"{replay.instructions.text(one.span)}"' for one in missing)
+                message = (
+                    f"The list of supplies seems not to be meant as a whole one, since it lacks {named}."
+                )
+                yield self.not_checked(analysis.source_at(*missing[0].span), message)
+                continue
+            for mention in missing:
                 message = (
                     f'"{replay.instructions.text(mention.span)}" is used, but is not in the list of supplies.'
                 )
-                yield self.finding(analysis.source_at(*mention.span[:2]), message, mention.confidence)
+                yield self.finding(analysis.source_at(*mention.span), message, mention.confidence)
 
     def _missing(self, replay: Replay, lines: list[str]) -> list[Mention]:
         """Returns the first mention of each missing thing."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from cgli_allennlp.analysis.finding import Finding, Severity
-from cgli_allennlp.analysis.result import Analysis
+from cgli_allennlp.analysis.result import Analysis, DocumentKind
 from cgli_allennlp.checks.rule import Rule
 from cgli_allennlp.flow import names
 from cgli_allennlp.flow.describing import result_name
@@ -20,6 +20,7 @@ class UnusedResult(Rule):
     """Reports each mixture that is prepared, and then never used, served or discarded."""
 
     severity = Severity.WARNING
+    kinds = (DocumentKind.INSTRUCTIONS,)
     # Below this, a left-over result is nearly always a link that the model has missed.
     least_confidence = 0.65
 

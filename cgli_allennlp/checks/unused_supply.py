@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from cgli_allennlp.analysis.finding import Finding, Severity
-from cgli_allennlp.analysis.result import Analysis, Supply
+from cgli_allennlp.analysis.result import Analysis, DocumentKind, Supply
 from cgli_allennlp.checks.rule import Rule
 from cgli_allennlp.documents.document import Kind
 from cgli_allennlp.flow import names
@@ -22,11 +22,10 @@ class UnusedSupply(Rule):
     """Reports each listed supply that no step uses."""
 
     severity = Severity.WARNING
+    kinds = (DocumentKind.INSTRUCTIONS,)
 
     def check(self, analysis: Analysis) -> Iterator[Finding]:
         if not analysis.replay or not analysis.replay.instructions.supplies:
-            return
-        if any(map(names.has_catch_all, analysis.sentences)):
             return
         # In a list that has tools too, a line with no quantity may be one.
         has_tools = any(thing.is_equipment for thing in analysis.replay.things[: len(analysis.supplies)])
@@ -37,9 +36,21 @@ class UnusedSupply(Rule):
             and (not has_tools or _QUANTITY.match(supply.text))
             and not (_needs_no_step(analysis, supply) or _is_named(analysis, supply))
         ]
+        listed = ", ".join(f'"{supply.text}"' for supply in unused)
+        steps = zip(analysis.sentences, analysis.sources, strict=True)
+        catch_all = next((source for sentence, source in steps if names.has_catch_all(sentence)), None)
+        if unused and catch_all:
+            message = f"This step takes supplies without naming them, so the use of {listed} is not checked."
+            yield self.not_checked(catch_all, message)
         # No writer forgets this much. The model has missed a group, such as "the rest".
-        for supply in unused if len(unused) <= max(len(analysis.supplies) / 3, 3) else ():
-            yield self.finding(supply.source, f'"{supply.text}" is listed, but no step uses it.')
+        elif len(unused) > max(len(analysis.supplies) / 3, 3):
+            message = (
+                f"No use was found for {len(unused)} supplies, too many to be slips. Check {listed} yourself."
+            )
+            yield self.not_checked(unused[0].source, message)
+        else:
+            for supply in unused:
+                yield self.finding(supply.source, f'"{supply.text}" is listed, but no step uses it.')
 
 
 def _needs_no_step(analysis: Analysis, supply: Supply) -> bool:

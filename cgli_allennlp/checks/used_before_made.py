@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from cgli_allennlp.analysis.finding import Finding, Severity
-from cgli_allennlp.analysis.result import Analysis
+from cgli_allennlp.analysis.result import Analysis, DocumentKind
 from cgli_allennlp.checks.rule import Rule
 from cgli_allennlp.flow import names
 from cgli_allennlp.flow.replay import Replay
@@ -26,6 +26,7 @@ class UsedBeforeMade(Rule):
     """Reports "the batter" before any step has made it, and "the reserved water" that none has set aside."""
 
     severity = Severity.ERROR
+    kinds = (DocumentKind.INSTRUCTIONS,)
     least_confidence = 0.5
 
     def check(self, analysis: Analysis) -> Iterator[Finding]:
@@ -35,7 +36,7 @@ class UsedBeforeMade(Rule):
         for mention in filter(is_material, (analysis.flow and analysis.flow.mentions) or ()):
             if replay is None or mention.span.sentence in reported:
                 continue
-            text, source = replay.instructions.text(mention.span), analysis.source_at(*mention.span[:2])
+            text, source = replay.instructions.text(mention.span), analysis.source_at(*mention.span)
             if _is_never_kept(analysis, replay, mention):
                 yield self.finding(
                     source, f'"{text}" is used, but no earlier step sets any aside.', mention.confidence

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from cgli_allennlp.documents.document import Kind
+from cgli_allennlp.documents.document import Kind, Unread
 from cgli_allennlp.documents.rewriting import Rewritten
 
 # The level of a line that only looks like a heading. It ranks below every real one.
@@ -58,3 +58,4 @@ class Page:
     blocks: Sequence[Block]
     # Whether people read the text itself, as they do Markdown, and not a rendering of it, as with HTML.
     is_legible: bool = True
+    unread: Sequence[Unread] = ()

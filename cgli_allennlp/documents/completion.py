@@ -1,5 +1,6 @@
 """Fills in what a predictor's input leaves out: its sentences, and its entities."""
 
+import logging
 from collections.abc import Callable, Sequence
 
 from cgli_allennlp.documents.document import Kind
@@ -9,12 +10,16 @@ from cgli_allennlp.io.json_lines import JsonObject, string_list
 from cgli_allennlp.io.records import optional_string
 from cgli_allennlp.text.passage import check_text
 
+logger = logging.getLogger(__name__)
+
 
 def with_sentences(record: JsonObject) -> JsonObject:
     """Splits a record's "text" into the sentences of its steps. A title becomes the prompt."""
     if "text" not in record or record.keys() & {"sentences", "sentence_texts"}:
         return record
     document = document_of(text_page(optional_string(record, "text")))
+    for unread in document.unread:
+        logger.warning("line %d of the text: %s", unread.line, unread.message)
     found = {"prompt": document.title, "title": document.title, "supplies": document.texts(Kind.SUPPLY)}
     return found | record | {"sentences": document.texts(Kind.STEP)}
 

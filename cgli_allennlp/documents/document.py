@@ -27,38 +27,29 @@ class Kind(StrEnum):
     COMMENT = "comment"
 
 
-class _Range(NamedTuple):
+@dataclass(frozen=True)
+class Source:
+    """Says where a part is in the user's text. Lines and columns count from 1, and offsets from 0."""
+
     line: int
     start: int
     end: int
-
-
-class Source(_Range):
-    """Says where a part is in the user's text. Lines and columns count from 1, and offsets from 0.
-
-    It unpacks and compares as `(line, start, end)`, which programs rely on.
-    """
-
-    column: int
+    column: int = 1
     # The writer's own number for the step.
-    label: str | None
+    label: str | None = None
     # Which of the file's procedures it belongs to.
-    section: int
+    section: int = 0
+    # Just after the last character. An analysis that an older release stored has neither.
+    end_line: int | None = None
+    end_column: int | None = None
 
-    def __new__(
-        cls, line: int, start: int, end: int, column: int = 1, label: str | None = None, section: int = 0
-    ) -> "Source":
-        source = super().__new__(cls, line, start, end)
-        source.column, source.label, source.section = column, label, section
-        return source
 
-    def at(self, line: int, column: int) -> "Source":
-        """Returns the source of the same part, pointing at one of its characters."""
-        return Source(line, self.start, self.end, column, self.label, self.section)
+class Unread(NamedTuple):
+    """Says, in whole sentences, what was left unread or may be misread at a place in the user's text."""
 
-    def to_json(self) -> JsonObject:
-        """Returns all six members as a JSON object."""
-        return self._asdict() | vars(self)
+    message: str
+    line: int = 1
+    column: int = 1
 
 
 class Anchor(NamedTuple):
@@ -102,6 +93,7 @@ class Document:
     # Its file, and its line there if it is one of many.
     file: str = ""
     line: int | None = None
+    unread: tuple[Unread, ...] = ()
 
     @property
     def steps(self) -> tuple[Part, ...]:

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import TextIO
+from typing import NamedTuple, TextIO
 
 from cgli_allennlp.documents.document import Failure
 from cgli_allennlp.documents.formats import DocumentFormat
@@ -55,29 +55,75 @@ def is_same_file(file: Path, stream: TextIO) -> bool:
     return False
 
 
-def files_in(folder: Path) -> Iterator[Path | Failure]:
-    """Yields a `Failure` for each subfolder that cannot be opened, and then the files, in order of name."""
+class Listing(NamedTuple):
+    """Holds what is in a folder at any depth, in order of name, without hidden files and our own outputs."""
+
+    documents: list[Path]
+    # Files that no format reads, and pipes, which would block.
+    others: list[Path]
+    # One for each subfolder that cannot be opened.
+    failures: list[Failure]
+
+
+def list_folder(folder: Path) -> Listing:
+    """Follows links to folders. Raises `InputError` for a folder that has no document."""
     errors: list[OSError] = []
-    files: list[Path] = []
-    for parent, folders, names in os.walk(folder, onerror=errors.append):
-        folders[:] = [name for name in folders if not _is_hidden(name)]
-        files += [Path(parent, name) for name in names if not _is_hidden(name)]
-    for error in errors:
-        yield Failure(error.filename, f"{error.filename}: {error.strerror}. Check this folder's permissions.")
-    # A pipe would block. A file that cannot be examined stays, so that opening it says why.
-    files = [file for file in sorted(files) if os.path.isfile(file) or not os.path.exists(file)]  # noqa: PTH110, PTH113
-    others = [file for file in files if suffix_of(file) not in _suffixes()]
-    files = [file for file in files if suffix_of(file) in _suffixes()]
-    outputs = [file for file in files if is_same_file(file, sys.stdout) or is_own_output(file)]
-    for group, what in ((others, "files of other kinds"), (outputs, "outputs of this program")):
-        if group:
-            logger.warning("%s: %d %s are left out, such as %s.", folder, len(group), what, group[0].name)
-    if len(files) == len(outputs) and not errors:
+    files = sorted(_walk(folder, errors))
+    # A file that cannot be examined stays, so that opening it says why.
+    pipes = {file for file in files if os.path.exists(file) and not os.path.isfile(file)}  # noqa: PTH110, PTH113
+    others = {file for file in files if suffix_of(file) not in _suffixes()} | pipes
+    outputs = {
+        file
+        for file in files
+        if is_same_file(file, sys.stdout) or (file not in others and is_own_output(file))
+    }
+    if outputs:
+        logger.warning(
+            "%s: %d outputs of this program are left out, such as %s.",
+            folder,
+            len(outputs),
+            min(outputs).name,
+        )
+    documents = [file for file in files if file not in others and file not in outputs]
+    if not documents and not errors:
         raise InputError(
             f"{folder}: this folder has no {', '.join(sorted(_suffixes()))} file. Name the files."
         )
-    left_out = set(outputs)
-    yield from (file for file in files if file not in left_out)
+    failures = [
+        Failure(name, f"{name}: {error.strerror}. Check this folder's permissions.")
+        for error in errors
+        for name in [readable_name(error.filename)]
+    ]
+    return Listing(documents, sorted(others - outputs), failures)
+
+
+def files_in(folder: Path) -> Iterator[Path | Failure]:
+    """Yields a `Failure` for each subfolder that cannot be opened, and then the documents."""
+    documents, others, failures = list_folder(folder)
+    if others:
+        logger.warning(
+            "%s: %d files of other kinds are left out, such as %s.", folder, len(others), others[0].name
+        )
+    yield from (*failures, *documents)
+
+
+def readable_name(name: str) -> str:
+    """Replaces the bytes of a file's name that are not UTF-8, which no output could hold."""
+    return name.encode(errors="surrogateescape").decode(errors="replace")
+
+
+def _walk(top: Path, errors: list[OSError]) -> Iterator[Path]:
+    """Visits each folder once, so that links may loop, and by its own name if it has one here."""
+    roots, seen = [top], set()
+    for root in roots:
+        for parent, folders, names in os.walk(root, onerror=errors.append):
+            if (real := os.path.realpath(parent)) in seen:
+                folders.clear()
+                continue
+            seen.add(real)
+            folders[:] = sorted(name for name in folders if not _is_hidden(name))
+            roots += [Path(parent, name) for name in folders if Path(parent, name).is_symlink()]
+            yield from (Path(parent, name) for name in names if not _is_hidden(name))
 
 
 def _suffixes() -> set[str]:

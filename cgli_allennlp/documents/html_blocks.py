@@ -17,6 +17,7 @@ from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.limits import check_size
 from cgli_allennlp.text.imperatives import is_imperative
 from cgli_allennlp.text.list_markers import without_marker
+from cgli_allennlp.text.tags import tags_in
 
 _LEVELS = {f"h{level}": level for level in range(1, 7)} | {"summary": LINE_LEVEL, "dt": LINE_LEVEL}
 _VOID = {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr"}
@@ -94,6 +95,17 @@ def html_blocks(source: Rewritten) -> list[Block]:
     return [
         replace(one, text=one.text.through(source)) for one in HtmlReader(source.text, is_page=False).blocks
     ]
+
+
+def mixed_blocks(source: Rewritten) -> list[Block]:
+    """Returns the blocks of a string that may have some HTML in it, and keeps its other angle brackets."""
+    tags, pieces, position = {tag.start() for tag in tags_in(source.text)}, [], 0
+    for bracket in re.finditer("<(?!!--)", source.text):
+        if bracket.start() not in tags:
+            escaped = Rewritten.replacing("&lt;", source.origins[bracket.start()])
+            pieces += [source[position : bracket.start()], escaped]
+            position = bracket.end()
+    return html_blocks(Rewritten.joined([*pieces, source[position:]]))
 
 
 class HtmlReader(HTMLParser):

@@ -11,6 +11,7 @@ from cgli_allennlp.documents.rewriting import Rewritten
 from cgli_allennlp.documents.sections import arranged
 from cgli_allennlp.io.limits import check_size
 from cgli_allennlp.io.text_files import LINE_END
+from cgli_allennlp.text.spelling import is_blank
 
 # What a part takes in on each side, so that "**Chop** it" is not shown as "Chop** it".
 _OPENING_MARKUP = re.compile(r"(?:[*_`\[]|<\w+>)+$")
@@ -24,9 +25,8 @@ def document_of(page: Page) -> Document:
     """Finds the procedure in a page."""
     check_size(sum(len(block.words) for block in page.blocks), "characters")
     parts = tuple(_parts(page, arranged(page.blocks)))
-    return Document(
-        None, page.text, parts, next((one.plain.text for one in parts if one.kind == Kind.TITLE), "")
-    )
+    title = next((one.plain.text for one in parts if one.kind == Kind.TITLE), "")
+    return Document(None, page.text, parts, title, unread=tuple(page.unread))
 
 
 def _parts(page: Page, blocks: Iterable[Block]) -> Iterator[Part]:
@@ -38,7 +38,7 @@ def _parts(page: Page, blocks: Iterable[Block]) -> Iterator[Part]:
 
     for block in blocks:
         text = block.text.normalized()
-        if not (span := text.original_range()) or not text.text.strip():
+        if not (span := text.original_range()) or is_blank(text.text):
             continue
         start, end = _with_markup(page.text, *span) if page.is_legible else span
         if page.is_legible:
@@ -54,7 +54,7 @@ def _parts(page: Page, blocks: Iterable[Block]) -> Iterator[Part]:
             last = anchors[-1]
             if origin and position(origin[0]) != (last.line, last.column + offset - last.offset):
                 anchors.append(Anchor(offset, *position(origin[0])))
-        source = Source(line, start, end, column, block.label, block.section)
+        source = Source(line, start, end, column, block.label, block.section, *position(end))
         yield Part(block.kind or Kind.NOTE, written.text, plain, source, tuple(anchors[1:]))
 
 
@@ -68,9 +68,11 @@ def with_given(document: Document, kind: Kind, lines: Sequence[str]) -> Document
         anchors = tuple(
             Anchor(end.end(), number, 1) for number, end in enumerate(LINE_END.finditer(written), line + 1)
         )
-        parts.append(
-            Part(kind, written, Rewritten.plain(written), Source(line, start, start + len(written)), anchors)
+        end_column = len(LINE_END.split(written)[-1]) + 1
+        source = Source(
+            line, start, start + len(written), end_line=line + len(anchors), end_column=end_column
         )
+        parts.append(Part(kind, written, Rewritten.plain(written), source, anchors))
         start, line = start + len(written) + 1, line + len(anchors) + 1
     return replace(document, text=text, parts=tuple(parts))
 

@@ -2,7 +2,6 @@
 
 import io
 import json
-import logging
 import os
 import re
 import sys
@@ -10,13 +9,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from cgli_allennlp.documents.document import Document, Failure, Kind
-from cgli_allennlp.documents.folders import RECORD_SUFFIXES, files_in, is_same_file, suffix_of
+from cgli_allennlp.documents.document import Document, Failure, Kind, Unread
+from cgli_allennlp.documents.folders import RECORD_SUFFIXES, files_in, is_same_file, readable_name, suffix_of
 from cgli_allennlp.documents.formats import DocumentFormat
 from cgli_allennlp.documents.formats.markdown import Markdown
 from cgli_allennlp.documents.formats.plain_text import PlainText, text_page
 from cgli_allennlp.documents.formats.schema_org import SchemaOrg, is_schema_org, schema_page
-from cgli_allennlp.documents.language import warn_of_language
+from cgli_allennlp.documents.language import language_doubts
 from cgli_allennlp.documents.parts import document_of, with_given
 from cgli_allennlp.io.errors import InputError, located
 from cgli_allennlp.io.json_lines import JsonObject, object_lines, parse_line, string_list, strings
@@ -24,8 +23,7 @@ from cgli_allennlp.io.limits import FILE_BYTES, check_size
 from cgli_allennlp.io.records import Identifier, checked_id, optional_string
 from cgli_allennlp.io.text_files import STANDARD_INPUT, lines_of, opened, opening, read_bytes
 from cgli_allennlp.text.passage import check_text
-
-logger = logging.getLogger(__name__)
+from cgli_allennlp.text.spelling import is_blank
 
 _RECORD_START = re.compile(r'\s*(\[\s*)?\{\s*"')
 _JSON_LD_START = re.compile(r'\s*(\[\s*)?\{\s*"@(?:context|graph|type)"')
@@ -35,11 +33,11 @@ _OTHER_FORMATS = {b"{\\rtf": "RTF", b"\xd0\xcf\x11\xe0": "old Word"}
 def from_text(text: str, identifier: Identifier = None) -> Document:
     """Reads plain text or Markdown."""
     strings([text], "the text")
-    return _checked(replace(document_of(text_page(text)), id=identifier), "the text")
+    return _checked(replace(document_of(text_page(text)), id=identifier))
 
 
-def from_record(record: JsonObject, place: str = "the text") -> Document:
-    """Reads a JSON object, taking its `sentences` and `supplies` as they stand. Warnings name `place`."""
+def from_record(record: JsonObject) -> Document:
+    """Reads a JSON object, taking its `sentences` and `supplies` as they stand."""
     identifier = checked_id(record)
     if key := next((key for key in ("sentences", "sentence_texts") if key in record), None):
         check_text(string_list(record, key), ())
@@ -47,27 +45,27 @@ def from_record(record: JsonObject, place: str = "the text") -> Document:
     elif is_schema_org(record) and not (
         "text" in record and record.keys().isdisjoint({"@context", "@graph"})
     ):
-        document = document_of(schema_page(json.dumps(record, ensure_ascii=False), place))
+        document = document_of(schema_page(json.dumps(record, ensure_ascii=False)))
     elif "text" in record:
-        document = document_of(text_page(optional_string(record, "text"), place))
+        document = document_of(text_page(optional_string(record, "text")))
     else:
         raise InputError('this has neither "text" nor "sentences". Add one of them.')
     if record.get("supplies") is not None:
         supplies = string_list(record, "supplies")
         for number, supply in enumerate(supplies, 1):
-            if not supply.strip():
+            if is_blank(supply):
                 raise InputError(f"supply {number} of {len(supplies)} is blank. Fill it in or remove it.")
         document = with_given(document, Kind.SUPPLY, supplies)
     names = "participants" if "participants" in record else "entities"
     title = optional_string(record, "title") or optional_string(record, "prompt") or document.title
     check_size(len(title), "characters in one sentence")
     entities = None if record.get(names) is None else string_list(record, names)
-    return _checked(replace(document, id=identifier, title=title, entities=entities), place)
+    return _checked(replace(document, id=identifier, title=title, entities=entities))
 
 
 def read_documents(path: Path) -> Iterator[Document | Failure]:
     """Yields the documents of a file or a folder. A bad one is a `Failure`, and the rest go on."""
-    name = "<stdin>" if path == STANDARD_INPUT else str(path)
+    name = "<stdin>" if path == STANDARD_INPUT else readable_name(str(path))
     try:
         if os.path.isdir(path):  # noqa: PTH112 Path.is_dir raises for a file that may not be examined.
             for one in files_in(path):
@@ -79,7 +77,7 @@ def read_documents(path: Path) -> Iterator[Document | Failure]:
             with opened(path) as file:
                 yield from _file_documents(file, name)
     except InputError as error:
-        yield Failure(name, str(error))
+        yield Failure(name, readable_name(str(error)))
 
 
 def _file_documents(file: io.BufferedReader, name: str) -> Iterator[Document | Failure]:
@@ -94,15 +92,14 @@ def _file_documents(file: io.BufferedReader, name: str) -> Iterator[Document | F
     if kind := next((kind for mark, kind in _OTHER_FORMATS.items() if data.startswith(mark)), None):
         raise InputError(f"{name}: {kind} files are not read. Save it as .docx or plain text.")
     chosen = DocumentFormat.by_signature(data) or named
-    if chosen is None and re.fullmatch(r"\.[a-z]\w*", suffix):
-        logger.warning(
-            "%s: no format reads %s files, so it is read as plain text, markup and all.", name, suffix
-        )
     try:
-        document = _checked(document_of((chosen or PlainText)().read(data, name)), name)
+        document = _checked(document_of((chosen or PlainText)().read(data, name)))
     except InputError as error:
         # An error of decoding has the file's name already.
         raise InputError(str(error) if str(error).startswith(name) else f"{name}: {error}") from None
+    if chosen is None and re.fullmatch(r"\.[a-z]\w*", suffix):
+        unknown = Unread(f"No format reads {suffix} files, so this is read as plain text, markup and all.")
+        document = replace(document, unread=(unknown, *document.unread))
     yield replace(document, id=name, file=name)
 
 
@@ -115,7 +112,7 @@ def _records(file: io.BufferedReader, name: str) -> Iterator[Document | Failure]
             with located(name, number):
                 record = parse_line(line)
                 identifier = identifier if checked_id(record) is None else checked_id(record)
-                document = from_record(record, f"{name}, line {number}")
+                document = from_record(record)
         except InputError as error:
             yield Failure(identifier, str(error))
         else:
@@ -124,7 +121,6 @@ def _records(file: io.BufferedReader, name: str) -> Iterator[Document | Failure]
         raise InputError(f"{name}: the file is empty. Add a document, or check the path.")
 
 
-def _checked(document: Document, place: str) -> Document:
+def _checked(document: Document) -> Document:
     check_size(len(document.steps), "sentences")
-    warn_of_language(document, place)
-    return document
+    return replace(document, unread=(*document.unread, *language_doubts(document)))

@@ -5,14 +5,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain, pairwise
 
-from cgli_allennlp.text.spelling import standard_with_origins
+from cgli_allennlp.text.spelling import is_blank, standard_with_origins
+from cgli_allennlp.text.tags import tags_in
 
 Origin = tuple[int, int] | None
 
-# Emphasis and code marks, a link's brackets and address, and common HTML tags.
+# Emphasis and code marks, and a link's brackets and address.
 _MARKUP = re.compile(
     r"\*\*|__(?=\w)|(?<=\w)__|`|(?<!\w)[*_](?=[^\W\d_])|(?<=[^\W\d_])[*_](?!\w)|!?\[(?=[^\[\]]{0,300}\]\()|\]\([^()\s]*\)"
-    r"|</?(?:a|b|i|u|em|strong|code|span|br)\b[^<>]{0,500}>"
 )
 # Soft hyphens and zero-width marks, and all but the first of a run of white space.
 _UNSEEN = re.compile(r"[\u00ad\u200b\ufeff]|(?<=\s)\s")
@@ -47,8 +47,9 @@ class Rewritten:
     def plain(cls, original: str) -> "Rewritten":
         """Returns a lone sentence without common markup, and with its spelling and spaces made regular."""
         whole = cls.copied(original)
-        bare = whole._without(_MARKUP)
-        return (bare if bare.text.strip() else whole).normalized()
+        bare = whole._without(tags_in(original))
+        bare = bare._without(_MARKUP.finditer(bare.text))
+        return (whole if is_blank(bare.text) else bare).normalized()
 
     def __getitem__(self, span: slice) -> "Rewritten":
         return Rewritten(self.text[span], self.origins[span])
@@ -60,7 +61,8 @@ class Rewritten:
     def normalized(self) -> "Rewritten":
         """Returns it in NFC, with one space for each run of white space."""
         text, origins = standard_with_origins(self.text)
-        return Rewritten(re.sub(r"\s", " ", text), tuple(origins)).through(self)._without(_UNSEEN)
+        spaced = Rewritten(re.sub(r"\s", " ", text), tuple(origins)).through(self)
+        return spaced._without(_UNSEEN.finditer(spaced.text))
 
     def raised(self) -> "Rewritten":
         """Returns it with superscript digits, so that ten to the sixth is not read as 106."""
@@ -85,6 +87,6 @@ class Rewritten:
         later = self.original_range(offset)
         return later[0] if later else max(origin[1] for origin in self.origins if origin)
 
-    def _without(self, pattern: re.Pattern[str]) -> "Rewritten":
-        edges = [0, *(edge for mark in pattern.finditer(self.text) for edge in mark.span()), len(self.text)]
+    def _without(self, marks: Iterable[re.Match[str]]) -> "Rewritten":
+        edges = [0, *(edge for mark in marks for edge in mark.span()), len(self.text)]
         return Rewritten.joined(self[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))

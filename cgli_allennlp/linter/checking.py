@@ -10,8 +10,8 @@ from cgli_allennlp.checks.running import in_file, run_rules
 from cgli_allennlp.checks.silencing import Silences
 from cgli_allennlp.documents.document import Document, Failure
 from cgli_allennlp.documents.reading import read_documents
-from cgli_allennlp.linter.targets import Target
-from cgli_allennlp.report.findings.outcomes import Checked, Failed, Outcome, Skipped, SkipReason
+from cgli_allennlp.linter.targets import Target, skipped
+from cgli_allennlp.report.findings.outcomes import Checked, Failed, Outcome, SkipReason
 
 
 class Linter:
@@ -31,14 +31,14 @@ class Linter:
             if isinstance(document, Failure):
                 yield Failed(target.file, document.error)
             elif not (document.steps or target.needs_steps) and document.line is None:
-                yield Skipped(target.file, SkipReason.NO_PROCEDURE)
+                yield skipped(target.path, SkipReason.NO_PROCEDURE, target.selection)
             else:
-                yield self._checked(document, rules)
+                yield self._checked(document, target.file, rules)
 
-    def _checked(self, document: Document, rules: list[Rule]) -> Checked | Failed:
+    def _checked(self, document: Document, file: str, rules: list[Rule]) -> Checked | Failed:
         (analysis,) = self._analyzer.analyze_many([document])
         if isinstance(analysis, Failure):
-            return Failed(document.file, analysis.error)
+            return Failed(file, analysis.error)
         in_text = tuple(run_rules(rules, analysis, Silences(analysis)))
         findings = tuple(in_file(finding, analysis) for finding in in_text)
-        return Checked(findings, document.text, None if document.line is None else in_text)
+        return Checked(file, findings, document.text, None if document.line is None else in_text)

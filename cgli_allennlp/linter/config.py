@@ -87,6 +87,9 @@ class _Reader:
                 rule_name(name)
                 severity_named(level)
         select = self._rules(table, "select") if "select" in table else None
+        if select == []:
+            with self._at("select"):
+                raise InputError('"select" is empty, so nothing would be checked. Name a rule, or remove it.')
         by_file = self.table(table, "per-file-ignores", 'per-file-ignores = { "old/" = ["unused-supply"] }')
         return Config(
             root,

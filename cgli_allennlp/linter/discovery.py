@@ -7,7 +7,7 @@ from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.linter.config import PYPROJECT, Config, absolute, read_config
 
 # In order of precedence within one folder.
-_NAMES = (".cgli.toml", "cgli.toml", PYPROJECT)
+CONFIG_NAMES = (".cgli.toml", "cgli.toml", PYPROJECT)
 
 
 class Configs:
@@ -37,7 +37,7 @@ class Configs:
 
     def _in(self, folder: Path) -> Config | None:
         if folder not in self._by_folder:
-            files = filter(os.path.isfile, (folder / name for name in _NAMES))
+            files = filter(os.path.isfile, (folder / name for name in CONFIG_NAMES))
             configs = (read_config(file, folder) for file in files)
             self._by_folder[folder] = next(filter(None, configs), None)
         return self._by_folder[folder]

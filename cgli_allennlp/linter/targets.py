@@ -1,17 +1,20 @@
 """Lists the files to check, each with its rules."""
 
+import mimetypes
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from more_itertools import map_reduce
+
+from cgli_allennlp.analysis.finding import NOT_CHECKED, Finding
 from cgli_allennlp.checks.selection import Selection
-from cgli_allennlp.documents.document import Failure
-from cgli_allennlp.documents.folders import files_in
+from cgli_allennlp.documents.folders import list_folder, readable_name
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.text_files import STANDARD_INPUT
 from cgli_allennlp.linter.config import absolute
-from cgli_allennlp.linter.discovery import Configs
+from cgli_allennlp.linter.discovery import CONFIG_NAMES, Configs
 from cgli_allennlp.linter.other_pages import is_other_page
 from cgli_allennlp.report.findings.outcomes import Failed, Skipped, SkipReason
 
@@ -33,6 +36,15 @@ class Target(NamedTuple):
 Listed = Target | Skipped | Failed
 
 
+def skipped(path: Path, why: SkipReason, selection: Selection, others: int = 0) -> Skipped:
+    """Gives the file a finding, which also counts `others` of its kind, unless `not-checked` is off for it."""
+    reporter = next((rule for rule in selection.rules() if rule.name == NOT_CHECKED), None)
+    subject = f"This file and {others:,} more with its suffix were" if others else "This file was"
+    message = f"{subject} passed over ({why})."
+    finding = reporter and Finding(readable_name(str(path)), 1, 1, NOT_CHECKED, reporter.severity, message)
+    return Skipped(str(path), why, finding)
+
+
 def list_targets(
     paths: Iterable[Path], configs: Configs, chosen: Selection, procedures_only: bool
 ) -> list[Listed]:
@@ -43,10 +55,10 @@ def list_targets(
             return Target(path, configs.current().selection.overridden(chosen), needs_steps=top is None)
         if os.path.lexists(path) and configs.exclude(path):
             return Skipped(str(path), SkipReason.EXCLUDED)
-        if top and os.path.isfile(path) and is_other_page(path, top):  # noqa: PTH113 It never raises.
-            return Skipped(str(path), SkipReason.NO_PROCEDURE)
         config = configs.of(path)
         selection = config.selection.overridden(chosen).without(config.ignored_in(path))
+        if top and os.path.isfile(path) and is_other_page(path, top):  # noqa: PTH113 It never raises.
+            return skipped(path, SkipReason.NO_PROCEDURE, selection)
         return Target(path, selection, needs_steps=top is None)
 
     found: dict[Path, Listed] = {}
@@ -55,17 +67,29 @@ def list_targets(
             # A named file takes the place of the same file from a folder, which may have been passed over.
             found[absolute(path)] = listed(path, Path.cwd() if procedures_only else None)
             continue
-        for one in _files(path):
-            if isinstance(one, Path):
-                found.setdefault(absolute(one), listed(one, path))
-            elif not configs.exclude(Path(one.file)):
-                found[absolute(Path(one.file))] = one
+        try:
+            documents, others, failures = list_folder(path)
+        except InputError as error:
+            found[absolute(path)] = Failed(str(path), str(error))
+            continue
+        for failure in failures:
+            if not configs.exclude(folder := Path(str(failure.id))):
+                found[absolute(folder)] = Failed(str(folder), failure.error)
+        for file in documents:
+            found.setdefault(absolute(file), listed(file, path))
+        for other in _of_other_kinds(others, configs, chosen):
+            found.setdefault(absolute(Path(other.file)), other)
     return list(found.values())
 
 
-def _files(folder: Path) -> Iterator[Path | Failed]:
-    try:
-        for one in files_in(folder):
-            yield Failed(str(one.id), one.error) if isinstance(one, Failure) else one
-    except InputError as error:
-        yield Failed(str(folder), str(error))
+def _of_other_kinds(files: list[Path], configs: Configs, chosen: Selection) -> Iterator[Skipped]:
+    """Counts every file, and gives one finding for each suffix that is not a picture's or the like."""
+    wanted = (file for file in files if file.name not in CONFIG_NAMES and not configs.exclude(file))
+    for first, *rest in map_reduce(wanted, lambda file: file.suffix.lower()).values():
+        if (mimetypes.guess_type(first)[0] or "").startswith(("image", "audio", "video", "font")):
+            yield Skipped(str(first), SkipReason.NO_FORMAT)
+        else:
+            yield skipped(
+                first, SkipReason.NO_FORMAT, configs.of(first).selection.overridden(chosen), len(rest)
+            )
+        yield from (Skipped(str(file), SkipReason.NO_FORMAT) for file in rest)

@@ -4,10 +4,8 @@ import json
 import logging
 import re
 from base64 import b64encode
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from hashlib import sha256
-from logging.handlers import BufferingHandler
 from typing import Any, NamedTuple
 from urllib.parse import parse_qs
 
@@ -95,9 +93,7 @@ class PastePage:
 
     def _analysed(self, form: Form) -> str:
         names = [name.strip() for name in form.entities.split(",") if name.strip()]
-        with _reading_warnings() as records:
-            analysis = self._analyzer.analyze(form.text, entities=names or None)
-            warnings = [upper_first(record.getMessage()) for record in records]
+        analysis = self._analyzer.analyze(form.text, entities=names or None)
         sections = [analysis_section(analysis)]
         stem = "-".join(re.findall(r"\w+", analysis.title.lower()))[:60] or "report"
         record = json.dumps(analysis.to_json(), ensure_ascii=False) + "\n"
@@ -105,14 +101,13 @@ class PastePage:
             Download("Download the report", f"{stem}.html", _data_address("text/html", page(sections))),
             Download("Download the data as JSON", f"{stem}.json", _data_address("application/json", record)),
         ]
-        return self._page(form, sections, downloads, warnings)
+        return self._page(form, sections, downloads)
 
     def _page(
         self,
         form: Form,
         sections: Sequence[Section] = (),
         downloads: Sequence[Download] = (),
-        warnings: Sequence[str] = (),
         error: str = "",
     ) -> str:
         script = asset("paste.js")
@@ -122,25 +117,12 @@ class PastePage:
                 sections,
                 form=form,
                 downloads=downloads,
-                warnings=warnings,
                 error=error,
                 max_bytes=self._max_bytes,
                 script=script,
                 script_hash=b64encode(sha256(script.encode()).digest()).decode(),
             )
         )
-
-
-@contextmanager
-def _reading_warnings() -> Iterator[list[logging.LogRecord]]:
-    """Collects warnings such as that the text is not English, since the user never sees the server's log."""
-    handler, source = BufferingHandler(100), logging.getLogger("cgli_allennlp.documents")
-    handler.setLevel(logging.WARNING)
-    source.addHandler(handler)
-    try:
-        yield handler.buffer
-    finally:
-        source.removeHandler(handler)
 
 
 def _data_address(media_type: str, content: str) -> str:

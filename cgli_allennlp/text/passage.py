@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.limits import PER_DOCUMENT, check_size
 from cgli_allennlp.text.spans import PROMPT, Span
+from cgli_allennlp.text.spelling import is_blank
 
 
 class SentenceError(InputError):
@@ -45,7 +46,7 @@ class Passage:
 
 def aliases(name: str) -> list[str]:
     """Returns the aliases in a `name`: "water; rain" names one entity in two ways."""
-    return [alias.strip() for alias in name.split(";") if alias.strip()]
+    return [alias.strip() for alias in name.split(";") if not is_blank(alias)]
 
 
 def check_text(sentences: tuple[str, ...], names: tuple[str, ...]) -> None:
@@ -56,7 +57,7 @@ def check_text(sentences: tuple[str, ...], names: tuple[str, ...]) -> None:
     check_size(len(names), "entities")
     longest = PER_DOCUMENT["characters in one sentence"]
     for index, sentence in enumerate(sentences):
-        if not sentence.strip():
+        if is_blank(sentence):
             raise SentenceError(index, len(sentences), "is blank. Fill it in or remove it.")
         if len(sentence) > longest:
             complaint = f"has {len(sentence):,} characters, and the limit is {longest:,}."

@@ -27,6 +27,11 @@ def standard_with_origins(text: str) -> tuple[str, list[tuple[int, int]]]:
     return "".join(characters), origins
 
 
+def is_blank(text: str) -> bool:
+    """Says whether a reader sees nothing, as in a text of spaces, soft hyphens and zero-width marks."""
+    return all(unicodedata.category(character)[0] in "CMZ" for character in text)
+
+
 def upper_first(phrase: str) -> str:
     """Gives a phrase a capital. `str.capitalize` would also lower the rest."""
     return phrase[:1].upper() + phrase[1:]

@@ -44,3 +44,11 @@ def test_the_manuals_examples_are_true(bundled_analyzer):
     assert len(EXAMPLES) == 6
     for rule, text, line in EXAMPLES:
         assert found(bundled_analyzer, text) == [{"rule": rule, "line": int(line)}]
+
+
+def test_a_rule_that_cannot_run_says_so(bundled_analyzer):
+    text = "Ingredients:\n- 2 eggs\n- 1 cup flour\n\n1. Beat the eggs.\n2. Add the remaining ingredients."
+    checked = bundled_analyzer.analyze(text)
+    assert all(one.steps for one in checked.supplies) and not checked.findings
+    text = "Ingredients:\n- 2 eggs\n\n1. Beat the eggs.\n2. Add flour, sugar, cocoa and cream."
+    assert [(one.rule, one.line) for one in bundled_analyzer.analyze(text).findings] == [("not-checked", 5)]

@@ -44,6 +44,7 @@ def test_a_conflict_is_a_finding_at_the_use(text, rule, message, use, cause, tmp
             "message": message,
             "confidence": record["conflicts"][0]["confidence"],
             "related": [{"line": cause[0], "column": cause[1]}],
+            "end": {"line": use[0], "column": use[1] + len(message.split('"')[1])},
             "source_start": record["sources"][record["conflicts"][0]["sentences"][1]]["start"],
         }
     ]

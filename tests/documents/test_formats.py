@@ -77,7 +77,7 @@ def test_schema_org_alone_or_in_a_page(name, content, tmp_path):
     assert steps(document) == ["1 Rub it.", "1 Chill it.", "2 Bake it."]
 
 
-def test_a_page_whose_data_is_broken_is_read_by_its_text(tmp_path, caplog):
+def test_a_page_whose_data_is_broken_is_read_by_its_text(tmp_path):
     page = """<!DOCTYPE html><script type="application/ld+json">{"@type": }</script><div>Home</div>
     <h1>Flat tyre</h1><p>Don't walk home.<h2>Tools</h2><table><tr><th>Qty<th>Item<tr><td>2<td>levers</table>
     <h2>Step 1 &ndash; Remove the wheel</h2><p>Open the quick
@@ -93,7 +93,7 @@ def test_a_page_whose_data_is_broken_is_read_by_its_text(tmp_path, caplog):
         "2 Add 10³ drops of glue.",
         "2a Wait.",
     ]
-    assert "line 1 is not JSON" in caplog.text
+    assert "line 1 is not JSON" in document.unread[0].message
 
 
 def test_a_page_with_microdata(tmp_path):
@@ -107,10 +107,11 @@ def test_a_page_with_microdata(tmp_path):
     )
 
 
-def test_a_schema_org_step_with_no_text_keeps_its_number(tmp_path, caplog):
+def test_a_schema_org_step_with_no_text_keeps_its_number(tmp_path):
     record = {"@type": "HowTo", "step": [{"image": "a.png"}, {"text": "Mix it."}]}
-    assert steps(read(tmp_path, "a.jsonld", json.dumps(record))) == ["2 Mix it."]
-    assert "a.jsonld: step 1 has no text" in caplog.text
+    document = read(tmp_path, "a.jsonld", json.dumps(record))
+    assert steps(document) == ["2 Mix it."]
+    assert document.unread[0].message == "Step 1 has no text."
 
 
 def test_word_counts_its_lists_across_other_paragraphs(tmp_path):
@@ -144,13 +145,13 @@ def test_word_counts_its_lists_across_other_paragraphs(tmp_path):
     assert steps(document) == ["4 Mix it.", "4i Wait.", "5 Bake it.", "1 Slice it."]
 
 
-def test_a_pdf_is_read_across_its_headers_and_footers(tmp_path, caplog):
+def test_a_pdf_is_read_across_its_headers_and_footers(tmp_path):
     first = ["Lab manual", "", "Miniprep", "", "Materials", "- Buffer P1", "", "Procedure", "1. Add 5 ml of"]
     second = ["Lab manual", "", "Buffer P1.", "2. Spin for 5 min.", "", "The yield is often low."]
     document = read(tmp_path, "a.pdf", pdf([*first, "", "Page 1 of 3"], [*second, "", "Page 2 of 3"], []))
     assert (document.title, words(document.supplies)) == ("Miniprep", ["Buffer P1"])
     assert steps(document) == ["1 Add 5 ml of Buffer P1.", "2 Spin for 5 min."]
-    assert "are not read, such as page 3" in caplog.text
+    assert [one.message[:18] for one in document.unread] == ["Page 3 has no text"]
 
 
 def test_the_example_plugin_adds_a_format(tmp_path, monkeypatch):
@@ -181,7 +182,7 @@ def test_compressed_files(name, content, tmp_path):
 @pytest.mark.parametrize(
     ("name", "content", "warning"),
     [
-        ("a.rst", b"Mix the flour.", "no format reads .rst files"),
+        ("a.rst", b"Mix the flour.", "No format reads .rst files"),
         ("a.txt", "Picar la cebolla. Añadir la cebolla a la sartén.".encode(), "does not look like English"),
         ("a.txt", "Bake JOSÉ\u2019S pie.".encode("cp1252"), "looks garbled"),
         ("a.txt", "Add the crème.".encode("cp1252"), "read as Windows-1252"),
@@ -190,8 +191,10 @@ def test_compressed_files(name, content, tmp_path):
     ids=["markup", "language", "fused", "windows", "none"],
 )
 def test_what_may_be_misread_is_warned_of(name, content, warning, tmp_path, caplog):
-    assert read(tmp_path, name, content).steps
-    assert [str(warning) in message for message in caplog.messages] == ([True] if warning else [])
+    document = read(tmp_path, name, content)
+    messages = [*caplog.messages, *(one.message for one in document.unread)]
+    assert document.steps
+    assert [str(warning) in message for message in messages] == ([True] if warning else [])
 
 
 @pytest.mark.parametrize(
@@ -225,3 +228,25 @@ def test_what_cannot_be_read_says_why(name, content, message, tmp_path):
     assert isinstance(failure, Failure)
     assert failure.error.startswith(str(tmp_path / name))
     assert message in failure.error
+
+
+BRACKETS = [
+    "Cut the leek into pieces <10 mm> long.",
+    "Type <b id=bold> on the label.",
+    "Keep the gap <a finger wide and the heat >90 C.",
+    "Write <batch number> on the lid.",
+]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.jsonl", lambda steps: json.dumps({"sentences": steps})),
+        ("a.jsonld", lambda steps: json.dumps({"@type": "Recipe", "recipeInstructions": steps})),
+        ("a.md", lambda steps: "".join(f"1. {step}\n" for step in steps)),
+        ("a.txt", lambda steps: "\n".join(steps)),
+    ],
+)
+def test_a_writers_angle_brackets_stay_and_closed_tags_go(name, content, tmp_path):
+    document = read(tmp_path, name, content([*BRACKETS, 'Stir <a href="x">the <b>mash</b></a>.']))
+    assert words(document.steps) == [*BRACKETS, "Stir the mash."]

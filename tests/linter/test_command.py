@@ -105,7 +105,7 @@ def test_without_conflicts_no_rule_reports_a_contradiction(monkeypatch):
     for find_conflicts in (True, False):
         choices = {"find_conflicts": find_conflicts, "select": ["used-before-made"]}
         analysis = Analyzer(kind="process", find_references=False, **choices).analyze(CLEAN, entities=[])
-        assert len(analysis.findings) == find_conflicts
+        assert sum(one.rule == "used-before-made" for one in analysis.findings) == find_conflicts
 
 
 @pytest.mark.parametrize("paths", [["."], ["--procedures-only", *OTHER_PAGES, "rain/README.md"]])
@@ -118,7 +118,7 @@ def test_pages_with_no_procedure_are_passed_over_and_named(paths):
 
 def test_a_named_readme_is_checked_and_a_broken_record_in_a_folder_is_an_error():
     write({"README.md": FAULTY, "rain.json": '{"text": "Rain falls.'})
-    assert found("README.md", ".", status=2) == DEFAULT_RULES
+    assert found("README.md", ".", status=2) == [*DEFAULT_RULES, "not-checked"]
 
 
 @pytest.mark.parametrize("name", ["out.txt", "out.json"])

@@ -46,7 +46,7 @@ def test_only_a_terminal_gets_colour_and_users_text_is_never_markup(monkeypatch)
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.setenv("FORCE_COLOR", "1")
     text = "[red]a[/red] :smile: \x1b[2J \u202e"
-    outcome = Checked((Finding(text, 1, 1, "rule", Severity.ERROR, text),), text)
+    outcome = Checked(text, (Finding(text, 1, 1, "rule", Severity.ERROR, text),), text)
     for file in (Terminal(), io.StringIO()):
         choose_finding_writer("text", None)().write([outcome], file)
         shown = file.getvalue()
@@ -54,10 +54,12 @@ def test_only_a_terminal_gets_colour_and_users_text_is_never_markup(monkeypatch)
         assert ("\x1b" in shown) == file.isatty()
 
 
-def test_json_has_a_line_for_each_finding_and_nothing_else():
+def test_json_has_a_line_for_each_finding_and_each_failure():
     write({"a.md": FAULTY, "b.md": CLEAN})
     result = check("a.md", "b.md", "missing.md", "--format=json", "--select=no-never", status=2)
-    assert json.loads(result.stdout) == {
+    finding, failure = map(json.loads, result.stdout.splitlines())
+    assert (failure["file"], failure["rule"], failure["severity"]) == ("missing.md", "not-checked", "error")
+    assert finding == {
         "file": "a.md",
         "line": 2,
         "column": 14,
@@ -85,7 +87,7 @@ def test_sarif_is_valid_and_has_rules_places_and_failures():
     assert rules["no-never"]["shortDescription"] == {"text": "Reports one word."}
     assert [result["level"] for result in run["results"]] == ["error", "warning", "note"]
     first = run["results"][0]
-    assert first["message"]["text"] == r'Drop "never{{0}}\[1\]".'
+    assert first["message"]["text"] == r'Drop "never{{0}}\[1\]". See [line 1](1).'
     assert run["columnKind"] == "unicodeCodePoints" and first["locations"][0]["physicalLocation"] == {
         "artifactLocation": {"uri": "my%20docs/caf%C3%A9%2C%2050%25%3A%231.md"},
         "region": {"startLine": 2, "startColumn": 10},

@@ -1,19 +1,16 @@
 """HTML pages. Nothing that a page refers to is fetched."""
 
-import logging
 import re
 from dataclasses import replace
 
 from cgli_allennlp.documents.blocks import Block, Page
-from cgli_allennlp.documents.document import Kind
+from cgli_allennlp.documents.document import Kind, Unread
 from cgli_allennlp.documents.formats.base import DocumentFormat
-from cgli_allennlp.documents.formats.schema_org import schema_blocks
+from cgli_allennlp.documents.formats.schema_org import embedded_page
 from cgli_allennlp.documents.html_blocks import HtmlReader
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.limits import check_size
 from cgli_allennlp.io.text_files import decoded
-
-logger = logging.getLogger(__name__)
 
 
 @DocumentFormat.register("html")
@@ -28,18 +25,23 @@ class Html(DocumentFormat):
         check_size(len(text), "characters of markup")
         page = HtmlReader(text)
         marked: list[Block] = []
+        unread: list[Unread] = []
         for start, end in page.scripts:
             try:
-                marked += schema_blocks(text, start, end, name)
+                embedded = embedded_page(text, start, end)
             except InputError as error:
-                logger.warning("%s: %s That script is left out.", name, error)
+                line = text.count("\n", 0, start) + 1
+                unread.append(Unread(f"This script is not read, because {error}", line))
+            else:
+                marked += embedded.blocks
+                unread += embedded.unread
         if any(block.kind == Kind.STEP for block in marked):
             # The visible text says the same again, among much else.
             rest = (one if one.kind == Kind.COMMENT else Block(one.text, Kind.NOTE) for one in page.blocks)
-            return Page(text, [*marked, *rest], is_legible=False)
+            return Page(text, [*marked, *rest], is_legible=False, unread=unread)
         has_title = any(block.level == 1 for block in page.blocks)
         title = Block(page.title, Kind.NOTE if has_title else Kind.TITLE)
         blocks = page.blocks
         if {Kind.STEP, Kind.SUPPLY} <= {block.kind for block in blocks}:
             blocks = [replace(block, kind=block.kind or Kind.NOTE) for block in blocks]
-        return Page(text, [title, *blocks], is_legible=False)
+        return Page(text, [title, *blocks], is_legible=False, unread=unread)

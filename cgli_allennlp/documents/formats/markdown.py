@@ -1,6 +1,5 @@
 """Markdown: CommonMark, with tables, strikethrough, footnotes and front matter."""
 
-import logging
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -14,7 +13,7 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 
 from cgli_allennlp.documents.blocks import Block, Marker, Page
-from cgli_allennlp.documents.document import Kind
+from cgli_allennlp.documents.document import Kind, Unread
 from cgli_allennlp.documents.formats.base import DocumentFormat
 from cgli_allennlp.documents.html_blocks import html_blocks
 from cgli_allennlp.documents.lines import item_blocks, line_blocks
@@ -26,8 +25,7 @@ from cgli_allennlp.io.limits import check_size
 from cgli_allennlp.io.text_files import LINE_END, decoded
 from cgli_allennlp.text.imperatives import is_imperative
 from cgli_allennlp.text.list_markers import list_marker
-
-logger = logging.getLogger(__name__)
+from cgli_allennlp.text.tags import tags_in
 
 InlineRule = Callable[[StateInline, bool], bool]
 
@@ -48,14 +46,14 @@ class Markdown(DocumentFormat):
     suffixes = (".md", ".markdown")
 
     def read(self, data: bytes, name: str) -> Page:
-        return markdown_page(decoded(data, name), name)
+        return markdown_page(decoded(data, name))
 
 
-def markdown_page(text: str, name: str) -> Page:
-    """Returns the page of a Markdown `text`. Warnings call it `name`."""
+def markdown_page(text: str) -> Page:
     check_size(len(text), "characters")
     # Pasted text may have a no-break space after a marker, where CommonMark allows none.
-    return Page(text, list(_Reader(text.replace("\u00a0", " "), name).blocks()))
+    reader = _Reader(text.replace("\u00a0", " "))
+    return Page(text, list(reader.blocks()), unread=reader.unread)
 
 
 @cache
@@ -88,8 +86,9 @@ def _recording_end(rule: InlineRule) -> InlineRule:
 class _Reader:
     """Walks markdown-it's tree, which gives lines, and finds each character's own offset."""
 
-    def __init__(self, text: str, name: str) -> None:
-        self._text, self._name = text, name
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self.unread: list[Unread] = []
         self._line_starts = [0, *(end.end() for end in LINE_END.finditer(text)), len(text)]
         # How far the cells of the current table row have been read.
         self._cursor = 0
@@ -186,11 +185,8 @@ class _Reader:
         text = self._lines(node)
         first, _, rest = text.text.strip().partition("\n")
         if node.type == "fence" and not rest.endswith(node.markup):
-            logger.warning(
-                "%s, line %d: this code fence is never closed, so it is read as text.",
-                self._name,
-                (node.map or [0])[0] + 1,
-            )
+            message = "This code fence is never closed, so what follows is read as text. Close it."
+            self.unread.append(Unread(message, (node.map or [0])[0] + 1))
             yield from line_blocks(text[text.text.index(node.markup) + len(node.markup) :])
         elif node.type == "code_block" and (
             list_marker(first) or (is_imperative(first) and first[0].isupper())
@@ -228,6 +224,7 @@ def _visible(tokens: list[Token], source: Rewritten) -> tuple[Rewritten, list[Bl
     position, is_raised = 0, False
     # Where each open strikethrough starts, in the pieces and in the source.
     struck: list[tuple[int, int]] = []
+    tags = {tag.start() for tag in tags_in(source.text)}
     for token in tokens:
         spelling = _spelling(token)
         start = max(source.text.find(spelling, position), position)
@@ -242,6 +239,8 @@ def _visible(tokens: list[Token], source: Rewritten) -> tuple[Rewritten, list[Bl
             pieces.append(Rewritten.replacing("\n", own.original_range()))
         elif token.type == "image" or token.content.startswith("<!--"):
             others.append(Block(own, Kind.NOTE if token.type == "image" else Kind.COMMENT))
+        elif token.type == "html_inline" and start not in tags:
+            pieces.append(own)
         elif token.type == "s_open" or token.content in ("<s>", "<del>", "<strike>"):
             struck.append((len(pieces), start))
         elif struck and (token.type == "s_close" or token.content in ("</s>", "</del>", "</strike>")):

@@ -1,6 +1,5 @@
 """PDF files with a text layer. Lines and offsets count in the text that is taken from them."""
 
-import logging
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -8,7 +7,7 @@ from importlib.util import find_spec
 from typing import Any
 
 from cgli_allennlp.documents.blocks import Block, Page
-from cgli_allennlp.documents.document import Kind
+from cgli_allennlp.documents.document import Kind, Unread
 from cgli_allennlp.documents.formats.base import DocumentFormat
 from cgli_allennlp.documents.lines import line_blocks
 from cgli_allennlp.documents.rewriting import Rewritten
@@ -16,8 +15,6 @@ from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.limits import check_size
 from cgli_allennlp.text.imperatives import is_imperative
 from cgli_allennlp.text.list_markers import without_marker
-
-logger = logging.getLogger(__name__)
 
 _PAGE_NUMBER = re.compile(r"\W*(?:page )?#(?: ?(?:of|/) ?#)?[\s-]*", re.IGNORECASE)
 # How many lines at the top and at the bottom of a page may be its header and footer.
@@ -40,10 +37,13 @@ class Pdf(DocumentFormat):
             raise InputError(
                 "this PDF has no text layer, so it may be a scan. Run text recognition (OCR) on it first."
             )
-        if scanned:
-            logger.warning(
-                "%s: %d pages have no text and are not read, such as page %d.", name, len(scanned), scanned[0]
+        unread = [
+            Unread(
+                f"Page {number} has no text, so it is not read. If it is a scan, run text recognition on it.",
+                max(sum(map(len, pages[:number])), 1),
             )
+            for number in scanned
+        ]
         repeats = Counter(pattern for lines in pages for pattern in set(_margins(lines).values()))
         body, margins, start = [], [], 0
         for lines in pages:
@@ -60,7 +60,7 @@ class Pdf(DocumentFormat):
                 elif line or not running & {index - 1, index + 1}:
                     body.append(text)
         blocks = [*line_blocks(Rewritten.joined(body), is_wrapped=True), *margins]
-        return Page("".join(f"{line}\n" for lines in pages for line in lines), blocks)
+        return Page("".join(f"{line}\n" for lines in pages for line in lines), blocks, unread=unread)
 
 
 def _pages(data: bytes) -> list[list[str]]:

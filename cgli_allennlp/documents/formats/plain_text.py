@@ -27,14 +27,14 @@ class PlainText(DocumentFormat):
     suffixes = (".txt", ".text")
 
     def read(self, data: bytes, name: str) -> Page:
-        return text_page(decoded(data, name), name)
+        return text_page(decoded(data, name))
 
 
-def text_page(text: str, name: str = "the text") -> Page:
+def text_page(text: str) -> Page:
     """Reads text as Markdown if it has any, since Markdown's rules would misread other text."""
     check_size(len(text), "characters")
     if _MARKDOWN.search(text):
-        return markdown_page(text, name)
+        return markdown_page(text)
     whole, pieces, comments, position = Rewritten.copied(text), [], [], 0
     for comment in _COMMENT.finditer(text):
         comments.append(Block(whole[comment.start() : comment.end()], Kind.COMMENT))

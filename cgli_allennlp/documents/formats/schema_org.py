@@ -2,7 +2,6 @@
 
 import json
 import json.scanner
-import logging
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,15 +9,13 @@ from itertools import count
 from typing import Any
 
 from cgli_allennlp.documents.blocks import LINE_LEVEL, Block, Marker, Page
-from cgli_allennlp.documents.document import Kind
+from cgli_allennlp.documents.document import Kind, Unread
 from cgli_allennlp.documents.formats.base import DocumentFormat
-from cgli_allennlp.documents.html_blocks import html_blocks
+from cgli_allennlp.documents.html_blocks import mixed_blocks
 from cgli_allennlp.documents.rewriting import Rewritten
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.limits import check_size
 from cgli_allennlp.io.text_files import decoded
-
-logger = logging.getLogger(__name__)
 
 _PROCEDURES = {"Recipe", "HowTo"}
 _SUPPLY_KEYS = ("recipeIngredient", "ingredients", "supply", "tool")
@@ -34,16 +31,16 @@ class SchemaOrg(DocumentFormat):
     suffixes = (".jsonld",)
 
     def read(self, data: bytes, name: str) -> Page:
-        return schema_page(decoded(data, name), name)
+        return schema_page(decoded(data, name))
 
 
-def schema_page(text: str, name: str) -> Page:
-    """Returns the page of a JSON-LD `text`, and refuses one with no procedure. Warnings call it `name`."""
+def schema_page(text: str) -> Page:
+    """Returns the page of a JSON-LD `text`, and refuses one with no procedure."""
     check_size(len(text), "characters of markup")
-    blocks = schema_blocks(text, 0, len(text), name)
-    if not blocks:
+    page = embedded_page(text, 0, len(text))
+    if not page.blocks:
         raise InputError('this JSON-LD has no "Recipe" or "HowTo". Give one of those.')
-    return Page(text, blocks, is_legible=False)
+    return page
 
 
 class _String(str):
@@ -60,7 +57,7 @@ def _string(text: str, start: int, strict: bool) -> tuple[_String, int]:
     return string, end
 
 
-def schema_blocks(text: str, start: int, end: int, name: str) -> list[Block]:
+def embedded_page(text: str, start: int, end: int) -> Page:
     """Returns the blocks of every procedure in the JSON within a range of the text."""
     # Pages often have raw line ends in their strings. Only the scanner in Python can be told of positions.
     decoder: Any = json.JSONDecoder(strict=False)
@@ -71,7 +68,8 @@ def schema_blocks(text: str, start: int, end: int, name: str) -> list[Block]:
         while opening := _VALUE_START.search(text, start, end):
             value, start = decoder.raw_decode(text, opening.start())
             values.append(value)
-        return list(_Graph(text, values, name).blocks())
+        graph = _Graph(text, values)
+        return Page(text, list(graph.blocks()), is_legible=False, unread=graph.unread)
     except json.JSONDecodeError as error:
         raise InputError(f"line {error.lineno} is not JSON ({error.msg}). Mend it there.") from None
     except InputError:
@@ -83,8 +81,9 @@ def schema_blocks(text: str, start: int, end: int, name: str) -> list[Block]:
 class _Graph:
     """Holds a file's nodes, which may refer to each other by "@id"."""
 
-    def __init__(self, text: str, values: list[Any], name: str) -> None:
-        self._text, self._nodes, self._name = text, list(_nodes(values)), name
+    def __init__(self, text: str, values: list[Any]) -> None:
+        self._text, self._nodes = text, list(_nodes(values))
+        self.unread: list[Unread] = []
         self._by_id = {str(node["@id"]): node for node in self._nodes if "@id" in node and len(node) > 1}
 
     def blocks(self) -> Iterator[Block]:
@@ -128,7 +127,7 @@ class _Graph:
                 # One string with all the steps in it has only the numbers that are typed there.
                 is_counted = isinstance(member, dict) or len(members) > 1
                 if not blocks:
-                    logger.warning("%s: step %d has no text.", self._name, next(numbers))
+                    self.unread.append(Unread(f"Step {next(numbers)} has no text."))
                 elif is_counted and not blocks[0].label:
                     number = label or str(next(numbers))
                     blocks = [replace(one, depth=one.depth + 1) for one in blocks]
@@ -144,7 +143,7 @@ class _Graph:
                 raise InputError("a string has half of a surrogate pair. Restore or remove that character.")
             check_size(len(string), "characters")
             origins = tuple(one.span() for one in _CHARACTER.finditer(self._text, string.start, string.end))
-            for block in html_blocks(Rewritten(str(string), origins)):
+            for block in mixed_blocks(Rewritten(str(string), origins)):
                 level = block.level or LINE_LEVEL * (kind == Kind.HEADING)
                 yield replace(block, kind=block.kind or kind, level=level)
 

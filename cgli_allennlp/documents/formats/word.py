@@ -1,15 +1,15 @@
 """Word documents. Lines and offsets count in a text that has a line for each paragraph."""
 
 import io
-import logging
 import re
 import zipfile
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 from cgli_allennlp.documents.blocks import Block, Marker, Page
-from cgli_allennlp.documents.document import Kind
+from cgli_allennlp.documents.document import Kind, Unread
 from cgli_allennlp.documents.formats.base import DocumentFormat
 from cgli_allennlp.documents.formats.word_styles import WordStyles, tag, value
 from cgli_allennlp.documents.lines import item_blocks
@@ -18,8 +18,6 @@ from cgli_allennlp.documents.rewriting import Rewritten
 from cgli_allennlp.documents.tables import table_blocks
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.limits import FILE_BYTES, WORD_XML_BYTES, check_size
-
-logger = logging.getLogger(__name__)
 
 # Tracked deletions, the old place of moved text, and a second copy of each drawing for old programs.
 _REMOVED = {
@@ -52,9 +50,9 @@ class Word(DocumentFormat):
             raise InputError(
                 "this is not a whole .docx file. Save it again from Word, or as plain text."
             ) from None
-        if next(file.element.iter(tag("footnoteReference"), tag("endnoteReference")), None) is not None:
-            logger.warning("%s: its footnotes and endnotes are not read.", name)
-        return Page("\n".join(reader.lines), blocks)
+        notes = file.element.iter(tag("footnoteReference"), tag("endnoteReference"))
+        unread = [Unread("The footnotes and endnotes are not read.") for _ in islice(notes, 1)]
+        return Page("\n".join(reader.lines), blocks, unread=unread)
 
 
 def _check_unpacked_size(members: list[zipfile.ZipInfo]) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import TextIO
 
 from cgli_allennlp.analysis.finding import Finding, Severity
-from cgli_allennlp.report.findings.outcomes import Checked, Failed, Outcome
+from cgli_allennlp.report.findings.outcomes import Failed, Outcome
 from cgli_allennlp.report.findings.writer import FindingWriter, from_current_folder, printable
 
 _COMMANDS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.SUGGESTION: "notice"}
@@ -20,7 +20,7 @@ class GitHubWriter(FindingWriter):
         for outcome in outcomes:
             if isinstance(outcome, Failed):
                 print(_command("error", outcome.error, outcome.file, title="cgli"), file=file, flush=True)
-            for finding in outcome.findings if isinstance(outcome, Checked) else ():
+            for finding in outcome.findings if not isinstance(outcome, Failed) else ():
                 print(_annotation(finding), file=file, flush=True)
 
 

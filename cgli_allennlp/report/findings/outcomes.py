@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
-from cgli_allennlp.analysis.finding import Finding, Severity
+from cgli_allennlp.analysis.finding import NOT_CHECKED, Finding, Severity
+from cgli_allennlp.documents.folders import readable_name
 
 _NAMES_SHOWN = 10
 
@@ -13,6 +14,7 @@ _NAMES_SHOWN = 10
 class Checked(NamedTuple):
     """Holds the findings of a document that was checked, with its text."""
 
+    file: str
     findings: tuple[Finding, ...]
     text: str
     # For a JSON record, whose lines are not its file's: the same findings, with their places in `text`.
@@ -26,11 +28,19 @@ class Failed(NamedTuple):
     # It names the file too.
     error: str
 
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        """Returns the error as a finding, for the formats that have nothing else."""
+        return (
+            Finding(readable_name(self.file), 1, 1, NOT_CHECKED, Severity.ERROR, readable_name(self.error)),
+        )
+
 
 class SkipReason(StrEnum):
     """Says why a file was not checked."""
 
     NO_PROCEDURE = "no procedure"
+    NO_FORMAT = "no format reads it"
     EXCLUDED = "excluded by the config"
 
 
@@ -39,6 +49,13 @@ class Skipped(NamedTuple):
 
     file: str
     why: SkipReason
+    # None if the user need not be told of this very file.
+    finding: Finding | None = None
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        """Returns its finding, if it has one."""
+        return (self.finding,) if self.finding else ()
 
 
 Outcome = Checked | Failed | Skipped
@@ -49,18 +66,23 @@ class Tally:
 
     def __init__(self) -> None:
         self._severities: Counter[Severity] = Counter()
-        self._checked = self._failed = 0
+        self._checked = self._in_part = self._failed = 0
         self._passed_over: dict[SkipReason, list[str]] = defaultdict(list)
 
     def add(self, outcome: Outcome) -> None:
         """Counts one `outcome`."""
         if isinstance(outcome, Checked):
             self._checked += 1
+            self._in_part += any(finding.rule == NOT_CHECKED for finding in outcome.findings)
             self._severities.update(finding.severity for finding in outcome.findings)
         elif isinstance(outcome, Failed):
             self._failed += 1
         else:
-            self._passed_over[outcome.why].append(outcome.file)
+            self._passed_over[outcome.why].append(readable_name(outcome.file))
+            # A user may make `not-checked` fail the run.
+            self._severities.update(
+                one.severity for one in outcome.findings if one.severity != Severity.SUGGESTION
+            )
 
     @property
     def exit_status(self) -> int:
@@ -77,6 +99,7 @@ class Tally:
             f"{found} in {_counted(self._checked, 'document')}."
             if self._checked
             else "No document was checked.",
+            self._in_part and f"{_counted(self._in_part, 'document')} could not be checked in full.",
             self._failed and f"{_counted(self._failed, 'input')} could not be checked.",
             passed_over and f"Passed over {_counted(passed_over, 'path')}.",
         )

@@ -2,13 +2,17 @@
 
 import json
 import os
-from collections.abc import Iterable
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from hashlib import sha256
 from importlib.metadata import version
 from typing import TextIO
 from urllib.parse import quote
 
 from cgli_allennlp.analysis.finding import Finding, Position, Severity
 from cgli_allennlp.io.json_lines import JsonObject
+from cgli_allennlp.io.text_files import LINE_END
 from cgli_allennlp.report.findings.outcomes import Checked, Failed, Outcome
 from cgli_allennlp.report.findings.writer import FindingWriter, RuleSummary, from_current_folder
 
@@ -27,9 +31,10 @@ class SarifWriter(FindingWriter):
     def write(self, outcomes: Iterable[Outcome], file: TextIO) -> None:
         results: list[JsonObject] = []
         notifications: list[JsonObject] = []
+        seen: Counter[str] = Counter()
         for outcome in outcomes:
             if isinstance(outcome, Checked):
-                results += map(_result, outcome.findings)
+                results += _results(outcome, seen)
             elif isinstance(outcome, Failed):
                 notifications.append(_notification("error", outcome.error, outcome.file))
             else:
@@ -61,14 +66,27 @@ def _rule(rule: RuleSummary) -> JsonObject:
     }
 
 
-def _result(finding: Finding) -> JsonObject:
+def _results(checked: Checked, seen: Counter[str]) -> Iterator[JsonObject]:
+    """Knows a finding by its line's words, since line numbers and step numbers move."""
+    lines = dict(enumerate(LINE_END.split(checked.text), 1))
+    for finding, in_text in zip(checked.findings, checked.in_record or checked.findings, strict=True):
+        words = re.findall(r"[^\W\d]+", lines.get(in_text.line, ""))
+        file = from_current_folder(finding.file).as_posix()
+        digest = sha256(json.dumps([file, finding.rule, words]).encode()).hexdigest()[:16]
+        seen[digest] += 1
+        fingerprints = {"ruleAndWords/v1": f"{digest}:{seen[digest]}"}
+        yield _result(finding, checked.file) | {"partialFingerprints": fingerprints}
+
+
+def _result(finding: Finding, file: str) -> JsonObject:
+    links = (f" See [line {one.line}]({number})." for number, one in enumerate(finding.related, 1))
     return {
         "ruleId": finding.rule,
         "level": _LEVELS[finding.severity],
-        "message": _message(finding.message),
-        "locations": [_location(finding.file, Position(finding.line, finding.column))],
+        "message": {"text": finding.message.translate(_LITERAL) + "".join(links)},
+        "locations": [_location(file, Position(finding.line, finding.column), finding.end)],
         "relatedLocations": [
-            {"id": number, "message": _message("The related step."), **_location(finding.file, position)}
+            {"id": number, "message": _message("The related step."), **_location(file, position)}
             for number, position in enumerate(finding.related, 1)
         ],
         **({} if finding.confidence is None else {"properties": {"confidence": finding.confidence}}),
@@ -79,10 +97,12 @@ def _notification(level: str, text: str, file: str) -> JsonObject:
     return {"level": level, "message": _message(text), "locations": [_location(file)]}
 
 
-def _location(file: str, position: Position | None = None) -> JsonObject:
+def _location(file: str, position: Position | None = None, end: Position | None = None) -> JsonObject:
     path = from_current_folder(file)
     uri = path.as_uri() if path.is_absolute() else quote(os.fsencode(path.as_posix()))
     region = {"region": {"startLine": position.line, "startColumn": position.column}} if position else {}
+    if end:
+        region["region"] |= {"endLine": end.line, "endColumn": end.column}
     return {"physicalLocation": {"artifactLocation": {"uri": uri}, **region}}
 
 

@@ -251,6 +251,8 @@ class Source(Position):
     """The writer's own number for the step."""
     section: int
     """Which of the document's procedures it belongs to."""
+    end_line: int | None
+    end_column: int | None
 
 
 class Note(Source):
@@ -279,6 +281,7 @@ class Finding(Position):
     related: list[Position]
     source_start: int | None
     """The `start` of the step or supply that it is about."""
+    end: Position | None
 
 
 class Analysis(Grid, FoundGaps):
