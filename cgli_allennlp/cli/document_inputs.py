@@ -38,11 +38,11 @@ def _is_document(file: Path, packages: list[str] | None) -> bool:
 
 def _discovered_configs(arguments: Arguments) -> Iterator[Path]:
     from cgli_allennlp.linter.config import absolute
-    from cgli_allennlp.linter.discovery import _NAMES
+    from cgli_allennlp.linter.discovery import CONFIG_NAMES
 
     files = (file for path in paths_in(arguments["files"]) for file in files_under(path))
     folders = {folder for file in (STANDARD_INPUT, *files) for folder in absolute(file).parents}
-    return (folder / name for folder in folders for name in _NAMES)
+    return (folder / name for folder in folders for name in CONFIG_NAMES)
 
 
 READS_DOCUMENTS = Reads(lambda path: [path], _listed_documents)

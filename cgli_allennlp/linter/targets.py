@@ -37,7 +37,7 @@ Listed = Target | Skipped | Failed
 
 
 def skipped(path: Path, why: SkipReason, selection: Selection, others: int = 0) -> Skipped:
-    """Gives the file a finding, which also counts `others` of its kind, unless `not-checked` is off for it."""
+    """Gives the file a finding, which counts `others` of its kind too, unless `not-checked` is off."""
     reporter = next((rule for rule in selection.rules() if rule.name == NOT_CHECKED), None)
     subject = f"This file and {others:,} more with its suffix were" if others else "This file was"
     message = f"{subject} passed over ({why})."
