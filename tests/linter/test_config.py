@@ -38,7 +38,7 @@ def test_each_file_has_the_nearest_config_unless_one_is_given(monkeypatch):
         }
         | dict.fromkeys(["a.md", "other/b.md", "own/deep/c.md"], FAULTY)
     )
-    assert found(".") == ["no-never", "no-never", "no-somehow"]
+    assert found(".", "--ignore=not-checked") == ["no-never", "no-never", "no-somehow"]
     assert found(".", "--config=ci/strict.toml") == ["no-etc", "no-etc"]
     monkeypatch.chdir("own/deep")
     assert found("c.md", "../../a.md") == ["no-somehow", "no-never"]

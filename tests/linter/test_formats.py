@@ -90,7 +90,7 @@ def test_sarif_is_valid_and_has_rules_places_and_failures():
     assert first["message"]["text"] == r'Drop "never{{0}}\[1\]". See [line 1](1).'
     assert run["columnKind"] == "unicodeCodePoints" and first["locations"][0]["physicalLocation"] == {
         "artifactLocation": {"uri": "my%20docs/caf%C3%A9%2C%2050%25%3A%231.md"},
-        "region": {"startLine": 2, "startColumn": 10},
+        "region": {"startLine": 2, "startColumn": 10, "endLine": 2, "endColumn": 28},
     }
     assert first["relatedLocations"][0]["physicalLocation"]["region"] == {"startLine": 1, "startColumn": 4}
     (invocation,) = run["invocations"]
