@@ -37,7 +37,8 @@ from tests.support import (
 )
 
 TASKS = {"propara": "propara", "trip": "trip", "implicit_references": "implicit", "flow": "flow"}
-SMOOTHED = {"trainer.callbacks": [{"type": "count_transitions", "smoothing": 0.1}]}
+SMOOTHED_IF_NEEDED = {"trainer.callbacks": [{"type": "count_transitions"}]}
+UNSMOOTHED = {"trainer.callbacks": [{"type": "count_transitions", "smoothing": 0}]}
 QUICK = {"trainer.num_epochs": 1, "dataset_reader.max_instances": 2}
 
 
@@ -187,18 +188,25 @@ def test_a_prior_from_little_data_is_warned_of_or_smoothed(tmp_path):
     assert "forbids 1 of the 2 sequences of actions in the validation data" in log_of(tmp_path / "plain")
     train(tmp_path / "alone", overrides=QUICK | files | {"validation_data_path": None})
     assert "comes from little data: 2 of the 2 sequences" in log_of(tmp_path / "alone")
-    crf = train(tmp_path / "smooth", overrides=QUICK | files | SMOOTHED).crf
+    crf = train(tmp_path / "smooth", overrides=QUICK | files | SMOOTHED_IF_NEEDED).crf
     assert "CRF's prior" not in log_of(tmp_path / "smooth")
     assert read_metrics(tmp_path / "smooth")["best_validation_impossible_sequences"] == 0
     senseless = [[Tag.CREATE, Tag.CREATE], [Tag.DESTROY, Tag.MOVE], [Tag.ALREADY_DESTROYED]]
     assert crf.count_forbidden(senseless) == 3
 
     source, files["train_data_path"] = tmp_path / "plain/model.tar.gz", files["validation_data_path"]
-    kept = fine_tune("propara", source, tmp_path / "kept", files).crf
+    kept = fine_tune("propara", source, tmp_path / "kept", files | UNSMOOTHED).crf
     assert torch.equal(kept._constraint_mask, load_archive(source).model.crf._constraint_mask)
     assert "forbids 1 of the 2 sequences of actions in the training data" in log_of(tmp_path / "kept")
-    lifted = fine_tune("propara", source, tmp_path / "lifted", files | SMOOTHED).crf
+    lifted = fine_tune("propara", source, tmp_path / "lifted", files).crf
     assert (kept.count_forbidden([[Tag.EXIST, Tag.DESTROY]]), lifted.count_forbidden([[2, 4]])) == (1, 0)
+
+
+def test_a_prior_from_enough_data_keeps_its_bans(tmp_path):
+    rows = [["?", "?", "?"], ["-", "?", "?"]] * 2
+    files = {"train_data_path": grids(tmp_path / "train.jsonl", *rows), "dataset_reader.max_instances": 4}
+    crf = train(tmp_path / "run", overrides=QUICK | files | SMOOTHED_IF_NEEDED).crf
+    assert crf.count_forbidden([[Tag.EXIST, Tag.DESTROY]]) == 1
 
 
 def test_training_with_no_prior_is_refused(tmp_path, caplog):

@@ -18,6 +18,7 @@ from cgli_allennlp.host.features import (  # noqa: F401
     run_folder,
     schedulers,
     start_up,
+    trust,
 )
 from cgli_allennlp.host.registry import patches_for
 

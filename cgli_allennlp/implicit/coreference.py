@@ -99,7 +99,9 @@ class PredictedCoreference(Coreference):
     """
 
     def __init__(self, archive: str, cuda_device: int = -1) -> None:
-        self._predictor = Predictor.from_path(archive, "coreference_resolution", cuda_device=cuda_device)
+        self._predictor = Predictor.from_path(
+            archive, "coreference_resolution", cuda_device=cuda_device, import_plugins=False
+        )
 
     def chains(self, sentences: Sequence[str]) -> list[list[Span]]:
         words = [

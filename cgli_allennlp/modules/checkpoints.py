@@ -7,6 +7,7 @@ import torch
 from allennlp.common.checks import ConfigurationError
 from allennlp.models.archival import load_archive
 from transformers import AutoConfig, AutoModel, AutoModelForQuestionAnswering
+from transformers.models.auto import modeling_auto
 
 from cgli_allennlp.modules.checkpoint_errors import explained_failures
 
@@ -55,11 +56,22 @@ def load_checkpoint(name: str, revision: str | None, load_weights: bool, bundled
 
 
 def _check_is_encoder(name: str, config: Any) -> None:
-    if config.is_encoder_decoder or getattr(config, "max_position_embeddings", -1) < 1:
+    is_causal = _is_causal(config)
+    if is_causal or config.is_encoder_decoder or getattr(config, "max_position_embeddings", -1) < 1:
+        reading = " that reads only from left to right" if is_causal else ""
         raise ConfigurationError(
-            f'"{name}" is a "{config.model_type}" model, and this needs an encoder of text. '
+            f'"{name}" is a "{config.model_type}" model{reading}, and this needs an encoder of text. '
             "Set model.transformer.name to one such as BERT, RoBERTa, DeBERTa or ModernBERT."
         )
+
+
+def _is_causal(config: Any) -> bool:
+    """Its first position, from which a state is read, sees none of the text."""
+    # BERT and its kin have both kinds of head, and are causal only where their config says so.
+    return bool(getattr(config, "is_decoder", False)) or (
+        config.model_type in modeling_auto.MODEL_FOR_CAUSAL_LM_MAPPING_NAMES
+        and config.model_type not in modeling_auto.MODEL_FOR_MASKED_LM_MAPPING_NAMES
+    )
 
 
 def _has_weights(module: torch.nn.Module) -> bool:

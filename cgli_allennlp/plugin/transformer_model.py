@@ -18,7 +18,6 @@ from cgli_allennlp.modules.pretrained_network import Pretrained
 logger = logging.getLogger(__name__)
 
 _MAIN_KEY = "transformer"
-_QUOTED_CHARACTERS = 400
 
 
 class TransformerModel(Model):
@@ -91,15 +90,7 @@ class TransformerModel(Model):
                 overrides |= {f"model.{key}.{inner}": setting for inner, setting in value.items()}
             else:
                 overrides[f"model.{key}"] = value
-        try:
-            model: TransformerModel = load_archive(source, overrides=overrides).model
-        except RuntimeError as error:
-            if "loading state" not in str(error):
-                raise
-            raise ConfigurationError(
-                f"The weights of {source} do not fit this model. Beside archive_file, give no key that adds, "
-                f"removes or resizes a weight. The cause: {str(error)[:_QUOTED_CHARACTERS]}"
-            ) from None
+        model: TransformerModel = load_archive(source, overrides=overrides).model
         model.vocab.extend_from_vocab(extras["vocab"])
         model.serialization_dir = extras.get("serialization_dir")
         model.ddp_accelerator = extras.get("ddp_accelerator")

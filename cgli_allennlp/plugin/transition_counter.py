@@ -17,6 +17,7 @@ logger = logging.getLogger(__name__)
 
 # A prior that would forbid a larger share of new sequences was counted from too few.
 _RARE = 0.02
+_SMOOTHING = 0.1
 _ADVICE = 'To allow them, give the callback "count_transitions" a "smoothing", such as 0.1.'
 
 # Each CRF's sequences of tags, by its name.
@@ -31,12 +32,13 @@ class TransitionCounter(TrainerCallback):
 
     serialization_dir : The run's folder, which the trainer gives.
     smoothing : Is added to the count of every transition that makes sense, so that none of those is
-        forbidden. A prior that came with the model keeps its scores, and loses only those bans.
+        forbidden. A prior that came with the model keeps its scores, and loses only those bans. By default
+        it is 0.1 for a prior that would forbid ordinary sequences, and 0 for any other.
     """
 
-    def __init__(self, serialization_dir: str, smoothing: float = 0.0) -> None:
+    def __init__(self, serialization_dir: str, smoothing: float | None = None) -> None:
         super().__init__(serialization_dir)
-        if smoothing < 0:
+        if smoothing is not None and smoothing < 0:
             raise ConfigurationError("smoothing must be 0 or more.")
         self._smoothing = smoothing
         self._warnings: list[str] = []
@@ -52,16 +54,21 @@ class TransitionCounter(TrainerCallback):
             counts = crf.count_transitions(training[name]).to(trainer.cuda_device)
             if is_distributed():
                 torch.distributed.all_reduce(counts)
+            smoothing = self._smoothing
+            if smoothing is None:
+                is_strict = _is_too_strict(crf, training[name], name in awaiting)
+                smoothing = _SMOOTHING if _in_any_process(is_strict, trainer.cuda_device) else 0.0
+                logger.info("The prior of %s is smoothed by %g.", name, smoothing)
             if name in awaiting:
-                crf.set_prior(counts, self._smoothing)
-            elif self._smoothing:
-                crf.lift_bans(counts, self._smoothing)
+                crf.set_prior(counts, smoothing)
+            elif smoothing:
+                crf.lift_bans(counts, smoothing)
         # Validation data may have no labels.
         with suppress(ConfigurationError):
             validation = _sequences(trainer.model, trainer._validation_data_loader, crfs)
         self._warn_of_bans(crfs, training, "training", "Nothing is learned of their tags.")
         self._warn_of_bans(crfs, validation, "validation", "They can never be predicted.")
-        if not self._smoothing and not self._warnings:
+        if self._smoothing == 0 and not self._warnings:
             self._warn_of_little_data(awaiting, training)
         self._log_warnings(is_primary)
 
@@ -89,6 +96,20 @@ class TransitionCounter(TrainerCallback):
     def _log_warnings(self, is_primary: bool) -> None:
         for warning in self._warnings if is_primary else ():
             logger.warning(warning)
+
+
+def _is_too_strict(crf: PriorCrf, sequences: list[list[int]], is_new: bool) -> bool:
+    """A new prior is, if it comes from little data. One that came with the model is, if it bans the data."""
+    if is_new:
+        return crf.count_unlike_the_rest(sequences) > _RARE * len(sequences)
+    return crf.count_forbidden(sequences) > 0
+
+
+def _in_any_process(is_true: bool, device: torch.device) -> bool:
+    votes = torch.tensor(int(is_true), device=device)
+    if is_distributed():
+        torch.distributed.all_reduce(votes)
+    return bool(votes)
 
 
 def _sequences(model: Any, loader: DataLoader | None, names: Iterable[str]) -> Sequences:

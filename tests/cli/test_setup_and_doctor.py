@@ -80,7 +80,9 @@ def test_setup_installs_into_its_own_environment_and_checks(tools, commands, mon
     toolkit, model = commands
     assert toolkit.endswith("--no-deps allennlp==2.10.1 allennlp-models==2.10.1")
     own = (
-        f"{sys.executable} -m pip install" if "pip" in tools else f"uv pip install --python {sys.executable}"
+        f"{sys.executable} -P -m pip install"
+        if "pip" in tools
+        else f"uv pip install --python {sys.executable}"
     )
     assert toolkit.startswith(own)
     if "micromamba" in tools:

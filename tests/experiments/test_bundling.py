@@ -36,7 +36,7 @@ def test_a_bundle_is_the_same_model_without_its_base(archives, tmp_path):
 def test_a_bundle_that_lacks_trained_weights_is_refused(part, archives, tmp_path):
     weights = unpacked(archives[1], tmp_path)
     torch.save({name: value for name, value in weights.items() if part not in name}, tmp_path / "weights.th")
-    with pytest.raises(RuntimeError, match=f"Missing keys: .*{part}"):
+    with pytest.raises(InputError, match=f"Missing keys: .*{part}"):
         load_archive(tmp_path)
 
 

@@ -15,8 +15,6 @@ from allennlp.training.optimizers import HuggingfaceAdamWOptimizer
 parts = (main, predict._PredictManager.run, archival.load_archive, GradientDescentTrainer._train_epoch)
 patched = [part.__name__ for part in parts if "cgli_allennlp" in part.__code__.co_filename]
 is_loaded = "cgli_allennlp" in plugins.DEFAULT_PLUGINS
-# Importing allennlp-models would only make the test slower.
-plugins.DEFAULT_PLUGINS = ()
 from cgli_allennlp import Analyzer
 
 tracker = {str(TINY_MODELS["propara_model"])!r}

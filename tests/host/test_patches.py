@@ -188,6 +188,8 @@ def new_python():
 # These need a trained model, and have test files of their own beside this one.
 TESTED_ELSEWHERE = {
     "safe_archives",
+    "loaded_classes_only",
+    "mean_of_accumulated_gradients",
     "exact_recovery",
     "plain_errors",
     "tolerant_prediction",

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 
 import pytest
 import torch
@@ -13,7 +14,7 @@ from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 
 from cgli_allennlp.modules.transformer import Transformer
 from cgli_allennlp.text.passage import Passage
-from tests.support import CONFIGS, TINY, build_model, train
+from tests.support import CONFIGS, FIXTURES, TINY, build_model, train
 
 
 def test_a_qa_checkpoint_gives_the_same_span_scores_as_in_transformers(tiny_bert):
@@ -79,6 +80,16 @@ def test_another_name_leaves_the_pin_behind():
         {"model.transformer.name": TINY, "model.transformer.load_weights": False},
     )
     assert Transformer.from_params(config["model"]["transformer"]).origin == (TINY, None)
+
+
+@pytest.mark.parametrize("task", ["propara", "trip"])
+def test_a_causal_model_is_no_encoder(task, tiny_bert, tmp_path):
+    decoder = shutil.copytree(tiny_bert, tmp_path / "decoder")
+    settings = json.loads((decoder / "config.json").read_text())
+    (decoder / "config.json").write_text(json.dumps(settings | {"is_decoder": True}))
+    for name in (FIXTURES / "tiny_language_model", decoder):
+        with pytest.raises(ConfigurationError, match="reads only from left to right"):
+            build_model(FIXTURES / task / "experiment.jsonnet", {"model.transformer": {"name": str(name)}})
 
 
 def test_an_unknown_transformer_names_the_setting():

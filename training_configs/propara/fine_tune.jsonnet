@@ -4,7 +4,7 @@
   dataset_reader: { type: 'propara' },
   trainer+: {
     validation_metric: '+f1',
-    // The model keeps its prior. This warns if that forbids any of your grids, and a "smoothing" allows them.
+    // The model keeps its prior. If that forbids any of your training grids, this lifts its bans.
     callbacks: [{ type: 'count_transitions' }],
   },
 }

@@ -31,6 +31,7 @@ environment.seeds(13) + {
     num_epochs: epochs,
     optimizer+: { lr: learning_rate },
     validation_metric: '+f1',
-    callbacks: [{ type: 'count_transitions' }],
+    // The paper's prior forbids every transition that it has not seen.
+    callbacks: [{ type: 'count_transitions', smoothing: 0 }],
   },
 }

@@ -28,6 +28,7 @@ environment.seeds(13) + {
     num_epochs: epochs,
     optimizer+: { lr: learning_rate },
     validation_metric: '+verifiability',
-    callbacks: [{ type: 'count_transitions' }, { type: 'calibrate_plausibility' }],
+    // The paper's prior forbids every transition that it has not seen.
+    callbacks: [{ type: 'count_transitions', smoothing: 0 }, { type: 'calibrate_plausibility' }],
   },
 }

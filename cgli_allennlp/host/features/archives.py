@@ -3,22 +3,25 @@
 import gzip
 import json
 import pickle
-import pkgutil
 import shutil
 import tarfile
 import tempfile
+import textwrap
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import wraps
+from inspect import signature
 from pathlib import Path
+from traceback import walk_tb
 from types import SimpleNamespace
 from typing import Any
 
+from cgli_allennlp.host.features.trust import distrust
 from cgli_allennlp.host.registry import patch
 from cgli_allennlp.io.atomic import replacing
 from cgli_allennlp.io.errors import InputError, located
-from cgli_allennlp.io.json_lines import parse_object
+from cgli_allennlp.io.json_lines import JsonObject, parse_object
 from cgli_allennlp.io.text_files import read_text
 
 ARCHIVED_FOLDER = "transformer"
@@ -26,7 +29,7 @@ ARCHIVED_FOLDER = "transformer"
 VERSION_FILE = f"{ARCHIVED_FOLDER}/format.json"
 ARCHIVE_VERSION = 1
 
-_BUILT_PARTS = ("model", "dataset_reader", "validation_dataset_reader", "vocabulary")
+_QUOTED_CHARACTERS = 400
 
 
 @patch("allennlp.models.archival")
@@ -60,7 +63,7 @@ def self_contained_archives(module: Any) -> Iterator[None]:
 def safe_archives(module: Any) -> Iterator[None]:
     """Keeps an archive from running code or writing outside its folder.
 
-    AllenNLP unpacks any path, runs the config as Jsonnet, and calls any class that the config names.
+    AllenNLP unpacks any path, runs the config as Jsonnet, and meets damage with a traceback.
     """
     yield
     load_archive = module.load_archive
@@ -72,13 +75,12 @@ def safe_archives(module: Any) -> Iterator[None]:
             return load_archive(archive_file, *args, **kwargs)
         local = Path(module.cached_path(archive_file))
         with located(archive_file), extracted_archive(local) as folder:
-            _check(Path(folder))
-            try:
+            checked_config(Path(folder), archive_file)
+            given = signature(load_archive).bind(folder, *args, **kwargs).arguments
+            if not given.get("weights_file") and not Path(module.get_weights_path(folder)).is_file():
+                raise _damaged("it has no weights.th")
+            with _explained_damage(archive_file):
                 return load_archive(folder, *args, **kwargs)
-            except pickle.UnpicklingError:
-                raise InputError(
-                    "its weights hold more than tensors, which could run code. Train it again."
-                ) from None
 
     module.extracted_archive, module.load_archive = extracted_archive, load_checked
 
@@ -133,7 +135,8 @@ def _extract_member(archive: tarfile.TarFile, member: tarfile.TarInfo, folder: P
             shutil.copyfileobj(content, file)
 
 
-def _check(folder: Path) -> None:
+def checked_config(folder: Path, archive: object) -> JsonObject:
+    """Returns the config of the `archive` that is unpacked in `folder`, if it is whole and safe to build."""
     if (folder / VERSION_FILE).exists():
         version = parse_object(read_text(folder / VERSION_FILE)).get("format_version")
         if version != ARCHIVE_VERSION:
@@ -143,30 +146,56 @@ def _check(folder: Path) -> None:
     if not (folder / "config.json").is_file():
         raise InputError("this is not a model archive: it has no config.json. Name a run's model.tar.gz.")
     with located("its config.json"):
+        # The toolkit reads it as Jsonnet, which can import any file. Plain JSON cannot.
         config = parse_object(read_text(folder / "config.json"))
-        _check_settings([config.get(part) for part in _BUILT_PARTS])
+        distrust(config, str(archive))
+    for part in ("model", "dataset_reader"):
+        if not config.get(part) or not isinstance(config[part], dict | str):
+            raise _damaged(f'its config.json has no "{part}"')
+    if isinstance(config["model"], dict) and not isinstance(config["model"].get("type"), str):
+        raise _damaged('the model in its config.json has no "type"')
+    if not (folder / "vocabulary/non_padded_namespaces.txt").is_file():
+        raise _damaged("it has no vocabulary")
+    return config
 
 
-def _check_settings(value: object) -> None:
-    if isinstance(value, dict):
-        if value.get("trust_remote_code"):
-            raise InputError(
-                '"trust_remote_code" would run code. Remove it, and give it in --overrides if you trust it.'
-            )
-        if isinstance(name := value.get("type"), str) and not _is_component(name):
-            raise InputError(
-                f'"{name}" is not an AllenNLP component, so it could run any code. Do not use it.'
-            )
-    for inner in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
-        _check_settings(inner)
+def _damaged(cause: str) -> InputError:
+    return InputError(f"this archive is damaged: {cause}. Copy or download it again.")
 
 
-def _is_component(name: str) -> bool:
-    from allennlp.common import FromParams
+@contextmanager
+def _explained_damage(archive: object) -> Iterator[None]:
+    """Leaves alone the errors that are no fault of the archive, such as a lack of memory."""
+    from allennlp.common.checks import ConfigurationError
 
     try:
-        found = pkgutil.resolve_name(name) if "." in name else FromParams
-    except (ImportError, AttributeError, ValueError):
-        # Either a registered name, or one that AllenNLP will say it cannot find.
-        return True
-    return isinstance(found, type) and issubclass(found, FromParams)
+        yield
+    except pickle.UnpicklingError:
+        raise InputError(
+            "its weights are damaged, or hold more than tensors, which could run code. Train it again."
+        ) from None
+    except ConfigurationError as error:
+        # An InputError gets its place from the caller.
+        if not isinstance(error, InputError) and not error.message.startswith(str(archive)):
+            error.message = f"{archive}: {error.message}"
+        raise
+    except Exception as error:
+        if isinstance(error, RuntimeError) and "loading state" in str(error):
+            cause = textwrap.shorten(str(error), _QUOTED_CHARACTERS, placeholder=" ...")
+            raise InputError(
+                f"its weights do not fit its model ({cause}). Copy or download it again, or remove any "
+                "setting of yours that adds, removes or resizes a weight."
+            ) from None
+        if _is_from_reading_weights(error):
+            raise _damaged("its weights cannot be read") from error
+        raise
+
+
+def _is_from_reading_weights(error: Exception) -> bool:
+    """torch has no error class for a file that is empty or cut off."""
+    import torch
+
+    functions = (frame.f_code.co_name for frame, _ in walk_tb(error.__traceback__))
+    return "read_state_dict" in functions and not isinstance(
+        error, torch.OutOfMemoryError | FileNotFoundError
+    )

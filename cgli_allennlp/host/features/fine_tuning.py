@@ -6,11 +6,10 @@ from inspect import signature
 from pathlib import Path
 from typing import Any
 
-from cgli_allennlp.host.features.archives import _check, extracted_archive
+from cgli_allennlp.host.features.archives import checked_config, extracted_archive
 from cgli_allennlp.host.registry import patch
 from cgli_allennlp.io.errors import InputError, located
-from cgli_allennlp.io.json_lines import JsonObject, parse_object
-from cgli_allennlp.io.text_files import read_text
+from cgli_allennlp.io.json_lines import JsonObject
 from cgli_allennlp.pretrained import model_path
 
 # The toolkit drops both keys when it loads a trained model, which has its own weights.
@@ -75,8 +74,7 @@ def spelt_out(config: JsonObject) -> JsonObject:
         return config
     archive = given["archive_file"]
     with located(archive), extracted_archive(cached_path(archive)) as folder:
-        _check(Path(folder))
-        source = parse_object(read_text(Path(folder, "config.json")))
+        source = checked_config(Path(folder), archive)
     settings = _as_object(source["model"])
     model = Model.resolve_class_name(settings["type"])[0]
     if not _is_ours(model):

@@ -1,4 +1,4 @@
-"""The patch that makes mixed precision follow the device that training really uses."""
+"""Patches that make mixed precision follow the device, and give the gradients of full precision."""
 
 import logging
 from collections.abc import Iterator
@@ -26,6 +26,31 @@ def full_precision_on_cpu(module: Any) -> Iterator[None]:
         initialize(*call.args, **call.kwargs)
 
     module.GradientDescentTrainer.__init__ = initialize_for_device
+
+
+@patch("allennlp.training.gradient_descent_trainer")
+def mean_of_accumulated_gradients(module: Any) -> Iterator[None]:
+    """Under `use_amp` the toolkit adds up a group's gradients, where it otherwise takes their mean."""
+    yield
+    callback, trainer_class = module.MixedPrecisionBackwardCallback, module.GradientDescentTrainer
+    on_backward, rescale_gradients = callback.on_backward, trainer_class.rescale_gradients
+    # The callback is not told the size of its group, and an epoch's last group may be short.
+    trainer_class._summed_batches = 0
+
+    @wraps(on_backward)
+    def count_batch(self: Any, trainer: Any, *args: Any, **kwargs: Any) -> Any:
+        trainer._summed_batches += 1
+        return on_backward(self, trainer, *args, **kwargs)
+
+    @wraps(rescale_gradients)
+    def rescale_mean(self: Any) -> Any:
+        batches, self._summed_batches = self._summed_batches, 0
+        for parameter in self.model.parameters() if batches > 1 else ():
+            if parameter.grad is not None:
+                parameter.grad /= batches
+        return rescale_gradients(self)
+
+    callback.on_backward, trainer_class.rescale_gradients = count_batch, rescale_mean
 
 
 def _is_cpu(device: Any) -> bool:

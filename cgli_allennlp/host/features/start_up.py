@@ -31,7 +31,8 @@ def statistics_on_demand(module: ModuleType) -> Iterator[None]:
 
 
 @contextmanager
-def _collector_paused() -> Iterator[None]:
+def collector_paused() -> Iterator[None]:
+    """Stops garbage collection for a while."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
@@ -44,11 +45,11 @@ def _collector_paused() -> Iterator[None]:
 @patch("allennlp", "allennlp.commands", "allennlp.common.plugins")
 def no_collection_during_imports(module: Any) -> Iterator[None]:
     """Imports make millions of objects that live for good, and each collection would walk them all."""
-    with _collector_paused():
+    with collector_paused():
         yield
         gc.freeze()
     if hasattr(module, "DEFAULT_PLUGINS"):
-        module.import_plugins = _collector_paused()(module.import_plugins)
+        module.import_plugins = collector_paused()(module.import_plugins)
     if module.__name__ == "allennlp":
         atexit.register(_unfreeze_for_triton)
 

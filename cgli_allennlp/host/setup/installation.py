@@ -61,7 +61,8 @@ def install_spacy_model() -> None:
 
 def _install(*packages: str) -> None:
     if find_spec("pip"):
-        installer = [sys.executable, "-m", "pip", "install"]
+        # Without -P, a pip.py in the current folder would run.
+        installer = [sys.executable, "-P", "-m", "pip", "install"]
     # `uv run` names its own executable in $UV.
     elif uv := os.environ.get("UV") or shutil.which("uv"):
         installer = [uv, "pip", "install", "--python", sys.executable]
