@@ -76,6 +76,8 @@ def safe_archives(module: Any) -> Iterator[None]:
         local = Path(module.cached_path(archive_file))
         with located(archive_file), extracted_archive(local) as folder:
             checked_config(Path(folder), archive_file)
+            if not Path(folder, "vocabulary/non_padded_namespaces.txt").is_file():
+                raise _damaged("it has no vocabulary")
             given = signature(load_archive).bind(folder, *args, **kwargs).arguments
             if not given.get("weights_file") and not Path(module.get_weights_path(folder)).is_file():
                 raise _damaged("it has no weights.th")
@@ -154,8 +156,6 @@ def checked_config(folder: Path, archive: object) -> JsonObject:
             raise _damaged(f'its config.json has no "{part}"')
     if isinstance(config["model"], dict) and not isinstance(config["model"].get("type"), str):
         raise _damaged('the model in its config.json has no "type"')
-    if not (folder / "vocabulary/non_padded_namespaces.txt").is_file():
-        raise _damaged("it has no vocabulary")
     return config
 
 
