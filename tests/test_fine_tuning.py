@@ -142,7 +142,7 @@ def test_a_reader_takes_what_the_sources_reader_shares_with_its_model(tmp_path):
 
 
 def test_settings_that_do_not_fit_the_source_are_refused(tmp_path):
-    with pytest.raises(InputError, match="do not fit its model.*adds, removes or resizes a weight"):
+    with pytest.raises(InputError, match=r"do not fit its model.*adds, removes or resizes a weight"):
         fine_tune("propara", ARCHIVES / "propara.tar.gz", tmp_path, {"model.use_crf": False})
 
 
