@@ -25,6 +25,8 @@ class Task:
 
     # Its predictor's registered name, which is also its route under /predict.
     predictor: str
+    # The field in which an instance has its item.
+    field: str
     # An input that the server's documentation offers.
     example: JsonObject
     # Takes a path, and returns the items of a file of predictions or of gold.
@@ -68,6 +70,7 @@ class Export:
 TASKS = {
     "propara": Task(
         predictor="propara",
+        field="paragraph",
         example={"id": "1", "sentences": ["Rain falls on the hill."], "entities": ["rain"]},
         read=Function("propara.files:read_grids"),
         from_json=Function("propara.files:grid_from_json"),
@@ -75,11 +78,12 @@ TASKS = {
         sections=Function("propara.report:paragraph_sections"),
         overview=Function("propara.report:overview"),
         score_options=("sentence_level",),
-        score_tables=Function("propara.report:score_tables"),
+        score_tables=Function("report.scores:propara_tables"),
         file_tables=Function("propara.report:grid_tables"),
     ),
     "trip": Task(
         predictor="trip",
+        field="example",
         example={
             "id": "2",
             "stories": [
@@ -99,6 +103,7 @@ TASKS = {
     ),
     "implicit": Task(
         predictor="implicit_references",
+        field="gap",
         example={"id": "3", "context": "Put the dough in a bowl.", "sentence": "Cover ______ well."},
         read=Function("implicit.formats:read_gaps"),
         from_json=Function("implicit.formats.json_records:from_json"),
@@ -112,6 +117,7 @@ TASKS = {
     ),
     "flow": Task(
         predictor="flow",
+        field="flow",
         example={
             "id": "4",
             "supplies": ["2 eggs", "1 cup flour"],

@@ -44,7 +44,7 @@ def grade_files(grader: Grader, paths: Sequence[Path], gold_path: Path) -> list[
     grader.preview(paths[0])
     items = grader.read_gold(gold_path)
     with located(gold_path):
-        gold = index_by_id(items, grader.kind, "gold")
+        gold = index_by_id(grader.checked_gold(items), grader.kind, "gold")
     faults = Faults()
     files = [_graded(grader, path, gold, faults) for path in paths]
     faults.check(_advice(grader))

@@ -11,6 +11,7 @@ import torch
 from allennlp.data import Vocabulary
 from allennlp.models import load_archive
 from more_itertools import chunked
+from scipy.stats import binomtest
 from tqdm import tqdm
 
 from cgli_allennlp.implicit.baselines import ClosestReference, MostFrequent, TfIdf
@@ -20,7 +21,7 @@ from cgli_allennlp.implicit.generators import LanguageModelGenerator
 from cgli_allennlp.implicit.language_model import LanguageModel
 from cgli_allennlp.implicit.model import ImplicitReferenceModel
 from cgli_allennlp.implicit.rerankers import Choice, KeepOrder, Perplexity
-from cgli_allennlp.implicit.scoring import RANKS, reference_rank, wilson_interval
+from cgli_allennlp.implicit.scoring import RANKS, reference_rank
 from cgli_allennlp.implicit.types import Candidate, Cloze, Gap, words_of
 from cgli_allennlp.implicit.view import GapView
 from cgli_allennlp.io.errors import InputError
@@ -147,7 +148,7 @@ def _is_resolved(gap: Gap, coreference: Coreference) -> bool:
 def _row(name: str, ranks: list[int]) -> dict[str, Any]:
     row: dict[str, Any] = {"method": name, "gaps": len(ranks)}
     for k in RANKS:
-        share = sum(0 < rank <= k for rank in ranks) / len(ranks)
-        row[f"recall_at_{k}"] = round(share, 4)
-        row[f"interval_at_{k}"] = [round(end, 4) for end in wilson_interval(share, len(ranks))]
+        recall = binomtest(sum(0 < rank <= k for rank in ranks), len(ranks))
+        row[f"recall_at_{k}"] = round(recall.statistic, 4)
+        row[f"interval_at_{k}"] = [round(float(end), 4) for end in recall.proportion_ci(method="wilson")]
     return row

@@ -15,7 +15,7 @@ from cgli_allennlp.implicit.scoring import expected_gaps, label_of, spearman
 from cgli_allennlp.implicit.types import Candidate, Gap
 from cgli_allennlp.io.errors import InputError, located
 from cgli_allennlp.io.faults import Faults
-from cgli_allennlp.io.grader import Grader, Pair, Rules, Statistic, ratio
+from cgli_allennlp.io.grader import Grader, Pair, Statistic, commonest, ratio
 from cgli_allennlp.io.json_lines import is_json
 from cgli_allennlp.io.records import id_key, index_by_id
 from cgli_allennlp.io.selection import split_selection
@@ -31,17 +31,22 @@ class ClaireGrader(Grader):
 
     kind = "gap"
     scores_parts = True
+    # A constant answer has no correlation.
+    headline = ("accuracy",)
+    main = "spearman"
+    baseline = "gives every filler the gold's commonest label"
 
     def read_gold(self, path: Path) -> list[Gap]:
         file, faults = data_file(path), Faults()
         gold = read_gaps(path) if split_selection(path)[1] else _read(file, faults, is_gold=True)
         faults.check()
-        for gap in gold:
-            if not gap.candidates or not all(map(_label, gap.candidates)):
-                raise InputError(
-                    f"{path}: {gap.label} has no ratings. Keep CLAIRE's scores file beside its data."
-                )
         return gold
+
+    def checked_gold(self, items: list[Gap]) -> list[Gap]:
+        for gap in items:
+            if not gap.candidates or not all(map(_label, gap.candidates)):
+                raise InputError(f"{gap.label} has no ratings. Keep CLAIRE's scores file beside its data.")
+        return items
 
     def read_answers(self, path: Path, gold: Mapping[str, Gap], faults: Faults) -> list[Gap]:
         gaps = read_gaps(path) if split_selection(path)[1] else _read(path, faults)
@@ -50,7 +55,21 @@ class ClaireGrader(Grader):
     def expected(self, answers: Sequence[Gap], gold: Sequence[Gap]) -> Sequence[Gap]:
         return gold if any(gap.pattern == _NUMBERED for gap in answers) else expected_gaps(answers, gold)
 
-    def scores(self, pairs: Sequence[Pair]) -> dict[str, float]:
+    def paired(self, predictions: Sequence[Gap], gold: Sequence[Gap]) -> list[Pair]:
+        faults = Faults()
+        rated = (pair for pair in zip(predictions, gold, strict=True) if pair[1].is_rated)
+        pairs = [(_in_gold_order("the predictions", one, answer, faults), answer) for one, answer in rated]
+        faults.check()
+        return pairs
+
+    def trivial_answers(self, gold: Sequence[Gap]) -> list[Gap]:
+        label = commonest(_label(one) for gap in gold for one in gap.candidates)
+        return [
+            Gap(gap.id, None, tuple(Candidate(one.text, label=label) for one in gap.candidates))
+            for gap in gold
+        ]
+
+    def own_scores(self, pairs: Sequence[Pair]) -> dict[str, float]:
         fillers = [filler for pair in pairs for filler in _fillers(pair)]
         has_values = any(_value(one) is not None for one, _ in fillers)
         has_labels = any(_label(one) for one, _ in fillers)
@@ -95,7 +114,7 @@ def export(path: Path, layout: str, suffix: str, data: Path | None) -> bytes:
     faults, gaps = Faults(), read_gaps(data)
     with located(data):
         gold = index_by_id(gaps, "gap", "data")
-    answers = ClaireGrader(Rules()).read_answers(path, gold, faults)
+    answers = ClaireGrader().read_answers(path, gold, faults)
     faults.check()
     with located(path):
         for key, gap in index_by_id(answers, "gap", "predictions").items():
@@ -120,7 +139,7 @@ def _read(path: Path, faults: Faults, is_gold: bool = False) -> list[Gap]:
     return gaps_in(path, text) if is_gold else gaps_or_faults(path, text, faults)
 
 
-def _in_gold_order(path: Path, gap: Gap, gold: Gap | None, faults: Faults) -> Gap:
+def _in_gold_order(path: Path | str, gap: Gap, gold: Gap | None, faults: Faults) -> Gap:
     if gold is None:
         return gap
     keys = [one.text.strip() for one in gold.candidates]

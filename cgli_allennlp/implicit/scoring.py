@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Sequence
-from math import sqrt
 from statistics import mean
 
 from cgli_allennlp.implicit.formats.claire import LABELS
@@ -18,7 +17,6 @@ Pair = tuple[Gap, Gap]
 RANKS = (1, 10, 100)
 # CLAIRE calls a mean rating of 2.5 or less implausible, and one of 4 or more plausible.
 _IMPLAUSIBLE, _PLAUSIBLE = (2.5 - 1) / 4, (4 - 1) / 4
-_Z_95 = 1.96
 
 
 def pair_up(predictions: Sequence[Gap], gold: Sequence[Gap]) -> list[Pair]:
@@ -87,10 +85,3 @@ def rated_candidates(predicted: Gap, gold: Gap) -> list[tuple[float, Candidate]]
 
 def label_of(plausibility: float) -> str:
     return LABELS[(plausibility > _IMPLAUSIBLE) + (plausibility >= _PLAUSIBLE)]
-
-
-def wilson_interval(share: float, count: int) -> tuple[float, float]:
-    """At 95%."""
-    spread = _Z_95**2 / count
-    half = sqrt(share * (1 - share) * spread + spread**2 / 4)
-    return (share + spread / 2 - half) / (1 + spread), (share + spread / 2 + half) / (1 + spread)

@@ -6,6 +6,8 @@ import torch.distributed
 from allennlp.common.util import is_distributed
 from allennlp.training.metrics import Metric
 
+from cgli_allennlp.io.grader import Grader
+
 
 class PassMetric(Metric):
     """Collects each prediction with its gold answer, and scores them together at the end of a pass.
@@ -38,3 +40,18 @@ class PassMetric(Metric):
     def reset(self) -> None:
         """Forgets the items collected so far."""
         self._items = []
+
+
+class ScorerMetric(PassMetric):
+    """Gives what `cgli score` gives, from each of the `scorers` for which the gold has answers."""
+
+    def __init__(self, *scorers: Grader) -> None:
+        super().__init__()
+        self._scorers = scorers
+
+    def score(self, items: list[Any]) -> dict[str, float]:
+        scores: dict[str, float] = {}
+        for scorer in self._scorers:
+            if pairs := scorer.paired(*zip(*items, strict=True)):
+                scores |= scorer.scores(pairs)
+        return scores

@@ -1,6 +1,7 @@
 """Scores any system's grids, paragraph by paragraph."""
 
 import logging
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -10,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cgli_allennlp.io.errors import InputError, located
+from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.faults import Faults
 from cgli_allennlp.io.grader import Grader, Pair, Rules, Statistic, Tally, ratio
 from cgli_allennlp.io.records import Identifier, id_key
@@ -18,12 +19,20 @@ from cgli_allennlp.propara.formats import read_contents, read_paragraphs
 from cgli_allennlp.propara.formats.checks import by_id
 from cgli_allennlp.propara.scoring import sentence
 from cgli_allennlp.propara.scoring.crowd_answers import is_crowd_folder, read_crowd_answers
-from cgli_allennlp.propara.scoring.document import QUESTIONS, combine, paragraph_scores
+from cgli_allennlp.propara.scoring.document import (
+    QUESTIONS,
+    answer_counts,
+    combine,
+    normalize_location,
+    paragraph_scores,
+)
 from cgli_allennlp.propara.scoring.names import check_participants, with_aliases_joined
 from cgli_allennlp.propara.scoring.pairing import check_pair, with_gold_spelling
-from cgli_allennlp.propara.types import Paragraph
+from cgli_allennlp.propara.types import UNKNOWN, Change, Entity, Paragraph
 
 logger = logging.getLogger(__name__)
+
+_STEP_SCORES = ("action_accuracy", "location_accuracy")
 
 
 class Grid(NamedTuple):
@@ -34,7 +43,12 @@ class Grid(NamedTuple):
     as_given: Paragraph
     # For the document level, with the gold's names.
     as_gold: Paragraph
-    is_sentence_level: bool
+    is_sentence_level: bool = False
+
+    @classmethod
+    def of(cls, paragraph: Paragraph) -> "Grid":
+        """Returns the answer of a system that keeps the gold's names."""
+        return cls(paragraph.id, paragraph, paragraph)
 
 
 class ProParaGrader(Grader):
@@ -44,8 +58,11 @@ class ProParaGrader(Grader):
     """
 
     kind = "paragraph"
+    headline = ("precision", "recall", "f1", *_STEP_SCORES, "cat1", "cat2", "cat3", "macro", "micro")
+    main = "f1"
+    baseline = "predicts no change, and knows no place"
 
-    def __init__(self, rules: Rules, sentence_level: Path | None = None) -> None:
+    def __init__(self, rules: Rules | None = None, sentence_level: Path | None = None) -> None:
         super().__init__(rules)
         self._crowd = read_crowd_answers(sentence_level) if sentence_level else {}
         self._has_document_level = True
@@ -54,17 +71,21 @@ class ProParaGrader(Grader):
         if is_crowd_folder(path):
             self._crowd, self._has_document_level = read_crowd_answers(path), False
             return [Paragraph(identifier, (), ()) for identifier in self._crowd]
+        return read_paragraphs(path)
+
+    def checked_gold(self, items: list[Paragraph]) -> list[Paragraph]:
+        if not self._has_document_level:
+            return items
         # A paragraph with no entities has no rows in a leaderboard file, so it is never scored.
-        paragraphs = [paragraph for paragraph in read_paragraphs(path) if paragraph.entities]
-        with located(path):
-            if not (gold := by_id(paragraphs, "gold")):
-                raise InputError("the gold has no entities to score. Use a labelled file.")
-            lacking = [key for key in self._crowd if key not in gold]
-            if lacking and (not self.rules.subset or len(lacking) == len(self._crowd)):
-                raise InputError(
-                    f'paragraph "{lacking[0]}" is not here. The sentence-level gold covers '
-                    "the test split alone, so predict on that or leave out --sentence-level."
-                )
+        paragraphs = [paragraph for paragraph in items if paragraph.entities]
+        if not (gold := by_id(paragraphs, "gold")):
+            raise InputError("the gold has no entities to score. Use a labelled file.")
+        lacking = [key for key in self._crowd if key not in gold]
+        if lacking and (not self.rules.subset or len(lacking) == len(self._crowd)):
+            raise InputError(
+                f'paragraph "{lacking[0]}" is not here. The sentence-level gold covers '
+                "the test split alone, so predict on that or leave out --sentence-level."
+            )
         return paragraphs
 
     def read_answers(self, path: Path, gold: Mapping[str, Paragraph], faults: Faults) -> list[Grid]:
@@ -88,21 +109,40 @@ class ProParaGrader(Grader):
             check_participants(answer.as_given, crowd)
         return answer
 
-    def scores(self, pairs: Sequence[Pair]) -> dict[str, float]:
-        documents = [_document_scores(pair) for pair in pairs if self._has_document_level]
+    def paired(self, predictions: Sequence[Paragraph], gold: Sequence[Paragraph]) -> list[Pair]:
+        # A reader may have split paragraphs by entity, and the score needs them whole.
+        parts: dict[object, list[tuple[Paragraph, Paragraph]]] = defaultdict(list)
+        for predicted, answer in zip(predictions, gold, strict=True):
+            if answer.entities:
+                parts[answer.id, answer.sentences].append((predicted, answer))
+        wholes = (map(_whole, zip(*pairs, strict=True)) for pairs in parts.values())
+        return [(Grid.of(predicted), answer) for predicted, answer in wholes]
+
+    def own_scores(self, pairs: Sequence[Pair]) -> dict[str, float]:
         tallies = list(filter(None, map(self._sentence_tally, pairs)))
-        return (combine(documents) if documents else {}) | (sentence.combine(tallies) if tallies else {})
+        return self._grid_scores(pairs) | (sentence.combine(tallies) if tallies else {})
+
+    def trivial_answers(self, gold: Sequence[Paragraph]) -> list[Grid]:
+        return [Grid.of(replace(one, entities=tuple(map(_unchanged, one.entities)))) for one in gold]
+
+    def gold_counts(self, gold: Sequence[Paragraph]) -> dict[str, int]:
+        counts = [answer_counts(paragraph.entities) for paragraph in gold]
+        questions = QUESTIONS if self._has_document_level else ()
+        return {question: sum(one[question] for one in counts) for question in questions}
 
     def item_scores(self, pair: Pair) -> dict[str, float]:
-        scores = combine([_document_scores(pair)]) if self._has_document_level else {}
-        return scores | sentence.paragraph_categories(self._sentence_tally(pair))
+        return self._grid_scores([pair]) | sentence.paragraph_categories(self._sentence_tally(pair))
 
     def tallies(self, pairs: Sequence[Pair]) -> list[Tally]:
-        documents = (_document_tally(pair) if self._has_document_level else {} for pair in pairs)
-        return [{**one, **self._sentence_tally(pair)} for one, pair in zip(documents, pairs, strict=True)]
+        grids = (
+            {**_document_tally(one), **_step_tally(one)} if self._has_document_level else {} for one in pairs
+        )
+        return [{**one, **self._sentence_tally(pair)} for one, pair in zip(grids, pairs, strict=True)]
 
     def statistics(self, tallies: Sequence[Tally]) -> dict[str, Statistic]:
-        statistics = sentence.statistics(tallies)
+        statistics = sentence.statistics(tallies) | {
+            name: ratio(tallies, name, "steps") for name in _STEP_SCORES
+        }
         for prefix in ("", *(f"{question}_" for question in QUESTIONS)):
             precision, recall = (
                 ratio(tallies, prefix + name, "paragraphs") for name in ("precision", "recall")
@@ -114,6 +154,13 @@ class ProParaGrader(Grader):
             }
             statistics |= {prefix + name: statistic for name, statistic in figures.items()}
         return statistics
+
+    def _grid_scores(self, pairs: Sequence[Pair]) -> dict[str, float]:
+        if not self._has_document_level:
+            return {}
+        steps = sum(map(_step_tally, pairs), Counter[str]())
+        official = combine(list(map(_document_scores, pairs)))
+        return official | {name: round(steps[name] / steps["steps"], 4) for name in _STEP_SCORES}
 
     def _check_names(self, path: Path, pairs: list[tuple[Paragraph, Paragraph]]) -> None:
         """The two official golds name some participants too differently for one file to fit both."""
@@ -138,9 +185,31 @@ def _joined(paragraphs: list[Paragraph]) -> list[Paragraph]:
     for _, group in groupby(paragraphs, lambda paragraph: (paragraph.id, paragraph.sentences)):
         parts = list(group)
         names = [name for part in parts for name in set(part.passage.entities)]
-        entities = tuple(entity for part in parts for entity in part.entities)
-        whole += [replace(parts[0], entities=entities)] if len(set(names)) == len(names) else parts
+        whole += [_whole(parts)] if len(set(names)) == len(names) else parts
     return whole
+
+
+def _whole(parts: Sequence[Paragraph]) -> Paragraph:
+    return replace(parts[0], entities=tuple(entity for part in parts for entity in part.entities))
+
+
+def _unchanged(entity: Entity) -> Entity:
+    return Entity.from_states(entity.name, (UNKNOWN,) * len(entity.states))
+
+
+def _step_tally(pair: Pair) -> Counter[str]:
+    """Counts each entity's steps, and those that have the gold's action, and the gold's state after them."""
+    answer, gold = pair
+    counts = Counter(steps=len(expected := _changes(gold)))
+    for given, change in zip(_changes(answer.as_gold), expected, strict=True) if answer else ():
+        counts["action_accuracy"] += given.action == change.action
+        counts["location_accuracy"] += normalize_location(given.after) == normalize_location(change.after)
+    return counts
+
+
+def _changes(paragraph: Paragraph) -> list[Change]:
+    by_name = sorted(paragraph.entities, key=lambda entity: entity.name)
+    return [change for entity in by_name for change in entity.changes]
 
 
 def _document_scores(pair: Pair) -> list[tuple[float, float]]:

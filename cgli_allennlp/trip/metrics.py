@@ -5,16 +5,13 @@ from typing import Any
 import torch
 from allennlp.training import GradientDescentTrainer, TrainerCallback
 
-from cgli_allennlp.plugin.pass_metric import PassMetric
-from cgli_allennlp.trip.scoring import Pair, official_scores, single_story_scores
+from cgli_allennlp.plugin.pass_metric import PassMetric, ScorerMetric
+from cgli_allennlp.trip.grader import TripGrader
 
 
-class StoryScore(PassMetric):
-    """Computes TRIP's official scores, and those of each story alone, over a pass."""
-
-    def score(self, items: list[Pair]) -> dict[str, float]:
-        pairs = [pair for pair in items if pair[1].is_labelled_pair]
-        return official_scores(items) | (single_story_scores(pairs) if pairs else {})
+class StoryScore(ScorerMetric):
+    def __init__(self) -> None:
+        super().__init__(TripGrader(single_story=True))
 
 
 class CalibrationFit(PassMetric):

@@ -15,6 +15,8 @@ from cgli_allennlp.trip.types import Entity, Example, Story
 # A prediction and its gold, with their stories, entities and attributes in the same order.
 Pair = tuple[Example, Example]
 
+SIDES = ("effect", "precondition")
+
 _FALSE_ALARMS = 0.1
 
 
@@ -29,15 +31,31 @@ class Tier(IntEnum):
 
 def pair_up(predictions: Sequence[Example], gold: Sequence[Example]) -> list[Pair]:
     """Gives each answer its prediction. The gold's attributes are scored, whichever the model had."""
-    pairs = []
-    for predicted, answer in paired_by_id(predictions, gold, "example"):
-        for example, role in ((predicted, "predictions"), (answer, "gold")):
-            if not example.is_labelled_pair:
-                raise InputError(f"{example.label} of the {role} names no plausible story of two. Use pairs.")
-        with located(answer.label):
-            stories = tuple(map(_in_gold_order, predicted.stories, answer.stories))
-            pairs.append((restated(replace(predicted, stories=stories), answer.attributes), answer))
-    return pairs
+    return [(aligned(*pair), pair[1]) for pair in paired_by_id(predictions, gold, "example")]
+
+
+def aligned(predicted: Example, gold: Example) -> Example:
+    """Returns the `predicted` example with the `gold`'s order of entities, and with its attributes."""
+    check_gold(gold)
+    if gold.is_labelled_pair and not predicted.is_labelled_pair:
+        raise InputError(f"{gold.label} of the predictions names no plausible story of two. Use pairs.")
+    with located(gold.label):
+        if len(predicted.stories) != len(gold.stories):
+            raise InputError(
+                "the gold has one story, and the prediction two. Name the file that was predicted."
+            )
+        stories = tuple(map(_in_gold_order, predicted.stories, gold.stories))
+        return restated(replace(predicted, stories=stories), gold.attributes)
+
+
+def check_gold(gold: Example) -> None:
+    """Refuses an example that is neither a labelled pair nor one story with its states."""
+    is_alone = len(gold.stories) == 1 and all(entity.effects for entity in gold.stories[0].entities)
+    if not gold.is_labelled_pair and not is_alone:
+        raise InputError(
+            f"{gold.label} of the gold names no plausible story of two. "
+            "Use pairs, or single stories with their states."
+        )
 
 
 def official_scores(pairs: Sequence[Pair]) -> dict[str, float]:
@@ -45,8 +63,8 @@ def official_scores(pairs: Sequence[Pair]) -> dict[str, float]:
     tiers = [tier(predicted, gold) for predicted, gold in pairs if gold.is_labelled_pair]
     scores = {one.name.lower(): mean(each >= one for each in tiers) for one in list(Tier)[1:] if tiers}
     attributes = pairs[0][1].attributes if pairs else ATTRIBUTES
-    for side in ("effect", "precondition"):
-        counts = Counter(_states(pairs, f"{side}s"))
+    for side in SIDES:
+        counts = Counter(state_pairs(pairs, side))
         scores[f"{side}_f1"] = mean(_macro_f1(counts, index) for index in range(len(attributes)))
     return {name: round(float(value), 4) for name, value in scores.items()}
 
@@ -100,12 +118,13 @@ def _row(states: Sequence[State], sentence: int, gold: Example) -> State:
     return states[sentence] if sentence < len(states) else unknown_state(gold.attributes)
 
 
-def _states(pairs: Sequence[Pair], side: str) -> Iterator[tuple[State, State]]:
+def state_pairs(pairs: Sequence[Pair], side: str) -> Iterator[tuple[State, State]]:
+    """Yields each predicted state with the gold's, on one of the `SIDES` of every sentence."""
     for predicted, gold in pairs:
         for story, answer in zip(predicted.stories, gold.stories, strict=True):
             for one, other in zip(story.entities, answer.entities, strict=True):
-                for row, state in enumerate(getattr(other, side)):
-                    yield _row(getattr(one, side), row, gold), state
+                for row, state in enumerate(getattr(other, f"{side}s")):
+                    yield _row(getattr(one, f"{side}s"), row, gold), state
 
 
 def _macro_f1(counts: Counter[tuple[State, State]], attribute: int) -> float:

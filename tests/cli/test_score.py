@@ -19,7 +19,7 @@ def test_scores_equal_the_official_scorers(shared, name):
         "--sentence-level",
         shared / "data/propara/sentence_level",
     )
-    assert json.loads(result.stdout) == oracle["scores"]
+    assert json.loads(result.stdout).items() >= oracle["scores"].items()
     assert ("in 168 rows" in result.stderr) == (name == "prostruct.test")
 
 

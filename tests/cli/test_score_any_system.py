@@ -10,7 +10,7 @@ from scipy import stats
 
 from cgli_allennlp.implicit.claire_grader import ClaireGrader
 from cgli_allennlp.implicit.formats import read_gaps
-from cgli_allennlp.io.grader import Rules
+from cgli_allennlp.io.grader import own_part
 from cgli_allennlp.trip.formats import read_examples
 from tests.support import ARCHIVES, DEV, FIXTURES, call, predict, read_jsonl, write_jsonl
 
@@ -159,8 +159,8 @@ def test_sentence_level_files_get_the_official_scores(shared, tmp_path):
     options = ("--format", "sentence-level", "--gold", crowd, "-o", path)
     call("cgli", "export", "propara", shared / oracle["predictions"], *options)
     expected = {name: oracle["scores"][name] for name in ("cat1", "cat2", "cat3", "macro", "micro")}
-    assert score("propara", path, crowd) == expected
-    assert score("propara", path, shared / oracle["gold"], "--sentence-level", crowd) == expected
+    assert own_part(score("propara", path, crowd)) == expected
+    assert own_part(score("propara", path, shared / oracle["gold"], "--sentence-level", crowd)) == expected
 
 
 def test_claires_submissions(tmp_path):
@@ -170,7 +170,9 @@ def test_claires_submissions(tmp_path):
     assert score("claire", submitted, CLAIRE)["spearman"] == expected
     logits = written(tmp_path / "a", submitted.read_text().replace("\t1", "\t-7.5"))
     assert score("claire", logits, CLAIRE) == {"spearman": expected}
-    assert score("claire", labels, written(tmp_path / "alone", labels.read_text())) == {"accuracy": 1}
+    assert own_part(score("claire", labels, written(tmp_path / "alone", labels.read_text()))) == {
+        "accuracy": 1
+    }
 
     faulty = written(tmp_path / "b", "0_1\tmaybe\n" + "".join(labels.read_text().splitlines(True)[2:10]))
     message = refusal("claire", faulty, CLAIRE)
@@ -211,7 +213,7 @@ def test_claires_submissions_are_exported_in_the_datas_order(layout, name, tmp_p
 
 
 def test_resampled_correlation_equals_scipys_on_repeated_gaps():
-    grader, gold, random = ClaireGrader(Rules()), read_gaps(CLAIRE), np.random.default_rng(0)
+    grader, gold, random = ClaireGrader(), read_gaps(CLAIRE), np.random.default_rng(0)
     answers = [
         replace(
             gap, candidates=tuple(replace(one, plausibility=random.integers(4) / 4) for one in gap.candidates)

@@ -164,7 +164,7 @@ def test_recall_ignores_case_and_spacing(tmp_path):
         tmp_path / "out.jsonl", [{"id": key, "candidates": texts} for key, texts in lists.items()]
     )
     scores = json.loads(call("cgli", "score", "implicit", path, FOLDER / "dev.jsonl", "--json").stdout)
-    assert scores == {"recall_at_1": 0.3333, "recall_at_10": 0.3333, "recall_at_100": 0.6667}
+    assert [scores[f"recall_at_{k}"] for k in (1, 10, 100)] == [0.3333, 0.3333, 0.6667]
 
 
 @pytest.mark.parametrize(
@@ -184,8 +184,8 @@ def test_claires_scores(flip, expected, tmp_path):
     ]
     path = write_jsonl(tmp_path / "out.jsonl", records)
     assert (
-        json.loads(call("cgli", "score", "claire", path, FOLDER / "claire_data.tsv", "--json").stdout)
-        == expected
+        json.loads(call("cgli", "score", "claire", path, FOLDER / "claire_data.tsv", "--json").stdout).items()
+        >= expected.items()
     )
     write_jsonl(path, records[1:])
     assert (

@@ -34,7 +34,7 @@ def test_the_official_scorers_values(shared):
     result = call(
         "cgli", "score", "trip", shared / expected["predictions"], shared / expected["gold"], "--json"
     )
-    assert json.loads(result.stdout) == expected["scores"]
+    assert json.loads(result.stdout).items() >= expected["scores"].items()
 
 
 def test_the_official_files_agree_with_the_json_lines(shared):

@@ -1,9 +1,10 @@
 """ProPara's file formats, told apart by their content."""
 
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from cgli_allennlp.io.errors import InputError
+from cgli_allennlp.io.errors import InputError, located
 from cgli_allennlp.io.faults import Faults
 from cgli_allennlp.io.json_lines import is_json
 from cgli_allennlp.io.limits import DATA_FILE_BYTES
@@ -19,13 +20,13 @@ from cgli_allennlp.propara.formats import (
     leaderboard,
     sentence_level,
 )
-from cgli_allennlp.propara.formats.columns import Header
+from cgli_allennlp.propara.formats.columns import Header, check_names_differ, column_of
 from cgli_allennlp.propara.formats.state_words import StateWords
 from cgli_allennlp.propara.types import Paragraph
 
 __all__ = ["read_paragraphs"]
 
-_LEADERBOARD_COLUMNS = {"id": 0, "step": 1, "entity": 2, "action": 3, "before": 4, "after": 5}
+_LEADERBOARD_COLUMNS = ["step", "entity", "action", "before", "after"]
 
 
 class Contents(NamedTuple):
@@ -80,14 +81,16 @@ def _read_table(path: Path, rows: list[Row], faults: Faults, words: StateWords) 
     if grid_table.is_grid(rows):
         return Contents(grid_table.read(path, rows, faults, words))
     for index, (number, cells) in enumerate(rows[:HEADER_LINES]):
-        header = Header.of(cells)
-        # A header above the leaderboard's own columns leaves the file an official one.
-        if header.places == _LEADERBOARD_COLUMNS or (has_number_second(cells) and len(cells) > 3):
+        if _is_leaderboard_header(cells) or (has_number_second(cells) and len(cells) > 3):
             continue
+        header = Header.of(cells)
         for layout in (change_table, entity_table):
             if layout.is_header(header):
                 if index == len(rows) - 1:
                     raise InputError(f"{path}, line {number}: no row follows this header. Add a procedure.")
+                with located(path, number):
+                    check_names_differ(cells)
+                    _check_ids_are_named(header, rows[index:])
                 return Contents(layout.read(path, rows[index:], faults, words))
     if not any(has_number_second(cells) for _, cells in rows):
         raise InputError(
@@ -99,3 +102,24 @@ def _read_table(path: Path, rows: list[Row], faults: Faults, words: StateWords) 
     if sentence_level.is_sentence_level(rows):
         return Contents(sentence_level.read(path, rows, faults, words), is_sentence_level=True)
     return Contents(leaderboard.read(path, rows, faults, words))
+
+
+def _is_leaderboard_header(cells: list[str]) -> bool:
+    """Its first column is the id under any name, unless it holds a spreadsheet's sentences."""
+    first, *rest = map(column_of, cells)
+    return first != "sentence" and rest[:5] == _LEADERBOARD_COLUMNS and not any(rest[5:])
+
+
+def _check_ids_are_named(header: Header, rows: list[Row]) -> None:
+    """A sheet with no id is one procedure, so ids under an unknown name would be merged."""
+    (_, names), *body = rows
+    if "id" in header.places or column_of(names[0]) or not names[0].strip():
+        return
+    steps = [
+        {header.text(cells, "step") for _, cells in run} for _, run in groupby(body, lambda row: row[1][0])
+    ]
+    if "entity" in header.places and len(steps) > 1 and all("1" in each for each in steps):
+        raise InputError(
+            f'the steps start again wherever "{names[0].strip()}" changes, and no column is the id. '
+            'Name that column "id" if it tells procedures apart, or "notes" if it does not.'
+        )

@@ -9,7 +9,7 @@ from cgli_allennlp.io.spreadsheets import Verbatim
 from cgli_allennlp.io.tables import column_name, trimmed
 
 _NAMES = {
-    "id": "id paraid paragraphid paragraph pid procedure procedureid document documentid",
+    "id": "id paraid paragraphid paragraph pid procedure procedureid process processid document documentid",
     "prompt": "prompt title",
     "step": "step sid stepnumber stepno stepid",
     "sentence": "sentence sentences text sentencetext steptext",
@@ -26,6 +26,14 @@ _COLUMNS = {name: column for column, names in _NAMES.items() for name in names.s
 def column_of(cell: str) -> str | None:
     """Returns the column that a header's `cell` names, or None if it names none that is known."""
     return None if cell.startswith(VERBATIM) else _COLUMNS.get(column_name(cell))
+
+
+def check_names_differ(cells: Sequence[str]) -> None:
+    """Refuses a header whose `cells` name a column twice, since only one of the two could be read."""
+    names = [column_name(cell) for cell in cells if column_of(cell) not in (None, "notes")]
+    for name in names:
+        if names.count(name) > 1:
+            raise InputError(f'this header has "{name}" twice. Remove one of those columns, or rename it.')
 
 
 def as_data(text: str) -> str:

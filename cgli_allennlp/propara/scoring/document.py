@@ -33,17 +33,18 @@ def score_documents(predictions: Sequence[Paragraph], gold: Sequence[Paragraph])
     predictions : The predicted paragraphs, which must have the gold's ids, entities and steps.
     gold : The labelled paragraphs.
     """
-    return score_pairs(pair_up(predictions, gold))
-
-
-def score_pairs(pairs: Sequence[tuple[Paragraph, Paragraph]]) -> dict[str, float]:
-    """Returns the same scores for `pairs` of a prediction and its gold."""
-    return combine([paragraph_scores(predicted.entities, gold.entities) for predicted, gold in pairs])
+    pairs = pair_up(predictions, gold)
+    return combine([paragraph_scores(predicted.entities, answer.entities) for predicted, answer in pairs])
 
 
 def paragraph_scores(predicted: Sequence[Entity], gold: Sequence[Entity]) -> list[tuple[float, float]]:
     """Returns one paragraph's precision and recall for each of the four questions."""
     return [_precision_recall(*lists) for lists in zip(_answers(predicted), _answers(gold), strict=True)]
+
+
+def answer_counts(gold: Sequence[Entity]) -> dict[str, int]:
+    """Counts one paragraph's answers to each of the four questions."""
+    return dict(zip(QUESTIONS, map(len, _answers(gold)), strict=True))
 
 
 def combine(paragraphs: Sequence[Sequence[tuple[float, float]]]) -> dict[str, float]:
