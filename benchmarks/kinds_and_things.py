@@ -6,7 +6,9 @@ Run it after `cgli data` for `flow`, `propara` and `trip`. It reads only dev spl
 from pathlib import Path
 
 from cgli_allennlp import Analyzer
-from cgli_allennlp.analysis.draft import Draft
+from cgli_allennlp.analysis.pipeline import Pipeline
+from cgli_allennlp.analysis.result import DocumentKind
+from cgli_allennlp.analysis.settings import Settings
 from cgli_allennlp.documents.reading import from_record
 from cgli_allennlp.flow.formats import read_flows
 from cgli_allennlp.flow.names import head
@@ -27,9 +29,10 @@ def main() -> None:
         "process": [one.sentences for one in read_paragraphs(data / "propara/grids.v1.dev.tsv")],
         "story": [one.stories[0].sentences for one in read_examples(data / "trip/dev.json")[:STORIES]],
     }
+    kinds_alone = Pipeline(analyzer.models, Settings(), dict.fromkeys(DocumentKind, ()))
     for kind, some in texts.items():
-        drafts = analyzer.stages["kind"]([Draft(from_record({"sentences": list(one)})) for one in some])
-        print(f"{kind}: {sum(draft.kind == kind for draft in drafts)} of {len(some)} are taken for that")
+        analyses = kinds_alone(from_record({"sentences": list(one)}) for one in some)
+        print(f"{kind}: {sum(one.kind == kind for one in analyses)} of {len(some)} are taken for that")
     for name, some in flows.items():
         labelled = found = tracked = 0
         for flow in some:

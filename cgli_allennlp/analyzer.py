@@ -1,28 +1,30 @@
 """The entry point for Python: reads documents, passes them through the stages, and runs the rules."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from enum import StrEnum
 from pathlib import Path
 from threading import RLock
+from typing import TypeVar
 
-import torch
 from more_itertools import chunked
 
-from cgli_allennlp.analysis.draft import Draft
 from cgli_allennlp.analysis.models import Models
-from cgli_allennlp.analysis.pipeline import build_stages, run_stages
-from cgli_allennlp.analysis.result import Analysis, DocumentKind
-from cgli_allennlp.analysis.settings import Settings
+from cgli_allennlp.analysis.pipeline import Pipeline
+from cgli_allennlp.analysis.result import Analysis, Answer, DocumentKind
+from cgli_allennlp.analysis.settings import Resolver, Settings, Tracker
 from cgli_allennlp.checks.running import checked
-from cgli_allennlp.checks.selection import CONTRADICTIONS, Selection
+from cgli_allennlp.checks.selection import Selection
 from cgli_allennlp.documents.document import Document, Failure
 from cgli_allennlp.documents.reading import from_record, from_text, read_documents
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.json_lines import JsonObject, strings
+from cgli_allennlp.modules.entity_finder import EntityFinder
 from cgli_allennlp.plugin.devices import default_device
 from cgli_allennlp.plugin.toolkit import load_plugins
-from cgli_allennlp.text.entity_finder import EntityFinder
 
 Input = str | Path | JsonObject | Document | Failure
+Choice = TypeVar("Choice", bound=StrEnum)
 
 
 class Analyzer:
@@ -31,6 +33,8 @@ class Analyzer:
     # Parameters
 
     kind : "instructions", "process" or "story", or "auto" to tell from each document.
+    tracker : "flow" or "propara", the model that fills in the grid of instructions.
+    resolver : "flow" or "implicit", the model that finds the gaps in instructions.
     propara_model, trip_model, implicit_model, flow_model : Archives to use in place of the bundled ones.
     find_references : Whether to look for what is left unsaid.
     fill_references : Whether confident references are filled in before entities are tracked.
@@ -46,6 +50,8 @@ class Analyzer:
         self,
         *,
         kind: str = "auto",
+        tracker: str = "flow",
+        resolver: str = "flow",
         propara_model: Path | str | None = None,
         trip_model: Path | str | None = None,
         implicit_model: Path | str | None = None,
@@ -59,8 +65,6 @@ class Analyzer:
         entity_finder: EntityFinder | None = None,
         cuda_device: int | None = None,
     ) -> None:
-        if kind not in ("auto", *DocumentKind):
-            raise InputError(f'kind is "{kind}". Choose from: auto, {", ".join(DocumentKind)}.')
         archives = {
             "propara": propara_model,
             "trip": trip_model,
@@ -69,16 +73,18 @@ class Analyzer:
         }
         self.models = Models(archives, default_device() if cuda_device is None else cuda_device)
         settings = Settings(
-            kind=None if kind == "auto" else DocumentKind(kind),
-            find_references=find_references,
-            fill_references=fill_references,
-            find_conflicts=find_conflicts,
+            None if kind == "auto" else _choice(DocumentKind, kind, "kind", "auto"),
+            _choice(Tracker, tracker, "tracker"),
+            _choice(Resolver, resolver, "resolver"),
+            fill_references,
+            entity_finder,
         )
-        self.stages = build_stages(self.models, settings, entity_finder)
-        # Importing the plugins, this package among them, is what registers their rules and formats.
+        is_wanted = {Answer.REFERENCES: find_references, Answer.CONFLICTS: find_conflicts}
+        wanted = {answer for answer in Answer if is_wanted.get(answer, True)}
+        self._pipeline = Pipeline(self.models, settings, dict.fromkeys(DocumentKind, wanted))
         load_plugins()
-        selection = Selection.of(select, ignore, severities or {})
-        self._rules = selection.without(() if find_conflicts else CONTRADICTIONS).rules()
+        rules = Selection.of(select, ignore, severities or {}).rules()
+        self._rules = [rule for rule in rules if wanted.issuperset(rule.needs)]
         self._lock = RLock()
 
     def analyze(
@@ -128,18 +134,26 @@ class Analyzer:
     def _analyze_batch(
         self, batch: list[Document | Failure], entities: Sequence[str] | None, added: Sequence[str]
     ) -> list[Analysis | Failure]:
-        drafts = [one if isinstance(one, Failure) else _draft(one, entities, added) for one in batch]
-        with self._lock, torch.no_grad():
-            finished = run_stages(self.stages.values(), drafts)
-            return [one if isinstance(one, Failure) else self._checked(one.analysis()) for one in finished]
+        documents = [one if isinstance(one, Failure) else _with_names(one, entities, added) for one in batch]
+        with self._lock:
+            return [
+                one if isinstance(one, Failure) else checked(one, self._rules)
+                for one in self._pipeline(documents)
+            ]
 
-    def _checked(self, analysis: Analysis) -> Analysis:
-        return checked(analysis, self._rules) if self._rules else analysis
+
+def _choice(choices: type[Choice], value: str, name: str, *others: str) -> Choice:
+    if value not in list(choices):
+        raise InputError(f'{name} is "{value}". Choose from: {", ".join((*others, *choices))}.')
+    return choices(value)
 
 
-def _draft(document: Document, entities: Sequence[str] | None, added: Sequence[str]) -> Draft | Failure:
+def _with_names(
+    document: Document, entities: Sequence[str] | None, added: Sequence[str]
+) -> Document | Failure:
     try:
-        return Draft(document, document.entities if entities is None else _names(entities), _names(added))
+        given = document.entities if entities is None else _names(entities)
+        return replace(document, entities=given, added_entities=_names(added))
     except InputError as error:
         return document.failure(error)
 

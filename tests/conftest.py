@@ -9,6 +9,7 @@ os.environ.update(OMP_NUM_THREADS="1", TOKENIZERS_PARALLELISM="false", HF_HUB_OF
 # Ray gives its workers a low priority, so the tests that run beside them would starve them.
 os.environ.update(RAY_worker_niceness="0")
 
+import catalogue
 import pytest
 from hypothesis import settings
 
@@ -81,6 +82,12 @@ def shared_models(request, plugins):
 
     with mock.patch.object(models, "open_archive", open_archive):
         yield
+
+
+@pytest.fixture
+def own_registries(monkeypatch):
+    """Forgets the rules and formats that a test registers."""
+    monkeypatch.setattr("catalogue.REGISTRY", dict(catalogue.REGISTRY))
 
 
 @pytest.fixture(scope="session")

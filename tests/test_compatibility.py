@@ -36,7 +36,7 @@ OPTIONS = {
     "setup": "",
     "doctor": "",
     "init": "",
-    "analyze": "--format --output -o --check --entity --add-entity --no-references --no-fill --no-conflicts "
+    "analyze": "--format --output -o --entity --add-entity --no-references --no-fill --no-conflicts "
     f"--ray {MODELS}",
     "report": "--gold --output -o",
     "serve": f"--host --port --max-bytes --max-seconds --queue {MODELS}",

@@ -15,12 +15,8 @@ from cgli_allennlp.propara.types import UNKNOWN, Entity
 from cgli_allennlp.text.passage import aliases
 
 
-def entity_names(flow: Flow, replay: Replay | None = None) -> list[str]:
-    """Returns a name for each thing: the supplies first, then the other materials, tools and results.
-
-    A caller that has the `replay` of `flow` passes it, here and below, so that it is not made again.
-    """
-    replay = replay or Replay.of(flow)
+def entity_names(replay: Replay) -> list[str]:
+    """Returns a name for each thing: the supplies first, then the other materials, tools and results."""
     short = [short_name(replay, index) for index in range(len(replay.things))]
     counts = Counter(short)
     # "Sugar" would not tell the white sugar from the brown.
@@ -29,9 +25,9 @@ def entity_names(flow: Flow, replay: Replay | None = None) -> list[str]:
     ]
 
 
-def grid_entities(flow: Flow, wanted: Sequence[str], replay: Replay | None = None) -> tuple[Entity, ...]:
+def grid_entities(flow: Flow, replay: Replay, wanted: Sequence[str]) -> tuple[Entity, ...]:
     """Follows the things with these names. One that no step handles is somewhere unknown throughout."""
-    found = list(zip(entity_names(flow, replay), trajectories(flow), strict=True))
+    found = list(zip(entity_names(replay), trajectories(flow), strict=True))
     entities, unclaimed = [], list(found)
     for name in wanted:
         # Two things may share a name, and then each takes its turn.

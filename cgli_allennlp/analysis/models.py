@@ -1,6 +1,7 @@
 """The tasks' predictors, each loaded when it is first needed."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
@@ -8,10 +9,12 @@ from allennlp.models import Model
 from allennlp.predictors import Predictor
 
 from cgli_allennlp.modules.pretrained_network import Pretrained
-from cgli_allennlp.plugin.loading import ModelError, open_archive
+from cgli_allennlp.plugin.loading import ModelError, archive_config, open_archive
 from cgli_allennlp.plugin.predictor import RecordPredictor
 from cgli_allennlp.pretrained import model_path
 from cgli_allennlp.tasks import TASKS
+from cgli_allennlp.trip.attributes import Attributes
+from cgli_allennlp.trip.configuration import configured_attributes
 
 TaskPredictor = TypeVar("TaskPredictor", bound=RecordPredictor)
 
@@ -28,14 +31,20 @@ class Models:
         self._predictors: dict[str, RecordPredictor] = {}
         self._networks: list[Pretrained] = []
 
-    def is_given(self, task: str) -> bool:
-        """Says whether the user has named an archive for this task."""
-        return task in self._archives
+    def load_named(self) -> None:
+        """Loads the user's own archives, so that one that cannot load is known at once."""
+        for task in self._archives:
+            self.predictor(task)
+
+    @cached_property
+    def story_attributes(self) -> Attributes:
+        """Reads them from the model's config, since most instructions never need the model itself."""
+        return configured_attributes(archive_config(self._path("trip")).get("model", {}).get("attributes"))
 
     def predictor(self, task: str) -> RecordPredictor:
         """Returns the predictor of `task`, and loads it the first time."""
         if task not in self._predictors:
-            path = self._archives.get(task) or model_path(task)
+            path = self._path(task)
             archive = open_archive(path, self._device)
             if archive.model.default_predictor != TASKS[task].predictor:
                 raise ModelError(f"{path}: this is not a {task} model. Name one that is.")
@@ -48,6 +57,9 @@ class Models:
         predictor = self.predictor(task)
         assert isinstance(predictor, kind)
         return predictor
+
+    def _path(self, task: str) -> Path:
+        return self._archives.get(task) or model_path(task)
 
     def _share_bases(self, model: Model) -> None:
         """Holds each base model in memory once, however many bundles adapt it."""

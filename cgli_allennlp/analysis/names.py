@@ -5,13 +5,14 @@ from collections.abc import Iterable, Sequence
 
 from cgli_allennlp.documents.document import Document
 from cgli_allennlp.text.passage import aliases
+from cgli_allennlp.text.syntax import Parsed
 from cgli_allennlp.text.things import names_of, things_in
 from cgli_allennlp.text.words import WORD, root
 
 
-def supply_names(document: Document) -> list[str]:
+def supply_names(document: Document, parses: Sequence[Parsed]) -> list[str]:
     """Returns the steps' own names for the supplies. A list's lines are no sentences, and parse badly."""
-    names, supplies = names_of(things_in(document.parses)), (one.plain.text for one in document.supplies)
+    names, supplies = names_of(things_in(parses)), (one.plain.text for one in document.supplies)
     # What follows a comma or a bracket says how to prepare it.
     lines = (set(map(root, WORD.findall(re.split(r"[,(]", line.lower())[0]))) for line in supplies)
     return [name for words in lines for name in names if any(words.issuperset(form) for form in _forms(name))]

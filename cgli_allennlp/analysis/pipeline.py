@@ -1,62 +1,96 @@
-"""Lists the stages, and passes a batch of documents through them."""
+"""Gives each kind of document its stages, and passes a batch of documents through them."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
 
-from cgli_allennlp.analysis.draft import Draft
+import torch
+
 from cgli_allennlp.analysis.models import Models
-from cgli_allennlp.analysis.sections import writers_numbering
-from cgli_allennlp.analysis.settings import Settings
-from cgli_allennlp.analysis.stage import Stage
-from cgli_allennlp.analysis.stages.conflicts import FindConflicts
+from cgli_allennlp.analysis.result import Analysis, Answer, DocumentKind
+from cgli_allennlp.analysis.settings import Resolver, Settings, Tracker
+from cgli_allennlp.analysis.stages.base import Stage
 from cgli_allennlp.analysis.stages.entities import ChooseEntities
-from cgli_allennlp.analysis.stages.flow import ReadFlow
+from cgli_allennlp.analysis.stages.flow import ReadFlow, TakeFlowGaps
+from cgli_allennlp.analysis.stages.flow_conflicts import SearchFlow
 from cgli_allennlp.analysis.stages.grid import ReadGridOffFlow, TrackEntities
 from cgli_allennlp.analysis.stages.kind import ChooseKind
-from cgli_allennlp.analysis.stages.limits import CheckLimits
 from cgli_allennlp.analysis.stages.references import FindReferences
-from cgli_allennlp.documents.document import Failure
+from cgli_allennlp.analysis.stages.story_conflicts import JudgeOtherAttributes, JudgeStory
+from cgli_allennlp.documents.document import Document, Failure
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.plugin.batches import outputs_or_failures
-from cgli_allennlp.text.entity_finder import EntityFinder
 from cgli_allennlp.text.passage import SentenceError
 
-
-def build_stages(models: Models, settings: Settings, finder: EntityFinder | None) -> dict[str, Stage]:
-    """Returns the stages by name, in the order in which they run."""
-    stages = [
-        CheckLimits(models, settings),
-        ChooseKind(models, settings),
-        ReadFlow(models, settings),
-        FindReferences(models, settings),
-        ChooseEntities(models, settings, finder),
-        FindConflicts(models, settings),
-        TrackEntities(models, settings),
-        ReadGridOffFlow(models, settings),
-    ]
-    return {stage.name: stage for stage in stages}
+_TRACKERS = {Tracker.FLOW: ReadGridOffFlow, Tracker.PROPARA: TrackEntities}
+_RESOLVERS = {Resolver.FLOW: TakeFlowGaps, Resolver.IMPLICIT: FindReferences}
 
 
-def run_stages(stages: Iterable[Stage], batch: Iterable[Draft | Failure]) -> list[Draft | Failure]:
-    """Gives each stage all the drafts that it takes at once. One that fails meets no later stage."""
-    results = list(batch)
-    for stage in stages:
-        taken = {
-            index: one for index, one in enumerate(results) if isinstance(one, Draft) and stage.takes(one)
+def stages_by_kind(settings: Settings) -> dict[DocumentKind, tuple[type[Stage], ...]]:
+    return {
+        DocumentKind.INSTRUCTIONS: (
+            ReadFlow,
+            _RESOLVERS[settings.resolver],
+            ChooseEntities,
+            SearchFlow,
+            JudgeOtherAttributes,
+            _TRACKERS[settings.tracker],
+        ),
+        DocumentKind.STORY: (FindReferences, ChooseEntities, JudgeStory, TrackEntities),
+        DocumentKind.PROCESS: (FindReferences, ChooseEntities, TrackEntities),
+    }
+
+
+class Pipeline:
+    """Runs, for each kind of document, the stages that assign its `wanted` answers or what those need."""
+
+    def __init__(
+        self, models: Models, settings: Settings, wanted: Mapping[DocumentKind, Collection[Answer]]
+    ) -> None:
+        self._choose_kind = ChooseKind(models, settings)
+        self._stages = {
+            kind: [stage(models, settings) for stage in _needed(stages, wanted[kind])]
+            for kind, stages in stages_by_kind(settings).items()
         }
-        if taken:
-            outputs = outputs_or_failures(list(taken.values()), stage, _failure)
-            for index, output in zip(taken, outputs, strict=True):
-                results[index] = output
-    return results
+
+    @torch.no_grad()
+    def __call__(self, documents: Iterable[Document | Failure]) -> list[Analysis | Failure]:
+        """A document that fails meets no later stage."""
+        results = [one if isinstance(one, Failure) else Analysis(one) for one in documents]
+        _run(self._choose_kind, results, None)
+        for kind, stages in self._stages.items():
+            for stage in stages:
+                _run(stage, results, kind)
+        return results
 
 
-def _failure(draft: Draft, error: InputError) -> Failure:
+def _needed(stages: tuple[type[Stage], ...], wanted: Collection[Answer]) -> list[type[Stage]]:
+    answers, kept = set(wanted), []
+    for stage in reversed(stages):
+        if stage.assigns in answers:
+            answers.update(stage.needs)
+            kept.append(stage)
+    return kept[::-1]
+
+
+def _run(stage: Stage, results: list[Analysis | Failure], kind: DocumentKind | None) -> None:
+    def filled_in(analyses: list[Analysis]) -> list[Analysis]:
+        stage(analyses)
+        return analyses
+
+    taken = {at: one for at, one in enumerate(results) if isinstance(one, Analysis) and one.kind == kind}
+    if taken:
+        for at, output in zip(
+            taken, outputs_or_failures(list(taken.values()), filled_in, _failure), strict=True
+        ):
+            results[at] = output
+
+
+def _failure(analysis: Analysis, error: InputError) -> Failure:
     """Names a faulty sentence as its writer knows it: by its line and its step's number."""
-    document = draft.document
+    document = analysis.document
     if not isinstance(error, SentenceError):
         return document.failure(error)
-    number = writers_numbering(draft.sources).number(error.index)
+    number = analysis.numbering.number(error.index)
     subject = f"step {number}" if number else "a sentence"
-    line = f"line {document.line or draft.sources[error.index].line}"
+    line = f"line {document.line or analysis.sources[error.index].line}"
     place = f"{document.file}, {line}" if document.file else line
     return Failure(document.id, f"{place}: {subject} {error.complaint}")

@@ -1,14 +1,17 @@
 """What the analysis of one document found."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
 from functools import cached_property
 from pkgutil import resolve_name
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cgli_allennlp.analysis.finding import NOT_CHECKED, Finding
 from cgli_allennlp.analysis.sections import writers_numbering
-from cgli_allennlp.documents.document import Kind, Part, Source, Unread
+from cgli_allennlp.documents.document import Document, Kind, Part, Source
+from cgli_allennlp.documents.markup import without_markup
+from cgli_allennlp.documents.rewriting import Rewritten
 from cgli_allennlp.flow.formats import json_records as flow_records
 from cgli_allennlp.flow.replay import Replay
 from cgli_allennlp.flow.tracks import supply_tracks
@@ -27,6 +30,9 @@ from cgli_allennlp.trip.formats.json_records import reason_from_json
 from cgli_allennlp.trip.types import Contradiction
 from cgli_allennlp.trip.wording import explanation
 
+if TYPE_CHECKING:
+    from cgli_allennlp.text.syntax import Parsed
+
 
 class DocumentKind(StrEnum):
     """Says what a document is, and so which models read it."""
@@ -34,6 +40,18 @@ class DocumentKind(StrEnum):
     INSTRUCTIONS = "instructions"
     PROCESS = "process"
     STORY = "story"
+
+
+class Answer(Enum):
+    """Names what a stage assigns, and what a stage or a rule needs."""
+
+    KIND = auto()
+    FLOW = auto()
+    REFERENCES = auto()
+    # The entities' names, and then their states.
+    ENTITIES = auto()
+    GRID = auto()
+    CONFLICTS = auto()
 
 
 class Supply(NamedTuple):
@@ -46,66 +64,68 @@ class Supply(NamedTuple):
     source: Source
 
 
-class Note(NamedTuple):
-    """Holds a part of the text that is not a step, such as the title, a heading or a supply."""
-
-    kind: str
-    text: str
-    source: Source
-
-
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Analysis:
     """Holds all that was found in one document. Sentences and entities are indexed from 0.
 
+    The stages fill it in. Offsets count in the writer's own sentences.
+
     # Parameters
 
-    paragraph : The sentences of the steps, with the state of each entity before and after each.
-    sources : Where each sentence stands in the user's text.
+    document : The text, divided into its parts.
+    kind : "instructions", "process" or "story". It is None in an analysis that an older release stored.
+    entities : The tracked things, each with its state before the first sentence and after each one.
     implicit_references : The places where a sentence leaves something unsaid.
     conflicts : The pairs of sentences that contradict each other.
-    notes : The parts of the text that are not steps.
     findings : What the rules have reported, in reading order.
-    kind : "instructions", "process" or "story". It is None in an analysis that an older release stored.
-    flow : The graph of instructions, with offsets in `sentences`. Other kinds have None.
-    parts : The steps as they were read, which know where each of their characters stands in the file.
-    file : The name of the document's file, if it came from one.
-    line : The document's line in that file, if the file holds many.
-    unread : What was left unread or may be misread, which the rule `not-checked` reports.
+    flow : The graph of instructions. Other kinds have None.
+    replay : The graph's things, and what each of its actions did to them.
     """
 
-    paragraph: Paragraph
-    sources: tuple[Source, ...]
+    document: Document
+    kind: DocumentKind | None = None
+    entities: tuple[Entity, ...] = ()
     implicit_references: tuple[FoundGap, ...] = ()
     conflicts: tuple[Contradiction, ...] = ()
-    notes: tuple[Note, ...] = ()
     findings: tuple[Finding, ...] = ()
-    kind: DocumentKind | None = None
-    flow: Flow | None = field(default=None, compare=False)
-    parts: tuple[Part, ...] = field(default=(), compare=False, repr=False)
-    file: str = field(default="", compare=False)
-    line: int | None = field(default=None, compare=False)
-    unread: tuple[Unread, ...] = field(default=(), compare=False)
+    flow: Flow | None = None
+    replay: Replay | None = field(default=None, repr=False)
+    # What stages hand on to each other, which is not stored: the steps with confident references filled in.
+    filled_steps: Sequence[Rewritten] = field(init=False, repr=False)
+    parses: "tuple[Parsed, ...]" = field(default=(), init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        self.filled_steps = [step.plain for step in self.document.steps]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Analysis) and self.to_json() == other.to_json()
 
     @property
     def id(self) -> Identifier:
-        """Returns the document's id, or None if it has none."""
-        return self.paragraph.id
+        return self.document.id
 
     @property
     def title(self) -> str:
-        """Returns the document's title, which is empty if it has none."""
-        return self.paragraph.prompt
+        return self.document.title
 
-    @property
+    @cached_property
     def sentences(self) -> tuple[str, ...]:
         """Returns the sentences of the steps, as the writer wrote them."""
-        return self.paragraph.sentences
+        return tuple(step.text for step in self.document.steps)
+
+    @cached_property
+    def sources(self) -> tuple[Source, ...]:
+        """Returns where each sentence stands in the user's text."""
+        return tuple(step.source for step in self.document.steps)
 
     @property
-    def entities(self) -> tuple[Entity, ...]:
-        """Returns the tracked things, each with its state before the first sentence and after each one."""
-        return self.paragraph.entities
+    def notes(self) -> tuple[Part, ...]:
+        """Returns the parts of the text that are not steps, each with its `kind`, `text` and `source`."""
+        return self.document.notes
+
+    @property
+    def grid(self) -> Paragraph:
+        return Paragraph(self.id, self.sentences, self.entities, self.title)
 
     @property
     def summary(self) -> Summary:
@@ -121,26 +141,13 @@ class Analysis:
     def supplies(self) -> tuple[Supply, ...]:
         """Returns each listed supply or, where there is no list, each that the steps bring in."""
         tracks = supply_tracks(self.flow) if self.flow else ()
-        sources = [note.source for note in self.notes if note.kind == Kind.SUPPLY]
+        sources = [supply.source for supply in self.document.supplies]
         sources = sources or [self.sources[min(track.steps, default=0)] for track in tracks]
         return tuple(Supply(*track, source) for track, source in zip(tracks, sources, strict=False))
 
-    @cached_property
-    def replay(self) -> Replay | None:
-        """Returns the graph's things, and what each of its actions did to them."""
-        return Replay.of(self.flow) if self.flow else None
-
     def source_at(self, sentence: int, offset: int, end: int | None = None) -> Source:
         """Returns the source of a `sentence`, pointing at its characters from `offset` to `end`."""
-        source = self.sources[sentence]
-        if not self.parts:
-            return source
-        line, column = self.parts[sentence].position(offset)
-        source = replace(source, line=line, column=column)
-        if end is None or end <= offset:
-            return source
-        end_line, last_column = self.parts[sentence].position(end - 1)
-        return replace(source, end_line=end_line, end_column=last_column + 1)
+        return self.document.steps[sentence].source_at(offset, end)
 
     def explain(self, conflict: Contradiction) -> str:
         """Returns a phrase that says why the sentences of `conflict`, one of `conflicts`, clash."""
@@ -152,7 +159,7 @@ class Analysis:
         graph = flow_records.to_json(self.flow) if self.flow else {}
         graph = {key: graph[key] for key in ("task", "supplies", "actions", "mentions") if key in graph}
         return (
-            json_records.to_json(self.paragraph)
+            json_records.to_json(self.grid)
             | graph
             | {
                 **({"kind": self.kind.value} if self.kind else {}),
@@ -168,7 +175,7 @@ class Analysis:
                     for conflict in self.conflicts
                 ],
                 "notes": [
-                    {"kind": note.kind, "text": note.text, **asdict(note.source)} for note in self.notes
+                    {"kind": note.kind.value, "text": note.text, **asdict(note.source)} for note in self.notes
                 ],
                 "findings": [finding.to_json() for finding in self.findings],
             }
@@ -194,15 +201,16 @@ class Analysis:
             for conflict in object_list(record, "conflicts")
         )
         notes = (
-            Note(optional_string(note, "kind"), optional_string(note, "text"), _source(note))
+            _part(optional_string(note, "kind"), optional_string(note, "text"), _source(note))
             for note in (object_list(record, "notes") if "notes" in record else ())
         )
         findings = map(Finding.from_json, object_list(record, "findings") if "findings" in record else ())
         kind = next((kind for kind in DocumentKind if kind == record.get("kind")), None)
         flow = _flow(record, sources) if record.get("task") == flow_records.TASK else None
-        return cls(
-            paragraph, sources, tuple(gaps), tuple(conflicts), tuple(notes), tuple(findings), kind, flow
-        )
+        steps = (_part(Kind.STEP, *step) for step in zip(paragraph.sentences, sources, strict=True))
+        document = Document(paragraph.id, "", (*steps, *notes), paragraph.prompt)
+        answers = paragraph.entities, tuple(gaps), tuple(conflicts), tuple(findings)
+        return cls(document, kind, *answers, flow, Replay.of(flow) if flow else None)
 
     def to_rows(self) -> list[dict[str, Any]]:
         """Returns a dictionary for each sentence and entity, as `pandas.DataFrame` takes them.
@@ -248,6 +256,10 @@ class Analysis:
 def _rendered(renderer: str, analysis: Analysis) -> str:
     # The report imports this module, so it is looked up only when a page is asked for.
     return str(resolve_name(f"cgli_allennlp.report.analysis:{renderer}")(analysis))
+
+
+def _part(kind: str, text: str, source: Source) -> Part:
+    return Part(Kind(kind) if kind in list(Kind) else Kind.NOTE, text, without_markup(text), source)
 
 
 def _flow(record: JsonObject, sources: tuple[Source, ...]) -> Flow:

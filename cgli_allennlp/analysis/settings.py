@@ -1,19 +1,39 @@
 """The switches and thresholds of an analysis."""
 
 from dataclasses import dataclass
+from enum import StrEnum
+from typing import TYPE_CHECKING
 
-from cgli_allennlp.analysis.result import DocumentKind
+# The command line imports this file, and must start quickly.
+if TYPE_CHECKING:
+    from cgli_allennlp.analysis.result import DocumentKind
+    from cgli_allennlp.modules.entity_finder import EntityFinder
+
+
+class Tracker(StrEnum):
+    """The model that fills in the grid of instructions."""
+
+    FLOW = "flow"
+    PROPARA = "propara"
+
+
+class Resolver(StrEnum):
+    """The model that finds the gaps in instructions."""
+
+    FLOW = "flow"
+    IMPLICIT = "implicit"
 
 
 @dataclass(frozen=True)
 class Settings:
-    """Holds every choice that the stages make apart from the models."""
+    """Holds every choice that the stages make apart from the models' weights."""
 
     # None lets each document's own sentences decide.
-    kind: DocumentKind | None = None
-    find_references: bool = True
+    kind: "DocumentKind | None" = None
+    tracker: Tracker = Tracker.FLOW
+    resolver: Resolver = Resolver.FLOW
     fill_references: bool = True
-    find_conflicts: bool = True
+    entity_finder: "EntityFinder | None" = None
 
     # A text counts as instructions if at least this share of its sentences are commands.
     command_share: float = 0.25

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from cgli_allennlp.analysis.finding import Finding, Severity
-from cgli_allennlp.analysis.result import Analysis, DocumentKind
+from cgli_allennlp.analysis.result import Analysis, Answer, DocumentKind
 from cgli_allennlp.checks.rule import Rule
 from cgli_allennlp.documents.document import Source
 from cgli_allennlp.flow.names import head
@@ -15,6 +15,7 @@ class ConflictRule(Rule):
     """Reports the conflicts whose reason it covers at their later step, with the earlier one as related."""
 
     severity = Severity.ERROR
+    needs = (Answer.CONFLICTS,)
     kinds = (DocumentKind.INSTRUCTIONS, DocumentKind.STORY)
 
     def covers(self, reason: Reason) -> bool:

@@ -4,14 +4,13 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from inspect import cleandoc
 
-from allennlp.common import Registrable
-
 from cgli_allennlp.analysis.finding import NOT_CHECKED, Finding, Position, Severity
-from cgli_allennlp.analysis.result import Analysis, DocumentKind
+from cgli_allennlp.analysis.result import Analysis, Answer, DocumentKind
 from cgli_allennlp.documents.document import Source
+from cgli_allennlp.io.registry import Registered
 
 
-class Rule(Registrable):
+class Rule(Registered, kind="rule", built_in="cgli_allennlp.checks.rules"):
     """Looks for one kind of mistake in an analysis. Subclass and register it to add a rule.
 
     A subclass writes `check`, and sets `severity`. With `is_default = False`, it runs only where a user
@@ -23,11 +22,8 @@ class Rule(Registrable):
     is_default = True
     # The kinds of document that it can check.
     kinds: Collection[DocumentKind] = tuple(DocumentKind)
-
-    @property
-    def name(self) -> str:
-        """Returns the name that it was registered under."""
-        return next(str(name) for name in Rule.list_available() if Rule.by_name(name) is type(self))
+    # It is left out where one of these answers is not asked for.
+    needs: Collection[Answer] = ()
 
     @property
     def description(self) -> str:
@@ -71,4 +67,4 @@ class Rule(Registrable):
 
 def registered_rules() -> list[Rule]:
     """Returns a new instance of every registered rule."""
-    return [Rule.by_name(name)() for name in Rule.list_available()]
+    return [rule() for rule in Rule.registered().values()]

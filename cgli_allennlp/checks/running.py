@@ -44,10 +44,12 @@ def _findings(rules: list[Rule], analysis: Analysis) -> Iterator[Finding]:
 
 def in_file(finding: Finding, analysis: Analysis) -> Finding:
     """Returns the finding with its place in the analysis's file."""
-    if analysis.line is None:
-        return replace(finding, file=analysis.file)
+    if analysis.document.line is None:
+        return replace(finding, file=analysis.document.file)
     # A JSON record's own lines are not the file's, so everything is reported where the record starts.
-    return replace(finding, file=analysis.file, line=analysis.line, column=1, related=(), end=None)
+    return replace(
+        finding, file=analysis.document.file, line=analysis.document.line, column=1, related=(), end=None
+    )
 
 
 def _is_silenced(conflict: Contradiction, analysis: Analysis, silences: Silences) -> bool:

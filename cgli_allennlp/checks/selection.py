@@ -8,8 +8,6 @@ from cgli_allennlp.checks.rule import Rule, registered_rules
 from cgli_allennlp.io.errors import InputError
 
 OFF = "off"
-# These read an analysis's conflicts. Without them, a thing that is gone would pass for one not yet made.
-CONTRADICTIONS = ("used-after-gone", "used-before-made", "wrong-state")
 
 
 @dataclass(frozen=True)
@@ -61,8 +59,7 @@ class Selection:
 
 def rule_name(name: str) -> str:
     """Returns the name if a rule has it, and raises `InputError` if none has."""
-    if name not in (known := Rule.list_available()):
-        raise InputError(f'there is no rule "{name}". Choose from: {", ".join(sorted(known))}.')
+    Rule.by_name(name)
     return name
 
 

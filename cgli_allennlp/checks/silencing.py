@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from cgli_allennlp.analysis.finding import Finding
-from cgli_allennlp.analysis.result import Analysis, Note
+from cgli_allennlp.analysis.result import Analysis
 from cgli_allennlp.checks.selection import rule_name
-from cgli_allennlp.documents.document import Kind
+from cgli_allennlp.documents.document import Kind, Part
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.text_files import LINE_END
 
@@ -68,12 +68,14 @@ def _directives(analysis: Analysis) -> Iterator[_Directive]:
         yield _Directive(command, frozenset(names), (note.source.line, note.source.column), lines)
 
 
-def _next_lines(analysis: Analysis, comment: Note) -> range:
+def _next_lines(analysis: Analysis, comment: Part) -> range:
     """Returns the next line with text on it, and the rest of any sentence that starts on that line.
 
     Formatters put a blank line after a comment, and a comment inside a sentence would cut it in two.
     """
-    steps = [[part.source.line, *(anchor.line for anchor in part.anchors)] for part in analysis.parts]
+    steps = [
+        [part.source.line, *(anchor.line for anchor in part.anchors)] for part in analysis.document.steps
+    ]
     written = [
         *(line for lines in steps for line in lines),
         *(note.source.line for note in analysis.notes if note.kind != Kind.COMMENT),
@@ -83,6 +85,6 @@ def _next_lines(analysis: Analysis, comment: Note) -> range:
     return range(first, max((lines[-1] for lines in steps if lines[0] == first), default=first) + 1)
 
 
-def _warn(analysis: Analysis, comment: Note, complaint: str) -> None:
-    line = analysis.line or comment.source.line
-    logger.warning("%s, line %d: %s", analysis.file or "the text", line, complaint)
+def _warn(analysis: Analysis, comment: Part, complaint: str) -> None:
+    line = analysis.document.line or comment.source.line
+    logger.warning("%s, line %d: %s", analysis.document.file or "the text", line, complaint)

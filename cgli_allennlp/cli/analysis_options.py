@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from cgli_allennlp.analysis.settings import Resolver, Tracker
 from cgli_allennlp.cli.document_inputs import READS_ANALYSIS_MODEL
 
 
@@ -21,6 +22,8 @@ class KindChoice(StrEnum):
 Kind = Annotated[
     KindChoice, typer.Option(help="What the documents are, which decides the models that read them.")
 ]
+TrackerOption = Annotated[Tracker, typer.Option(help="The model that fills in the grid of instructions.")]
+ResolverOption = Annotated[Resolver, typer.Option(help="The model that finds the gaps in instructions.")]
 FlowModel = Annotated[
     Path | None,
     typer.Option(metavar="ARCHIVE", help="Read instructions with this model."),

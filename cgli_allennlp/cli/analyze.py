@@ -3,16 +3,19 @@ from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, TextIO
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from cgli_allennlp.analysis.settings import Resolver, Tracker
 from cgli_allennlp.cli.analysis_options import (
     FlowModel,
     ImplicitModel,
     Kind,
     KindChoice,
     ProParaModel,
+    ResolverOption,
+    TrackerOption,
     TripModel,
 )
 from cgli_allennlp.cli.document_inputs import READS_DOCUMENTS
@@ -21,7 +24,6 @@ from cgli_allennlp.cli.output import unless_all_fail, writing
 from cgli_allennlp.cli.training_options import Packages
 from cgli_allennlp.host.setup.installation import require_toolkit
 from cgli_allennlp.io.errors import InputError
-from cgli_allennlp.io.suffixes import check_suffix
 from cgli_allennlp.io.terminal import tell
 from cgli_allennlp.io.text_files import STANDARD_INPUT
 
@@ -43,9 +45,6 @@ def analyze(
         ),
     ] = None,
     output: Annotated[Path | None, typer.Option("--output", "-o", help="Write to this file."), WRITES] = None,
-    check: Annotated[
-        bool, typer.Option("--check", help="Print only the conflicts, and exit 1 if any.")
-    ] = False,
     entities: Annotated[
         list[str] | None, typer.Option("--entity", help="Track this in place of what is found.")
     ] = None,
@@ -54,6 +53,8 @@ def analyze(
     fill: Annotated[bool, typer.Option(help="Fill in confident references before tracking.")] = True,
     conflicts: Annotated[bool, typer.Option(help="Look for contradictions.")] = True,
     kind: Kind = KindChoice.AUTO,
+    tracker: TrackerOption = Tracker.FLOW,
+    resolver: ResolverOption = Resolver.FLOW,
     flow_model: FlowModel = None,
     propara_model: ProParaModel = None,
     trip_model: TripModel = None,
@@ -66,39 +67,34 @@ def analyze(
     """Say what happens to each thing, which steps clash, and what is left unsaid."""
     if not files and sys.stdin.isatty():
         raise InputError("there is nothing to analyse. Name a file, or pipe text in.")
-    if check and (output_format or not conflicts):
-        raise InputError("--check prints only the conflicts. Leave out --format and --no-conflicts.")
-    if check:
-        check_suffix(output, (".txt",))
     paths = files or [STANDARD_INPUT]
     if len(paths) == 1 and paths[0] != STANDARD_INPUT and not paths[0].exists():
         raise InputError(f"{paths[0]}: there is no such file. Check the path.")
     require_toolkit()
     settings = {
         "kind": kind.value,
+        "tracker": tracker.value,
+        "resolver": resolver.value,
         "flow_model": flow_model,
         "propara_model": propara_model,
         "trip_model": trip_model,
         "implicit_model": implicit_model,
-        "find_references": references and not check,
+        "find_references": references,
         "fill_references": fill,
         "find_conflicts": conflicts,
     }
-    # Conflicts need no grid, beyond the entities that they name.
-    choices = {"entities": [] if check else entities, "add_entities": added or ()}
+    choices = {"entities": entities, "add_entities": added or ()}
     failures: list[Failure] = []
     with writing(output) as file:
         # Imported once the output is known to be writable, since this takes seconds.
         from cgli_allennlp.plugin.toolkit import toolkit
-        from cgli_allennlp.report.writer import choose_writer
+        from cgli_allennlp.report.writer import Writer
 
         with toolkit(packages or ()):
             results = _reported(_results(paths, settings, choices, ray, packages or []), failures)
             results = unless_all_fail(results, output)
-            found = check and _write_conflicts(results, file)
-            if not check:
-                choose_writer(output_format, output).write(results, file)
-    raise typer.Exit(2 if failures else int(found))
+            Writer.chosen(output_format, output).write(results, file)
+    raise typer.Exit(2 if failures else 0)
 
 
 def _results(
@@ -137,15 +133,3 @@ def _reported(
                 tell(f"error: {result.error}")
             failures[:] = [result]
         yield result
-
-
-def _write_conflicts(results: Iterable["Analysis | Failure"], file: TextIO) -> bool:
-    from cgli_allennlp.analysis.result import Analysis
-    from cgli_allennlp.report.analysis import conflict_lines
-    from cgli_allennlp.report.views import plain
-
-    found = False
-    for line in (line for one in results if isinstance(one, Analysis) for line in conflict_lines(one)):
-        print(plain(line).plain, file=file, flush=True)
-        found = True
-    return found

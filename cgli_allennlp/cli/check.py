@@ -18,11 +18,11 @@ from cgli_allennlp.io.terminal import tell
 from cgli_allennlp.io.text_files import STANDARD_INPUT
 
 if TYPE_CHECKING:
+    from cgli_allennlp.checks.linter import Linter
+    from cgli_allennlp.checks.outcomes import Outcome, Tally
     from cgli_allennlp.checks.selection import Selection
-    from cgli_allennlp.linter.checking import Linter
-    from cgli_allennlp.linter.targets import Listed
-    from cgli_allennlp.report.findings import FindingWriter
-    from cgli_allennlp.report.findings.outcomes import Outcome, Tally
+    from cgli_allennlp.checks.targets import Listed
+    from cgli_allennlp.report.findings.writer import FindingWriter
 
 
 def check(
@@ -69,16 +69,16 @@ def check(
     require_toolkit()
     with writing(output) as file:
         # Imported once the output is known to be writable, since this takes seconds.
+        from cgli_allennlp.checks.discovery import Configs
+        from cgli_allennlp.checks.linter import Linter
         from cgli_allennlp.checks.selection import Selection
-        from cgli_allennlp.linter.checking import Linter
-        from cgli_allennlp.linter.discovery import Configs
-        from cgli_allennlp.linter.targets import list_targets
+        from cgli_allennlp.checks.targets import list_targets
         from cgli_allennlp.plugin.toolkit import toolkit
-        from cgli_allennlp.report.findings import choose_finding_writer
+        from cgli_allennlp.report.findings.writer import FindingWriter
 
         with toolkit(packages or ()):
             chosen = Selection.of(_split(select) if select else None, _split(ignore or []), {})
-            writer, configs = choose_finding_writer(output_format, output), Configs(config)
+            writer, configs = FindingWriter.chosen(output_format, output), Configs(config)
             if list_rules:
                 check_suffix(output, (".txt",))
                 _write_rules(configs.current().selection.overridden(chosen), file)
@@ -106,19 +106,12 @@ def _write_rules(selection: "Selection", file: TextIO) -> None:
         print(f"{name:{width}}  {severities.get(name, OFF):10}  {description}", file=file)
 
 
-def _write_findings(
-    linter: "Linter", targets: list["Listed"], writer: type["FindingWriter"], file: TextIO
-) -> int:
+def _write_findings(linter: "Linter", targets: list["Listed"], writer: "FindingWriter", file: TextIO) -> int:
     """Returns the exit status."""
-    from cgli_allennlp.checks.rule import registered_rules
-    from cgli_allennlp.report.findings.outcomes import Tally
-    from cgli_allennlp.report.findings.writer import RuleSummary
+    from cgli_allennlp.checks.outcomes import Tally
 
-    rules = [
-        RuleSummary(one.name, one.severity, one.description, one.is_default) for one in registered_rules()
-    ]
     tally = Tally()
-    writer(rules).write(_outcomes(linter, targets, tally), file)
+    writer.write(_outcomes(linter, targets, tally), file)
     for note in tally.notes():
         tell(f"note: {note}")
     print(tally.summary(), file=file if writer.takes_summary else sys.stderr, flush=True)
@@ -128,8 +121,8 @@ def _write_findings(
 def _outcomes(linter: "Linter", targets: list["Listed"], tally: "Tally") -> Iterator["Outcome"]:
     from tqdm import tqdm
 
-    from cgli_allennlp.linter.targets import Target
-    from cgli_allennlp.report.findings.outcomes import Failed
+    from cgli_allennlp.checks.outcomes import Failed
+    from cgli_allennlp.checks.targets import Target
 
     outcomes = (
         one

@@ -37,8 +37,8 @@ def _is_document(file: Path, packages: list[str] | None) -> bool:
 
 
 def _discovered_configs(arguments: Arguments) -> Iterator[Path]:
-    from cgli_allennlp.linter.config import absolute
-    from cgli_allennlp.linter.discovery import CONFIG_NAMES
+    from cgli_allennlp.checks.config import absolute
+    from cgli_allennlp.checks.discovery import CONFIG_NAMES
 
     files = (file for path in paths_in(arguments["files"]) for file in files_under(path))
     folders = {folder for file in (STANDARD_INPUT, *files) for folder in absolute(file).parents}

@@ -3,12 +3,15 @@ from typing import Annotated
 
 import typer
 
+from cgli_allennlp.analysis.settings import Resolver, Tracker
 from cgli_allennlp.cli.analysis_options import (
     FlowModel,
     ImplicitModel,
     Kind,
     KindChoice,
     ProParaModel,
+    ResolverOption,
+    TrackerOption,
     TripModel,
 )
 from cgli_allennlp.cli.training_options import Packages
@@ -29,6 +32,8 @@ def serve(
     ] = REQUEST_SECONDS,
     queue: Annotated[int, typer.Option(min=1, help="Refuse a request while so many are waiting.")] = 64,
     kind: Kind = KindChoice.AUTO,
+    tracker: TrackerOption = Tracker.FLOW,
+    resolver: ResolverOption = Resolver.FLOW,
     flow_model: FlowModel = None,
     propara_model: ProParaModel = None,
     trip_model: TripModel = None,
@@ -58,6 +63,8 @@ def serve(
     with listener, toolkit(packages or ()):
         analyzer = Analyzer(
             kind=kind.value,
+            tracker=tracker.value,
+            resolver=resolver.value,
             flow_model=flow_model,
             propara_model=propara_model,
             trip_model=trip_model,

@@ -1,7 +1,7 @@
 """A document, divided into its title, supplies, steps and notes."""
 
 from bisect import bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
@@ -10,7 +10,6 @@ from cgli_allennlp.documents.rewriting import Rewritten
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.json_lines import JsonObject
 from cgli_allennlp.io.records import Identifier, failure_record
-from cgli_allennlp.text.syntax import Parsed, parse
 
 
 class Kind(StrEnum):
@@ -65,19 +64,28 @@ class Part:
     """Holds one sentence of a step, one supply, or one block of any other text."""
 
     kind: Kind
-    # What users are shown. In plain text and Markdown it is `text[source.start : source.end]`.
-    written: str
-    # What the models read, with the way back to offsets in `written`.
+    # What users are shown. In plain text and Markdown it is `document.text[source.start : source.end]`.
+    text: str
+    # What the models read, with the way back to offsets in `text`.
     plain: Rewritten
     source: Source
-    # One for each place where `written` moves to a new line, or passes over markup that it leaves out.
+    # One for each place where `text` moves to a new line, or passes over markup that it leaves out.
     anchors: tuple[Anchor, ...] = ()
 
     def position(self, offset: int) -> tuple[int, int]:
-        """Returns the line and column, in the user's text, of an offset in `written`."""
+        """Returns the line and column, in the user's text, of an offset in `text`."""
         passed = bisect_right(self.anchors, offset, key=lambda anchor: anchor.offset)
         anchor = self.anchors[passed - 1] if passed else Anchor(0, self.source.line, self.source.column)
         return anchor.line, anchor.column + offset - anchor.offset
+
+    def source_at(self, offset: int, end: int | None = None) -> Source:
+        """Returns its source, pointing at the characters of `text` from `offset` to `end`."""
+        line, column = self.position(offset)
+        source = replace(self.source, line=line, column=column)
+        if end is None or end <= offset:
+            return source
+        end_line, last_column = self.position(end - 1)
+        return replace(source, end_line=end_line, end_column=last_column + 1)
 
 
 @dataclass(frozen=True)
@@ -90,34 +98,36 @@ class Document:
     title: str = ""
     # The user's own, in place of those that would be found.
     entities: tuple[str, ...] | None = None
+    # The user's own, as well as those.
+    added_entities: tuple[str, ...] = ()
     # Its file, and its line there if it is one of many.
     file: str = ""
     line: int | None = None
     unread: tuple[Unread, ...] = ()
 
-    @property
+    @cached_property
     def steps(self) -> tuple[Part, ...]:
         """Returns a part for each sentence of the steps."""
         return tuple(part for part in self.parts if part.kind == Kind.STEP)
 
-    @property
+    @cached_property
     def supplies(self) -> tuple[Part, ...]:
         """Returns a part for each line of the list of supplies."""
         return tuple(part for part in self.parts if part.kind == Kind.SUPPLY)
 
-    @property
+    @cached_property
     def notes(self) -> tuple[Part, ...]:
         """Returns every part that is not a step, with the title and the supplies among them."""
         return tuple(part for part in self.parts if part.kind != Kind.STEP)
 
-    @cached_property
-    def parses(self) -> tuple[Parsed, ...]:
-        """Returns the parse of each step's plain text. They are made once, when a stage first asks."""
-        return tuple(parse(step.plain.text) for step in self.steps)
+    @property
+    def plain_title(self) -> str:
+        """Returns the title as the models read it."""
+        return Rewritten.plain(self.title).text
 
     def texts(self, kind: Kind) -> list[str]:
         """Returns the written text of each part of this `kind`."""
-        return [part.written for part in self.parts if part.kind == kind]
+        return [part.text for part in self.parts if part.kind == kind]
 
     def failure(self, error: InputError) -> "Failure":
         """Returns the failure that `error` makes of this document, with its file and line in the message."""

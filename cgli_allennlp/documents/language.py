@@ -19,7 +19,7 @@ _FUSED = re.compile(r"\b[A-Z]+[\u0240-\u02af\u0400-\u07ff]\w*")
 def language_doubts(document: Document) -> Iterator[Unread]:
     """Says so if the steps look garbled, or are not in English."""
     for part in document.parts:
-        if fused := _FUSED.search(part.written):
+        if fused := _FUSED.search(part.text):
             message = f'"{fused.group()}" looks garbled. If the file is not in UTF-8, save it so.'
             yield Unread(message, *part.position(fused.start()))
             break

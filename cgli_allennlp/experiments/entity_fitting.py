@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from tqdm import tqdm
 
 from cgli_allennlp.io.data_folder import data_folder
+from cgli_allennlp.modules.entity_finder import Participants
 from cgli_allennlp.propara.formats import read_paragraphs
 from cgli_allennlp.propara.types import Paragraph
-from cgli_allennlp.text.entity_finder import Participants
 from cgli_allennlp.text.participants import WEIGHTS, thing_features
 from cgli_allennlp.text.passage import aliases
 from cgli_allennlp.text.syntax import parse

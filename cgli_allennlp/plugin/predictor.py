@@ -13,10 +13,10 @@ from cgli_allennlp.io.errors import InputError, located
 from cgli_allennlp.io.json_lines import JsonObject, is_json, object_lines, parse_line, parse_object
 from cgli_allennlp.io.records import failure_record, label_for
 from cgli_allennlp.io.text_files import Line, scan_lines
+from cgli_allennlp.modules.entity_finder import EntityFinder
 from cgli_allennlp.modules.quantization import quantize
 from cgli_allennlp.plugin.batches import outputs_or_failures
 from cgli_allennlp.plugin.input_field import InputField
-from cgli_allennlp.text.entity_finder import EntityFinder
 
 _QUOTED_CHARACTERS = 60
 

@@ -7,12 +7,12 @@ from itertools import groupby
 from cgli_allennlp.analysis.result import Analysis
 from cgli_allennlp.documents.document import Failure, Kind
 from cgli_allennlp.documents.markup import without_markup
-from cgli_allennlp.flow.report import flow_chart, flow_suggestions
-from cgli_allennlp.implicit.report import suggestions
-from cgli_allennlp.propara.report import procedure_panel
 from cgli_allennlp.report.conflicts import agreeing_grid, with_conflicts
 from cgli_allennlp.report.html import fragment, page
 from cgli_allennlp.report.notices import analysis_notices
+from cgli_allennlp.report.tasks.flow import flow_chart, flow_suggestions
+from cgli_allennlp.report.tasks.implicit import suggestions
+from cgli_allennlp.report.tasks.propara import procedure_panel
 from cgli_allennlp.report.views import Notice, Panel, Section, SupplyLine
 
 
@@ -23,10 +23,10 @@ def analysis_section(analysis: Analysis) -> Section:
         # The graph keeps its gaps even where the user asked for none.
         flow = replace(flow, omissions=())
     panel = procedure_panel(
-        agreeing_grid(analysis.paragraph, analysis.conflicts),
+        agreeing_grid(analysis.grid, analysis.conflicts),
         flow_suggestions(flow, replay) if flow and replay else suggestions(analysis.implicit_references),
         analysis.numbering,
-        shown=[part.plain for part in analysis.parts] or list(map(without_markup, analysis.sentences)),
+        shown=[step.plain for step in analysis.document.steps],
     )
     steps = zip(with_conflicts(panel.steps, analysis.conflicts), analysis.sources, strict=True)
     panel = replace(
@@ -78,11 +78,3 @@ def analysis_page(analysis: Analysis) -> str:
 def analysis_fragment(analysis: Analysis) -> str:
     """Returns `analysis` as HTML for a notebook."""
     return fragment(analysis_section(analysis))
-
-
-def conflict_lines(analysis: Analysis) -> Iterator[str]:
-    """Yields each conflict as `cgli analyze --check` prints it: `file:line: message`."""
-    for conflict in analysis.conflicts:
-        cause, use = (analysis.sources[index].line for index in conflict.sentences)
-        where_caused = "" if analysis.line else f" (line {cause})"
-        yield f"{analysis.file}:{analysis.line or use}: {analysis.explain(conflict)}{where_caused}"

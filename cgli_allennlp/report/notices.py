@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from cgli_allennlp.analysis.finding import Finding, Position
 from cgli_allennlp.analysis.result import Analysis
 from cgli_allennlp.documents.document import Kind, Source
-from cgli_allennlp.implicit.report import ambiguities
+from cgli_allennlp.report.tasks.implicit import ambiguities
 from cgli_allennlp.report.views import Notice
 from cgli_allennlp.text.mentions import absent_names
 from cgli_allennlp.text.passage import Passage
@@ -25,7 +25,7 @@ def analysis_notices(analysis: Analysis) -> tuple[Notice, ...]:
 
 def _absent_names(analysis: Analysis) -> Iterator[Notice]:
     texts = (*analysis.sentences, *(note.text for note in analysis.notes if note.kind == Kind.SUPPLY))
-    for name in absent_names(Passage(texts, analysis.paragraph.passage.entities, analysis.title)):
+    for name in absent_names(Passage(texts, analysis.grid.passage.entities, analysis.title)):
         yield Notice(
             f'"{name}" is tracked, but it is not in the text. Check its spelling', (), kind="warning"
         )

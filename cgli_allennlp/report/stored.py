@@ -9,13 +9,13 @@ from rich.console import RenderableType
 
 from cgli_allennlp.analysis.result import Analysis
 from cgli_allennlp.documents.document import Failure
-from cgli_allennlp.implicit.report import text_section
 from cgli_allennlp.io.errors import located
 from cgli_allennlp.io.json_lines import JsonObject, is_json, stream_objects
 from cgli_allennlp.io.records import id_key, optional_string
 from cgli_allennlp.io.text_files import first_line, opened
 from cgli_allennlp.io.workbooks import is_workbook
 from cgli_allennlp.report.analysis import analysis_section, failure_section
+from cgli_allennlp.report.tasks.implicit import text_section
 from cgli_allennlp.report.terminal import overview_lines, section_tables
 from cgli_allennlp.report.views import Overview, Section
 from cgli_allennlp.tasks import DEFAULT_TASK, TASKS, Task

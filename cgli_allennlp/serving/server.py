@@ -79,8 +79,7 @@ def create_app(
     for name, task in TASKS.items():
         add_route(f"/predict/{task.predictor}", task.example, partial(predict, name))
     # A user's archive that cannot load is better known now. A bundled model waits until it is needed.
-    for name in filter(analyzer.models.is_given, TASKS):
-        analyzer.models.predictor(name)
+    analyzer.models.load_named()
 
     @app.get("/health", summary="Say whether the server is up")
     async def health() -> Health:

@@ -5,9 +5,6 @@ from dataclasses import replace
 import pytest
 
 from cgli_allennlp import Analyzer
-from cgli_allennlp.analysis.draft import Draft
-from cgli_allennlp.documents.reading import from_text
-from cgli_allennlp.flow.replay import Replay
 from cgli_allennlp.trip.types import Reason
 from tests.support import TINY_MODELS, approximately
 
@@ -75,11 +72,3 @@ def test_a_long_step_fails_its_own_document_alone_and_is_named_there():
     good, bad = analyzer_for("story").analyze_many(texts)
     assert len(good.sentences) == 8
     assert bad.error.startswith("line 9: step 19 has ") and "word pieces" in bad.error
-
-
-def test_the_stages_share_a_replay(monkeypatch):
-    analyzer, replays, replay_of = analyzer_for("instructions"), [], Replay.of
-    drafts = analyzer.stages["flow"]([Draft(from_text(" ".join(steps("soup"))))])
-    monkeypatch.setattr(Replay, "of", lambda flow: replays.append(flow) or replay_of(flow))
-    (draft,) = analyzer.stages["conflicts"](analyzer.stages["entities"](drafts))
-    assert draft.flow and not replays

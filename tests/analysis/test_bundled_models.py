@@ -52,8 +52,8 @@ def test_check_is_a_linter(bundled_analyzer, tmp_path):
     (tmp_path / "a.md").write_text(
         "1. Strain the stock.\n2. Discard the stock.\n\n3. Pour the stock into a pot.\n"
     )
-    result = call("cgli", "analyze", "--check", tmp_path / "a.md", ROOT / "samples/rain.txt", status=1)
-    assert result.stdout == f'{tmp_path}/a.md:4: step 3 uses "stock", which is gone after step 2 (line 2)\n'
+    result = call("cgli", "check", tmp_path / "a.md", status=1)
+    assert ':4:13: error [used-after-gone] Step 3 uses "stock", which is gone after step 2.' in result.stdout
 
 
 def test_the_story_model(bundled_analyzer):

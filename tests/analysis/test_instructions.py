@@ -6,8 +6,8 @@ import pytest
 
 from cgli_allennlp import Analysis, Analyzer
 from cgli_allennlp.analysis import models
-from cgli_allennlp.plugin.loading import ModelError
-from tests.support import RELEASED_MODELS, ROOT, call, write_jsonl
+from cgli_allennlp.pretrained import model_path
+from tests.support import RELEASED_MODELS, ROOT, TINY_MODELS, call, write_jsonl
 
 RICE = {
     "id": "rice",
@@ -89,13 +89,28 @@ def test_a_recipe_loads_only_the_flow_model(bundled_analyzer, monkeypatch):
     ]
 
 
-def test_a_users_own_archives_still_need_no_network(monkeypatch, caplog):
-    def open_archive(path, device, open_own=models.open_archive):
-        if path not in RELEASED_MODELS.values():
-            raise ModelError("there is no network.")
-        return open_own(path, device)
+@pytest.mark.parametrize(
+    "text",
+    [RICE, "Ann unplugged the oven. Ann baked a pie in the oven.", "Rain falls. The river carries sand."],
+    ids=["instructions", "story", "process"],
+)
+def test_naming_the_bundled_archives_changes_no_answer(text, bundled_analyzer):
+    named = Analyzer(
+        **{f"{task}_model": model_path(task) for task in ("propara", "trip", "implicit", "flow")}
+    )
+    assert named.analyze(text).to_json() == bundled_analyzer.analyze(text).to_json()
 
-    monkeypatch.setattr(models, "open_archive", open_archive)
-    analysis = Analyzer(**RELEASED_MODELS).analyze("Boil the leek. Drain the leek.")
-    assert [len(entity.states) for entity in analysis.entities] == [3]
-    assert "there is no network" in caplog.text
+
+def test_the_tracker_and_the_resolver_of_instructions_are_options_of_their_own(monkeypatch):
+    asked, predictor = set(), models.Models.predictor
+    monkeypatch.setattr(
+        models.Models, "predictor", lambda self, task: asked.add(task) or predictor(self, task)
+    )
+    for options, tasks in [
+        ({}, {"flow"}),
+        ({"tracker": "propara"}, {"flow", "propara"}),
+        ({"resolver": "implicit"}, {"flow", "implicit"}),
+    ]:
+        asked.clear()
+        Analyzer(**TINY_MODELS, **options).analyze("Boil the leek. Drain the leek.", entities=["leek"])
+        assert asked == tasks

@@ -13,7 +13,7 @@ STOCK = ["Boil the leek.", "Discard the stock.", "Pour the stock into a pot."]
 
 @pytest.fixture(scope="module")
 def analyzer(bundled_analyzer):
-    return Analyzer(**RELEASED_MODELS)
+    return Analyzer(**RELEASED_MODELS, tracker="propara", resolver="implicit")
 
 
 def test_each_sentence_is_parsed_once(analyzer, monkeypatch):
@@ -27,7 +27,7 @@ def test_each_sentence_is_parsed_once(analyzer, monkeypatch):
 
 def test_a_model_is_loaded_only_when_a_document_needs_it():
     not_a_model = FIXTURES / "README.md"
-    analyzer = Analyzer(**TINY_MODELS | {"propara_model": not_a_model, "trip_model": not_a_model})
+    analyzer = Analyzer(**TINY_MODELS | {"propara_model": not_a_model}, tracker="propara")
     assert analyzer.analyze("Boil the leek.", entities=[]).sentences == ("Boil the leek.",)
     with pytest.raises(ValueError, match="not a whole model archive"):
         list(analyzer.analyze_many(["Boil the leek.", "Fry the leek."], entities=["leek"]))
@@ -64,7 +64,7 @@ def test_conflicts_stay_within_a_section_whose_steps_count_from_1(analyzer):
 
 
 @pytest.mark.parametrize(
-    "options", [("--kind", "story"), ("--no-conflicts",)], ids=["story model", "tracker"]
+    "options", [("--kind", "story"), ("--no-conflicts", "--tracker=propara")], ids=["story model", "tracker"]
 )
 def test_a_long_step_is_named_by_its_line_and_number(options, tmp_path):
     steps = [*["Stir the soup."] * 12, "Stir the soup " + "very quickly and " * 100 + "slowly."]

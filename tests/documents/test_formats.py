@@ -13,7 +13,6 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
 from cgli_allennlp.documents.document import Failure, Kind
-from cgli_allennlp.documents.formats import DocumentFormat
 from tests.documents.support import read, steps, words
 from tests.support import ROOT
 
@@ -154,8 +153,7 @@ def test_a_pdf_is_read_across_its_headers_and_footers(tmp_path):
     assert [one.message[:18] for one in document.unread] == ["Page 3 has no text"]
 
 
-def test_the_example_plugin_adds_a_format(tmp_path, monkeypatch):
-    monkeypatch.setattr(DocumentFormat, "registry", dict(DocumentFormat.registry))
+def test_the_example_plugin_adds_a_format(tmp_path, own_registries):
     runpy.run_path(ROOT / "examples/my_plugin/cooklang.py")
     document = read(tmp_path, "toast.cook", (ROOT / "examples/toast.cook").read_bytes())
     assert document.texts(Kind.SUPPLY) == ["bread", "olive oil", "salt"]

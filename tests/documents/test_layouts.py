@@ -210,5 +210,5 @@ def test_given_sentences_and_supplies_stand_as_they_are():
     sentences = ["Ingredients", "1. Mix. Bake", "and **cool**."]
     document = from_record({"sentences": sentences, "supplies": ["Mix the eggs."]})
     assert (document.texts(Kind.STEP), document.texts(Kind.SUPPLY)) == (sentences, ["Mix the eggs."])
-    assert all(document.text[part.source.start : part.source.end] == part.written for part in document.parts)
+    assert all(document.text[part.source.start : part.source.end] == part.text for part in document.parts)
     assert words(from_record({"text": "Beat them.", "supplies": ["2 eggs"]}).supplies) == ["2 eggs"]

@@ -88,7 +88,7 @@ def check_places(document, text):
 def test_every_word_of_a_text_is_in_one_part(lines, end):
     text = end.join(lines)
     document = from_text(text)
-    assert all(text[part.source.start : part.source.end] == part.written for part in document.parts)
+    assert all(text[part.source.start : part.source.end] == part.text for part in document.parts)
     assert check_places(document, text) == sorted(re.findall("[A-Za-z]{3,}", text))
 
 
@@ -115,14 +115,14 @@ def test_json_ld_leads_back_past_its_escapes(tmp_path_factory, word, is_ascii):
     record = {"@context": "https://schema.org", "@type": "HowTo", "step": f"Add {word} &amp; salt."}
     text = json.dumps(record, indent=1, ensure_ascii=is_ascii)
     (step,) = read(tmp_path_factory.getbasetemp(), "a.json", text).steps
-    assert step.written == f"Add {word} & salt."
-    assert step.position(step.written.index("salt")) == (4, text.split("\n")[3].index("salt") + 1)
+    assert step.text == f"Add {word} & salt."
+    assert step.position(step.text.index("salt")) == (4, text.split("\n")[3].index("salt") + 1)
 
 
 @pytest.mark.parametrize("title", ["# Tea", "Tea"], ids=["markdown", "plain"])
 def test_comments_are_kept_and_no_model_reads_them(title):
     document = from_text(f"{title}\n\n1. Boil it.\n<!-- one -->\n2. Add <!-- two --> tea.")
-    comments = [(part.written, part.source.line) for part in document.parts if part.kind == Kind.COMMENT]
+    comments = [(part.text, part.source.line) for part in document.parts if part.kind == Kind.COMMENT]
     assert comments == [("<!-- one -->", 4), ("<!-- two -->", 5)]
     assert [(step.plain.text, step.source.line) for step in document.steps] == [
         ("Boil it.", 3),

@@ -19,7 +19,7 @@ class WordRule(Rule):
 
 
 @pytest.fixture(autouse=True)
-def word_rules(monkeypatch, tmp_path):
+def word_rules(monkeypatch, tmp_path, own_registries):
     """Rules that other tests never meet, and an empty current folder."""
     monkeypatch.chdir(tmp_path)
     for name, severity, is_default in [
@@ -29,4 +29,4 @@ def word_rules(monkeypatch, tmp_path):
         ("no-etc", Severity.WARNING, False),
     ]:
         members = {"severity": severity, "is_default": is_default, "__doc__": "Reports one\n word.\n\nMore."}
-        monkeypatch.setitem(Rule._registry[Rule], name, (type("Word", (WordRule,), members), None))
+        Rule.register(name)(type("Word", (WordRule,), members))

@@ -97,7 +97,7 @@ def test_the_analyzer_takes_the_same_choices():
 
 
 def test_without_conflicts_no_rule_reports_a_contradiction(monkeypatch):
-    from cgli_allennlp.checks.used_before_made import UsedBeforeMade
+    from cgli_allennlp.checks.rules.used_before_made import UsedBeforeMade
 
     monkeypatch.setattr(
         UsedBeforeMade, "check", lambda self, analysis: [self.finding(analysis.sources[0], "")]

@@ -8,8 +8,8 @@ from pathlib import Path
 import jsonschema
 
 from cgli_allennlp.checks import Finding, Severity
-from cgli_allennlp.report.findings import choose_finding_writer
-from cgli_allennlp.report.findings.outcomes import Checked
+from cgli_allennlp.checks.outcomes import Checked
+from cgli_allennlp.report.findings.writer import FindingWriter
 from tests.linter.support import CLEAN, FAULTY, check, write
 
 ODD_NAME = "my docs/café, 50%:#1.md"
@@ -48,7 +48,7 @@ def test_only_a_terminal_gets_colour_and_users_text_is_never_markup(monkeypatch)
     text = "[red]a[/red] :smile: \x1b[2J \u202e"
     outcome = Checked(text, (Finding(text, 1, 1, "rule", Severity.ERROR, text),), text)
     for file in (Terminal(), io.StringIO()):
-        choose_finding_writer("text", None)().write([outcome], file)
+        FindingWriter.chosen("text", None).write([outcome], file)
         shown = file.getvalue()
         assert shown.count("[red]a[/red] :smile:  [2J") == 3 and "\u202e" not in shown
         assert ("\x1b" in shown) == file.isatty()

@@ -60,15 +60,15 @@ def test_a_mistaken_comment_silences_nothing_and_gets_one_warning(comment, warni
 
 
 def test_an_analysis_leaves_out_silenced_findings_and_conflicts(monkeypatch):
-    from cgli_allennlp.analysis.stages.conflicts import FindConflicts
+    from cgli_allennlp.analysis.clashes.suspicion import Suspicion
+    from cgli_allennlp.analysis.stages.story_conflicts import JudgeStory
     from cgli_allennlp.trip.types import Contradiction, Reason
 
     conflict = Contradiction((0, 1), Reason(0, "power", "unpowered", "powered"), 0.9)
-    monkeypatch.setattr(FindConflicts, "_in_windows", lambda *_: [("oven", conflict)])
+    monkeypatch.setattr(JudgeStory, "_suspicions", lambda *_: [Suspicion("oven", conflict)])
     options = ["a.md", "--kind=story", "--no-references", f"--propara-model={ARCHIVES / 'propara.tar.gz'}"]
     text = "Tom unplugged the oven.\n<!-- cgli-disable-next-line {} -->\nTom somehow lit the oven.\n"
     for silenced, left, conflicts in [("no-somehow", "wrong-state", 1), ("wrong-state", "no-somehow", 0)]:
         write({"a.md": text.format(silenced)})
         record = json.loads(call("cgli", "analyze", *options, "--format=json").stdout)
         assert [one["rule"] for one in record["findings"]] == [left] and len(record["conflicts"]) == conflicts
-        assert call("cgli", "analyze", "--check", *options, status=conflicts).stdout.count("\n") == conflicts

@@ -6,13 +6,14 @@ from dataclasses import replace
 
 import pytest
 
-from cgli_allennlp.analysis.draft import Draft
+from cgli_allennlp import Analysis
 from cgli_allennlp.analysis.finding import Severity
 from cgli_allennlp.analysis.flow_grid import entity_names, grid_entities
 from cgli_allennlp.analysis.result import DocumentKind
 from cgli_allennlp.checks import Finding
 from cgli_allennlp.documents.markup import without_markup
 from cgli_allennlp.documents.reading import from_text
+from cgli_allennlp.flow.replay import Replay
 from cgli_allennlp.flow.types import (
     Action,
     ActionKind,
@@ -51,7 +52,7 @@ GOLD = FIXTURES / "flow/dev.jsonl"
 
 def crumble():
     document = from_text(TEXT)
-    sentences = tuple(step.written for step in document.steps)
+    sentences = tuple(step.text for step in document.steps)
 
     def span(sentence, words):
         start = sentences[sentence].index(words)
@@ -78,8 +79,9 @@ def crumble():
     supplies = tuple(one.plain.text for one in document.supplies)
     flow = Flow(None, Instructions(sentences, supplies, document.title), actions, mentions, omissions)
     gaps = tuple(FoundGap(one.sentence, one.offset, (Candidate(one.fillers[0].text),)) for one in omissions)
-    entities = grid_entities(flow, entity_names(flow))
-    return Draft(document, kind=DocumentKind.INSTRUCTIONS, flow=flow, gaps=gaps, entities=entities).analysis()
+    replay = Replay.of(flow)
+    entities = grid_entities(flow, replay, entity_names(replay))
+    return Analysis(document, DocumentKind.INSTRUCTIONS, entities, gaps, flow=flow, replay=replay)
 
 
 def with_findings(analysis, in_json_lines=False):

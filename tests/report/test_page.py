@@ -5,9 +5,9 @@ from dataclasses import replace
 import pytest
 
 from cgli_allennlp import Analysis
-from cgli_allennlp.documents.document import Source
+from cgli_allennlp.documents.reading import from_record
 from cgli_allennlp.implicit.types import Candidate, FoundGap
-from cgli_allennlp.propara.types import Entity, Paragraph
+from cgli_allennlp.propara.types import Entity
 from cgli_allennlp.text.spans import Span
 from cgli_allennlp.trip.formats import read_examples
 from cgli_allennlp.trip.formats.json_records import to_json
@@ -21,12 +21,9 @@ DOUGH = replace(
     confidence=(0.9, 0.8, 0.7),
 )
 ANALYSIS = Analysis(
-    Paragraph(
-        "bread",
-        SENTENCES,
-        (DOUGH, Entity.from_states("bread", ("-", "-", "-", "?")), Entity.from_states("oven", ("?",) * 4)),
-    ),
-    (Source(1, 0, 1),) * 3,
+    from_record({"id": "bread", "sentences": list(SENTENCES)}),
+    None,
+    (DOUGH, Entity.from_states("bread", ("-", "-", "-", "?")), Entity.from_states("oven", ("?",) * 4)),
     (FoundGap(2, 5, (Candidate("the dough", -0.1, 0.9),)),),
     (Contradiction((1, 2), Reason(2, "power", "unpowered", "powered"), 0.8),),
 )
@@ -114,7 +111,7 @@ def test_a_wide_grid_keeps_its_headers_and_the_focus_in_sight(browser, tmp_path)
         return replace(entity, spans=(Span(0, 19, 22),) * 31, confidence=(0.9,) * 30)
 
     entities = tuple(moving(f"dough number {number}") for number in range(12))
-    analysis = Analysis(Paragraph("wide", SENTENCES[:1] * 30, entities), (Source(1, 0, 1),) * 30)
+    analysis = Analysis(from_record({"id": "wide", "sentences": [SENTENCES[0]] * 30}), entities=entities)
     report(tmp_path, write_jsonl(tmp_path / "a.jsonl", [analysis.to_json()]))
     page = browser.new_page(viewport={"width": 1000, "height": 600})
     page.goto((tmp_path / "page.html").as_uri())
@@ -144,9 +141,9 @@ def test_a_wide_grid_keeps_its_headers_and_the_focus_in_sight(browser, tmp_path)
     ids=["gone", "still there"],
 )
 def test_the_grid_agrees_with_its_conflict(states, reason, shown, tmp_path):
-    paragraph = replace(ANALYSIS.paragraph, entities=(Entity.from_states("oven", states),))
+    entities = (Entity.from_states("oven", states),)
     analysis = replace(
-        ANALYSIS, paragraph=paragraph, conflicts=(Contradiction((1, 2), Reason(0, *reason), 0.8),)
+        ANALYSIS, entities=entities, conflicts=(Contradiction((1, 2), Reason(0, *reason), 0.8),)
     )
     table = call("cgli", "report", write_jsonl(tmp_path / "a.jsonl", [analysis.to_json()])).stdout
     assert re.findall(r"oven: (.*?) *│", table)[-2:] == shown

@@ -2,21 +2,22 @@
 
 from collections.abc import Iterator
 
-from cgli_allennlp.analysis.clashes.clash import Clash
+from cgli_allennlp.analysis.clashes.suspicion import Suspicion
 from cgli_allennlp.flow import names
 from cgli_allennlp.flow.replay import Replay
 from cgli_allennlp.flow.things import is_material
 from cgli_allennlp.flow.types import ActionKind, Mention, MentionKind
 from cgli_allennlp.flow.verbs import has_verb, is_hedged
 from cgli_allennlp.text.word_lists import word_list, word_set
+from cgli_allennlp.trip.types import Contradiction, Reason
 
-_GONE = ("exist", "nonexistent", "existent")
+_GONE = Reason(0, "exist", "nonexistent", "existent")
 _CONSUMING = word_list("checks.consuming")
 _WASTE = word_set("checks.waste")
 _KEPT = word_set("checks.kept") | names.REMAINDERS
 
 
-def uses_after_gone(replay: Replay) -> Iterator[Clash]:
+def uses_after_gone(replay: Replay) -> Iterator[Suspicion]:
     """Yields a clash for the next use of each thing that an action throws away or uses up."""
     for index, action in enumerate(replay.actions):
         if is_hedged(replay, index):
@@ -32,7 +33,8 @@ def uses_after_gone(replay: Replay) -> Iterator[Clash]:
         for gone, use in pairs:
             if use and use.span.sentence > action.span.sentence:
                 confidence = (gone.confidence or 1) * (use.confidence or 1)
-                yield Clash((action.span.sentence, use.span.sentence), _text(replay, gone), _GONE, confidence)
+                pair = action.span.sentence, use.span.sentence
+                yield Suspicion(_text(replay, gone), Contradiction(pair, _GONE, confidence))
 
 
 def _ends_in_waste(replay: Replay, action: int) -> bool:

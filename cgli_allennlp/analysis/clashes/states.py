@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from cgli_allennlp.analysis.clashes.clash import Clash
+from cgli_allennlp.analysis.clashes.suspicion import Suspicion
 from cgli_allennlp.flow import names
 from cgli_allennlp.flow.replay import Replay
 from cgli_allennlp.flow.types import Mention, MentionKind
 from cgli_allennlp.flow.verbs import has_verb, is_hedged, verb_stem
 from cgli_allennlp.text.word_lists import word_list, word_map, word_tables
 from cgli_allennlp.text.words import root
+from cgli_allennlp.trip.types import Contradiction, Reason
 
 _STATES = word_tables("states")
 _BEFORE_CONTAINER = re.compile(
@@ -20,7 +21,7 @@ _APPLIANCES = {root(verb): appliance for verb, appliance in word_map("verbs.appl
 State = dict[str, list[str]]
 
 
-def uses_in_wrong_state(replay: Replay) -> Iterator[Clash]:
+def uses_in_wrong_state(replay: Replay) -> Iterator[Suspicion]:
     """Yields the clashes that the verbs suggest, which the story model then weighs."""
     for index in range(len(replay.actions)):
         for state in _STATES.values():
@@ -38,7 +39,7 @@ def _changed(replay: Replay, action: int) -> list[Mention]:
     ]
 
 
-def _next_need(replay: Replay, cause: int, thing: Mention, state: State) -> Iterator[Clash]:
+def _next_need(replay: Replay, cause: int, thing: Mention, state: State) -> Iterator[Suspicion]:
     instructions, name = replay.instructions, replay.instructions.text(thing.span)
     first = replay.actions[cause].span.sentence
     # Eggs are broken and tins are sealed on purpose, and only equipment is the worse for it.
@@ -68,13 +69,8 @@ def _next_need(replay: Replay, cause: int, thing: Mention, state: State) -> Iter
         ):
             use = instructions.sentences[span.sentence]
             use = use if named else f"{use.rstrip('.')} in the {name}."
-            attribute, effect, precondition = state["reason"]
-            yield Clash(
-                (first, span.sentence),
-                name,
-                (attribute, effect, precondition),
-                story=(instructions.sentences[first], use),
-            )
+            conflict = Contradiction((first, span.sentence), Reason(0, *state["reason"]), 1.0)
+            yield Suspicion(name, conflict, (instructions.sentences[first], use))
             return
 
 

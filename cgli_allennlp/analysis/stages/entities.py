@@ -1,16 +1,14 @@
 """Decides which entities are tracked."""
 
 import logging
-from dataclasses import replace
 
-from cgli_allennlp.analysis.draft import Draft
 from cgli_allennlp.analysis.flow_grid import entity_names
-from cgli_allennlp.analysis.models import Models
 from cgli_allennlp.analysis.names import merged, supply_names
-from cgli_allennlp.analysis.settings import Settings
-from cgli_allennlp.analysis.stage import Stage
+from cgli_allennlp.analysis.result import Analysis, Answer
+from cgli_allennlp.analysis.stages.base import Stage, filled_parses_of, parses_of
+from cgli_allennlp.documents.document import Document
+from cgli_allennlp.modules.entity_finder import Participants
 from cgli_allennlp.propara.types import Entity
-from cgli_allennlp.text.entity_finder import EntityFinder
 from cgli_allennlp.text.mentions import absent_names
 from cgli_allennlp.text.passage import Passage
 
@@ -18,30 +16,26 @@ logger = logging.getLogger(__name__)
 
 
 class ChooseEntities(Stage):
-    """Takes the user's names, or else the supplies and what `finder` finds, and then the added names."""
+    """Takes the user's names, or else the supplies and what a finder finds, and then the added names."""
 
-    name = "entities"
+    assigns = Answer.ENTITIES
 
-    def __init__(self, models: Models, settings: Settings, finder: EntityFinder | None = None) -> None:
-        super().__init__(models, settings)
-        self._has_own_finder = finder is not None
-        self._finder = finder or EntityFinder.by_name(EntityFinder.default_implementation)()
+    def run(self, analysis: Analysis) -> None:
+        document = analysis.document
+        _warn_of_absent_names(document)
+        names = self._found(analysis) if document.entities is None else document.entities
+        analysis.entities = tuple(map(Entity, merged(names, document.added_entities)))
 
-    def run(self, draft: Draft) -> Draft:
-        _warn_of_absent_names(draft)
-        names = self._found(draft) if draft.given_entities is None else draft.given_entities
-        return replace(draft, entities=tuple(map(Entity, merged(names, draft.added_entities))))
-
-    def _found(self, draft: Draft) -> list[str]:
-        if draft.flow and not self._has_own_finder:
-            return entity_names(draft.flow, draft.replay)
-        return merged(
-            [], [*supply_names(draft.document), *self._finder.from_parses(draft.parses, draft.title)]
-        )
+    def _found(self, analysis: Analysis) -> list[str]:
+        if analysis.replay and not self.settings.entity_finder:
+            return entity_names(analysis.replay)
+        finder = self.settings.entity_finder or Participants()
+        found = finder.from_parses(filled_parses_of(analysis), analysis.document.plain_title)
+        return merged([], [*supply_names(analysis.document, parses_of(analysis)), *found])
 
 
-def _warn_of_absent_names(draft: Draft) -> None:
-    document, names = draft.document, (*(draft.given_entities or ()), *draft.added_entities)
+def _warn_of_absent_names(document: Document) -> None:
+    names = (*(document.entities or ()), *document.added_entities)
     texts = tuple(part.plain.text for part in (*document.steps, *document.supplies))
-    for name in absent_names(Passage(texts, names, draft.title)) if names else ():
+    for name in absent_names(Passage(texts, names, document.plain_title)) if names else ():
         logger.warning('%s: "%s" is not in the text. Check its spelling.', document.id or "the text", name)

@@ -1,24 +1,19 @@
 """Reads instructions with the flow model."""
 
-import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from cgli_allennlp.analysis.draft import Draft
-from cgli_allennlp.analysis.result import DocumentKind
+from cgli_allennlp.analysis.result import Analysis, Answer
 from cgli_allennlp.analysis.sections import section_slices
-from cgli_allennlp.analysis.stage import Stage
+from cgli_allennlp.analysis.stages.base import Stage
 from cgli_allennlp.documents.document import Document, Part
 from cgli_allennlp.flow.formats.json_records import filler_score
 from cgli_allennlp.flow.predictor import FlowPredictor
 from cgli_allennlp.flow.replay import Replay
 from cgli_allennlp.flow.types import Flow, Instructions, Omission
 from cgli_allennlp.implicit.types import Candidate, FoundGap
-from cgli_allennlp.plugin.loading import ModelError
 from cgli_allennlp.text.spans import Span
-
-logger = logging.getLogger(__name__)
 
 
 class _Section(NamedTuple):
@@ -29,55 +24,43 @@ class _Section(NamedTuple):
 
 
 class ReadFlow(Stage):
-    """Predicts a graph for each section, joins them into one, and takes the gaps from it."""
+    """Predicts a graph for each section, and joins them into one."""
 
-    name = "flow"
-    kinds = frozenset({DocumentKind.INSTRUCTIONS})
-    _is_unavailable = False
+    assigns = Answer.FLOW
 
-    def takes(self, draft: Draft) -> bool:
-        return super().takes(draft) and (
-            not self._is_replaced() or (self.settings.find_conflicts and self._loads())
-        )
-
-    def _is_replaced(self) -> bool:
-        """Says whether the user's own models give the grid and the references."""
-        has_references = self.models.is_given("implicit") or not self.settings.find_references
-        return self.models.is_given("propara") and has_references and not self.models.is_given("flow")
-
-    def _loads(self) -> bool:
-        """Trained archives need no network, so a user who brings them all can go on without our model."""
-        try:
-            return not self._is_unavailable and bool(self.models.predictor("flow"))
-        except ModelError as error:
-            logger.warning("Only the story model looks for conflicts, because %s", error)
-            self._is_unavailable = True
-            return False
-
-    def __call__(self, drafts: list[Draft]) -> list[Draft]:
-        sections = [list(_sections(draft)) for draft in drafts]
+    def __call__(self, analyses: list[Analysis]) -> None:
+        sections = [list(_sections(analysis)) for analysis in analyses]
         texts = [section.text for own in sections for section in own]
         graphs = iter(self.models.typed("flow", FlowPredictor).graphs(texts))
-        return [self._with_flow(draft, own, graphs) for draft, own in zip(drafts, sections, strict=True)]
-
-    def _with_flow(self, draft: Draft, sections: list[_Section], graphs: Iterator[Flow]) -> Draft:
-        """Takes the next graph for each section."""
-        flow = _blank(draft.document)
-        for section in sections:
-            flow = _joined(flow, next(graphs), draft.document.steps, section.first_sentence, section.lines)
-        gaps = tuple(map(_gap, flow.omissions)) if self.settings.find_references else ()
-        return replace(draft, flow=flow, replay=Replay.of(flow), gaps=gaps)
+        for analysis, own in zip(analyses, sections, strict=True):
+            flow = _blank(analysis.document)
+            for section in own:
+                flow = _joined(
+                    flow, next(graphs), analysis.document.steps, section.first_sentence, section.lines
+                )
+            analysis.flow, analysis.replay = flow, Replay.of(flow)
 
 
-def _sections(draft: Draft) -> Iterator[_Section]:
-    supplies = draft.document.supplies
-    for section in section_slices(draft.sources):
-        steps = draft.document.steps[section]
-        lines = [index for index, one in enumerate(supplies) if one.source.section == steps[0].source.section]
+class TakeFlowGaps(Stage):
+    needs = (Answer.FLOW,)
+    assigns = Answer.REFERENCES
+
+    def run(self, analysis: Analysis) -> None:
+        assert analysis.flow
+        analysis.implicit_references = tuple(map(_gap, analysis.flow.omissions))
+
+
+def _sections(analysis: Analysis) -> Iterator[_Section]:
+    document = analysis.document
+    for section in section_slices(analysis.sources):
+        steps = document.steps[section]
+        lines = [
+            at for at, one in enumerate(document.supplies) if one.source.section == steps[0].source.section
+        ]
         text = Instructions(
             tuple(step.plain.text for step in steps),
-            tuple(supplies[index].plain.text for index in lines),
-            draft.title,
+            tuple(document.supplies[index].plain.text for index in lines),
+            document.plain_title,
         )
         yield _Section(text, section.start, lines)
 
@@ -85,10 +68,10 @@ def _sections(draft: Draft) -> Iterator[_Section]:
 def _blank(document: Document) -> Flow:
     # A line without markup stays exactly as it was given.
     lines = (
-        one.written if one.written.split() == one.plain.text.split() else one.plain.text
+        one.text if one.text.split() == one.plain.text.split() else one.plain.text
         for one in document.supplies
     )
-    sentences, sections = zip(*((step.written, step.source.section) for step in document.steps), strict=True)
+    sentences, sections = zip(*((step.text, step.source.section) for step in document.steps), strict=True)
     return Flow(document.id, Instructions(sentences, tuple(lines), document.title, sections), (), ())
 
 

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from cgli_allennlp.analysis.draft import Draft
 from cgli_allennlp.analysis.flow_grid import grid_entities
-from cgli_allennlp.analysis.stage import Stage
+from cgli_allennlp.analysis.result import Analysis, Answer
+from cgli_allennlp.analysis.stages.base import Stage
 from cgli_allennlp.propara.predictor import ProParaPredictor
-from cgli_allennlp.propara.types import Paragraph
+from cgli_allennlp.propara.types import Entity, Paragraph
 from cgli_allennlp.text.passage import check_text
 from cgli_allennlp.text.spans import Span
 
@@ -14,43 +14,40 @@ from cgli_allennlp.text.spans import Span
 class TrackEntities(Stage):
     """Fills in where each entity is after each step, with the ProPara model."""
 
-    name = "grid"
+    needs = (Answer.ENTITIES,)
+    assigns = Answer.GRID
 
-    def takes(self, draft: Draft) -> bool:
-        return bool(draft.entities) and (not draft.flow or self.models.is_given("propara"))
-
-    def __call__(self, drafts: list[Draft]) -> list[Draft]:
-        grids = self.models.typed("propara", ProParaPredictor).track(list(map(_paragraph, drafts)))
-        return list(map(_with_grid, drafts, grids))
+    def __call__(self, analyses: list[Analysis]) -> None:
+        if analyses := [one for one in analyses if one.entities]:
+            grids = self.models.typed("propara", ProParaPredictor).track(list(map(_paragraph, analyses)))
+            for analysis, grid in zip(analyses, grids, strict=True):
+                analysis.entities = tuple(_with_own_spans(entity, analysis) for entity in grid.entities)
 
 
 class ReadGridOffFlow(Stage):
-    """Fills in the same for instructions, from their graph."""
+    """Fills in the same from the graph of instructions."""
 
-    name = "flow_grid"
+    needs = (Answer.FLOW, Answer.ENTITIES)
+    assigns = Answer.GRID
 
-    def takes(self, draft: Draft) -> bool:
-        return bool(draft.flow) and not self.models.is_given("propara")
-
-    def run(self, draft: Draft) -> Draft:
-        assert draft.flow
-        names = [entity.name for entity in draft.entities]
-        return replace(draft, entities=grid_entities(draft.flow, names, draft.replay))
+    def run(self, analysis: Analysis) -> None:
+        assert analysis.flow and analysis.replay
+        names = [entity.name for entity in analysis.entities]
+        analysis.entities = grid_entities(analysis.flow, analysis.replay, names)
 
 
-def _paragraph(draft: Draft) -> Paragraph:
-    sentences = tuple(sentence.text for sentence in draft.sentences)
-    check_text(sentences, tuple(entity.name for entity in draft.entities))
-    return Paragraph(draft.document.id, sentences, draft.entities, draft.title)
+def _paragraph(analysis: Analysis) -> Paragraph:
+    sentences = tuple(sentence.text for sentence in analysis.filled_steps)
+    check_text(sentences, tuple(entity.name for entity in analysis.entities))
+    return Paragraph(analysis.id, sentences, analysis.entities, analysis.document.plain_title)
 
 
-def _with_grid(draft: Draft, grid: Paragraph) -> Draft:
+def _with_own_spans(entity: Entity, analysis: Analysis) -> Entity:
     """Moves the spans from the sentences that the model read to the writer's own."""
-    sentences = draft.sentences
+    sentences = analysis.filled_steps
 
     def own_span(span: Span | None) -> Span | None:
         found = span and sentences[span.sentence].original_range(span.start, span.end)
         return Span(span.sentence, *found) if span and found else None
 
-    entities = (replace(entity, spans=tuple(map(own_span, entity.spans))) for entity in grid.entities)
-    return replace(draft, entities=tuple(entities))
+    return replace(entity, spans=tuple(map(own_span, entity.spans)))

@@ -1,28 +1,48 @@
-"""Decides what kind of document it is, and so which of the later stages it meets."""
+"""Decides what kind of document it is, and so which stages it meets."""
 
-from dataclasses import replace
+import re
 
-from cgli_allennlp.analysis.draft import Draft
-from cgli_allennlp.analysis.result import DocumentKind
-from cgli_allennlp.analysis.stage import Stage
+from cgli_allennlp.analysis.result import Analysis, Answer, DocumentKind
+from cgli_allennlp.analysis.stages.base import Stage, parses_of
 from cgli_allennlp.documents.document import Document
+from cgli_allennlp.io.errors import InputError
+from cgli_allennlp.io.limits import SENTENCE_WORDS
 from cgli_allennlp.text.commands import is_command, is_narration
+from cgli_allennlp.text.passage import SentenceError, check_text
+
+# A very long word counts as several, as it does for an encoder.
+_WORD_OR_MARK = re.compile(r"\w{1,16}|\S")
 
 
 class ChooseKind(Stage):
     """Tells instructions by a list of supplies or by commands, and a story by its narration."""
 
-    name = "kind"
+    assigns = Answer.KIND
 
-    def run(self, draft: Draft) -> Draft:
-        return replace(draft, kind=self.settings.kind or self._kind_of(draft.document))
+    def __call__(self, analyses: list[Analysis]) -> None:
+        for analysis in analyses:
+            _check_limits(analysis.document)
+        for analysis in analyses:
+            analysis.kind = self.settings.kind or self._kind_of(analysis)
 
-    def _kind_of(self, document: Document) -> DocumentKind:
+    def _kind_of(self, analysis: Analysis) -> DocumentKind:
         # This comes first, since it needs no parse.
-        if document.supplies:
+        if analysis.document.supplies:
             return DocumentKind.INSTRUCTIONS
-        parses = document.parses
+        parses = parses_of(analysis)
         if sum(map(is_command, parses)) >= self.settings.command_share * len(parses):
             return DocumentKind.INSTRUCTIONS
         is_story = sum(map(is_narration, parses)) >= self.settings.narration_share * len(parses)
         return DocumentKind.STORY if is_story else DocumentKind.PROCESS
+
+
+def _check_limits(document: Document) -> None:
+    """Refuses a document that no model should be asked to read."""
+    sentences = tuple(step.text for step in document.steps)
+    if not sentences:
+        raise InputError("there are no steps in this text. Give at least one sentence.")
+    check_text(sentences, (*(document.entities or ()), *document.added_entities))
+    for index, step in enumerate(document.steps):
+        if (count := len(_WORD_OR_MARK.findall(step.plain.text))) > SENTENCE_WORDS:
+            complaint = f"has {count:,} words and marks, and the limit is {SENTENCE_WORDS}."
+            raise SentenceError(index, len(sentences), f"{complaint} Split it into shorter sentences.")

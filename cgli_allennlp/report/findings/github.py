@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from typing import TextIO
 
 from cgli_allennlp.analysis.finding import Finding, Severity
-from cgli_allennlp.report.findings.outcomes import Failed, Outcome
-from cgli_allennlp.report.findings.writer import FindingWriter, from_current_folder, printable
+from cgli_allennlp.checks.outcomes import Failed, Outcome
+from cgli_allennlp.io.terminal import printable
+from cgli_allennlp.report.findings.writer import FindingWriter, from_current_folder
 
 _COMMANDS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.SUGGESTION: "notice"}
 _IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})

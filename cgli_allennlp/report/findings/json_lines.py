@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import TextIO
 
-from cgli_allennlp.report.findings.outcomes import Outcome
+from cgli_allennlp.checks.outcomes import Outcome
 from cgli_allennlp.report.findings.writer import FindingWriter
 
 # A finding's other keys point into its analysis, which is not written here.

@@ -11,10 +11,11 @@ from typing import TextIO
 from urllib.parse import quote
 
 from cgli_allennlp.analysis.finding import Finding, Position, Severity
+from cgli_allennlp.checks.outcomes import Checked, Failed, Outcome
+from cgli_allennlp.checks.rule import Rule, registered_rules
 from cgli_allennlp.io.json_lines import JsonObject
 from cgli_allennlp.io.text_files import LINE_END
-from cgli_allennlp.report.findings.outcomes import Checked, Failed, Outcome
-from cgli_allennlp.report.findings.writer import FindingWriter, RuleSummary, from_current_folder
+from cgli_allennlp.report.findings.writer import FindingWriter, from_current_folder
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.SUGGESTION: "note"}
@@ -48,7 +49,7 @@ class SarifWriter(FindingWriter):
                 "driver": {
                     "name": "cgli",
                     "version": version("cgli-allennlp"),
-                    "rules": list(map(_rule, self.rules)),
+                    "rules": list(map(_rule, registered_rules())),
                 }
             },
             "invocations": [invocation],
@@ -58,7 +59,7 @@ class SarifWriter(FindingWriter):
         print(json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2), file=file)
 
 
-def _rule(rule: RuleSummary) -> JsonObject:
+def _rule(rule: Rule) -> JsonObject:
     return {
         "id": rule.name,
         **dict.fromkeys(("shortDescription", "fullDescription", "help"), _message(rule.description)),

@@ -8,9 +8,10 @@ from rich.console import Console
 from rich.text import Text
 
 from cgli_allennlp.analysis.finding import Finding, Position, Severity
+from cgli_allennlp.checks.outcomes import Checked, Outcome
+from cgli_allennlp.io.terminal import printable
 from cgli_allennlp.io.text_files import LINE_END
-from cgli_allennlp.report.findings.outcomes import Checked, Outcome
-from cgli_allennlp.report.findings.writer import FindingWriter, printable
+from cgli_allennlp.report.findings.writer import FindingWriter
 
 _STYLES = {Severity.ERROR: "bold red", Severity.WARNING: "bold yellow", Severity.SUGGESTION: "bold cyan"}
 _MARGIN_STYLE = "blue"

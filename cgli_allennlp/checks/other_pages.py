@@ -4,10 +4,10 @@ import os
 import re
 from pathlib import Path
 
+from cgli_allennlp.checks.config import absolute
 from cgli_allennlp.documents.folders import RECORD_SUFFIXES, suffix_of
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.text_files import encoding_of, opened
-from cgli_allennlp.linter.config import absolute
 
 _ABOUT_THE_PROJECT = re.compile(
     r"(?:changelog|changes|contributing|contributors|authors|code.of.conduct|security|notice|copying)(?:\..*)?"

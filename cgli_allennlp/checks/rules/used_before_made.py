@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from cgli_allennlp.analysis.finding import Finding, Severity
-from cgli_allennlp.analysis.result import Analysis, DocumentKind
+from cgli_allennlp.analysis.result import Analysis, Answer, DocumentKind
 from cgli_allennlp.checks.rule import Rule
 from cgli_allennlp.flow import names
 from cgli_allennlp.flow.replay import Replay
@@ -26,6 +26,7 @@ class UsedBeforeMade(Rule):
     """Reports "the batter" before any step has made it, and "the reserved water" that none has set aside."""
 
     severity = Severity.ERROR
+    needs = (Answer.CONFLICTS,)
     kinds = (DocumentKind.INSTRUCTIONS,)
     least_confidence = 0.5
 

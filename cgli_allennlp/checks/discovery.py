@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
+from cgli_allennlp.checks.config import PYPROJECT, Config, absolute, read_config
 from cgli_allennlp.io.errors import InputError
-from cgli_allennlp.linter.config import PYPROJECT, Config, absolute, read_config
 
 # In order of precedence within one folder.
 CONFIG_NAMES = (".cgli.toml", "cgli.toml", PYPROJECT)

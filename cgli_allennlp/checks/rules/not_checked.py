@@ -15,7 +15,7 @@ class NotChecked(Rule):
     severity = Severity.SUGGESTION
 
     def check(self, analysis: Analysis) -> Iterator[Finding]:
-        for unread in analysis.unread:
+        for unread in analysis.document.unread:
             # It is at no step or supply, so its range is past them all.
-            end = max(source.end for source in (*analysis.sources, *(one.source for one in analysis.notes)))
+            end = max(part.source.end for part in analysis.document.parts)
             yield self.finding(Source(unread.line, end, end, unread.column), unread.message)

@@ -9,14 +9,14 @@ from typing import NamedTuple
 from more_itertools import map_reduce
 
 from cgli_allennlp.analysis.finding import NOT_CHECKED, Finding
+from cgli_allennlp.checks.config import absolute
+from cgli_allennlp.checks.discovery import CONFIG_NAMES, Configs
+from cgli_allennlp.checks.other_pages import is_other_page
+from cgli_allennlp.checks.outcomes import Failed, Skipped, SkipReason
 from cgli_allennlp.checks.selection import Selection
 from cgli_allennlp.documents.folders import list_folder, readable_name
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.text_files import STANDARD_INPUT
-from cgli_allennlp.linter.config import absolute
-from cgli_allennlp.linter.discovery import CONFIG_NAMES, Configs
-from cgli_allennlp.linter.other_pages import is_other_page
-from cgli_allennlp.report.findings.outcomes import Failed, Skipped, SkipReason
 
 
 class Target(NamedTuple):

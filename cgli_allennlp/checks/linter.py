@@ -3,26 +3,31 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from cgli_allennlp.analysis.result import DocumentKind
-from cgli_allennlp.analyzer import Analyzer
+from cgli_allennlp.analysis.models import Models
+from cgli_allennlp.analysis.pipeline import Pipeline
+from cgli_allennlp.analysis.result import Answer, DocumentKind
+from cgli_allennlp.analysis.settings import Settings
+from cgli_allennlp.checks.outcomes import Checked, Failed, Outcome, SkipReason
 from cgli_allennlp.checks.rule import Rule
 from cgli_allennlp.checks.running import in_file, run_rules
 from cgli_allennlp.checks.silencing import Silences
+from cgli_allennlp.checks.targets import Target, skipped
 from cgli_allennlp.documents.document import Document, Failure
 from cgli_allennlp.documents.reading import read_documents
-from cgli_allennlp.linter.targets import Target, skipped
-from cgli_allennlp.report.findings.outcomes import Checked, Failed, Outcome, SkipReason
+from cgli_allennlp.plugin.devices import default_device
 
 
 class Linter:
     """Runs each file's own rules, over an analysis that leaves out the slow models that no rule needs."""
 
     def __init__(self, kind: str, flow_model: Path | None, trip_model: Path | None) -> None:
-        self._analyzer = Analyzer(kind=kind, flow_model=flow_model, trip_model=trip_model, select=())
-        # Instructions still get their grid and their gaps, which are read off the flow graph.
-        stages = self._analyzer.stages
-        del stages["references"], stages["grid"]
-        stages["entities"].kinds = frozenset({DocumentKind.INSTRUCTIONS})
+        models = Models({"flow": flow_model, "trip": trip_model}, default_device())
+        # The grid and the gaps of instructions cost nothing, since they are read off the flow graph.
+        wanted = {
+            one: set(Answer) if one == DocumentKind.INSTRUCTIONS else {Answer.CONFLICTS}
+            for one in DocumentKind
+        }
+        self._pipeline = Pipeline(models, Settings(None if kind == "auto" else DocumentKind(kind)), wanted)
 
     def check(self, target: Target) -> Iterator[Outcome]:
         """Yields what came of checking each document in the file of `target`."""
@@ -36,7 +41,7 @@ class Linter:
                 yield self._checked(document, target.file, rules)
 
     def _checked(self, document: Document, file: str, rules: list[Rule]) -> Checked | Failed:
-        (analysis,) = self._analyzer.analyze_many([document])
+        (analysis,) = self._pipeline([document])
         if isinstance(analysis, Failure):
             return Failed(file, analysis.error)
         in_text = tuple(run_rules(rules, analysis, Silences(analysis)))

@@ -1,0 +1,1 @@
+"""The rules, one in each file. Every file here is imported."""

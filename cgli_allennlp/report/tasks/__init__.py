@@ -1,0 +1,1 @@
+"""Each task's own views of its predictions."""
