@@ -88,11 +88,9 @@ def _spacy_model() -> str:
 
 
 def _plugins() -> str:
-    from allennlp.common.util import import_module_and_submodules
+    from cgli_allennlp.plugin.toolkit import load_plugins
 
-    # AllenNLP only logs a plugin that fails to import, so import each one outright.
-    for package in ("allennlp_models", "cgli_allennlp"):
-        import_module_and_submodules(package)
+    load_plugins()
     return (
         f"loaded on torch {installed_version('torch')} and transformers {installed_version('transformers')}"
     )

@@ -114,7 +114,8 @@ def readable_name(name: str) -> str:
 
 def _walk(top: Path, errors: list[OSError]) -> Iterator[Path]:
     """Visits each folder once, so that links may loop, and by its own name if it has one here."""
-    roots, seen = [top], set()
+    roots = [top]
+    seen: set[str] = set()
     for root in roots:
         for parent, folders, names in os.walk(root, onerror=errors.append):
             if (real := os.path.realpath(parent)) in seen:

@@ -5,6 +5,7 @@ import shutil
 import sys
 from pathlib import Path
 from typing import get_args, get_type_hints
+from unittest import mock
 
 import pytest
 import typer
@@ -12,6 +13,7 @@ import typer
 from cgli_allennlp.cli import document_inputs
 from cgli_allennlp.cli.app import app
 from cgli_allennlp.cli.guard import Fills, Reads, Writes, roles_of
+from cgli_allennlp.io.errors import InputError
 from tests.support import ARCHIVES, DEV, FIXTURES, TINY_OPTIONS, call, write_jsonl
 
 COMMANDS = typer.main.get_command(app).commands
@@ -191,6 +193,13 @@ def test_an_output_is_a_whole_file_of_its_own():
     refuses("cgli", "export", "propara", DEV, "-o", "t.xlsx#dev", keeping=book, saying="a part of a file")
     both = ("--output-file", book, "--predictions-output-file", book)
     refuses("allennlp", "evaluate", MODEL, DEV, *both, keeping=book, saying="two outputs")
+
+
+def test_an_evaluation_that_fails_leaves_the_old_predictions():
+    old = kept("old.jsonl")
+    with mock.patch("allennlp.nn.util.move_to_device", side_effect=InputError("it broke.")):
+        shown = call("allennlp", "evaluate", MODEL, DEV, "--predictions-output-file", old, status=1).stderr
+    assert "it broke" in shown and old.read_bytes() == KEPT
 
 
 def test_a_prediction_in_which_everything_fails_leaves_the_old_output():

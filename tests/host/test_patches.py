@@ -195,6 +195,7 @@ TESTED_ELSEWHERE = {
     "tolerant_prediction",
     "guarded_prediction",
     "guarded_evaluation",
+    "atomic_evaluation",
     "installed_spacy_model",
     "bias_before_layer_norm",
     "bundled_models_variable",

@@ -123,6 +123,22 @@ def guarded_evaluation(module: Any) -> Iterator[None]:
     module.evaluate_from_args = guarded_evaluate
 
 
+@patch("allennlp.evaluation.evaluator")
+def atomic_evaluation(module: Any) -> Iterator[None]:
+    """Keeps the old predictions if an evaluation fails. AllenNLP empties their file before it starts."""
+    yield
+    evaluate = module.SimpleEvaluator.__call__
+
+    @wraps(evaluate)
+    def evaluate_atomically(*args: Any, predictions_output_file: Any = None, **kwargs: Any) -> Any:
+        if predictions_output_file is None:
+            return evaluate(*args, **kwargs)
+        with replacing(Path(predictions_output_file)) as partial:
+            return evaluate(*args, predictions_output_file=partial, **kwargs)
+
+    module.SimpleEvaluator.__call__ = evaluate_atomically
+
+
 def _guard(outputs: list[str], sources: list[str], args: Namespace) -> None:
     models = filter(None, (args.archive_file, args.weights_file))
     inputs = chain(*map(data_files, map(Path, sources)), *map(model_files, map(Path, models)))

@@ -234,15 +234,3 @@ def _cell(change: Change) -> Text:
         return plain(change.after, "dim")
     action = Text(change.action, CHANGE_STYLES[change.action.lower()])
     return action if change.action == Action.DESTROY else Text("\n").join([action, plain(change.after)])
-
-
-def score_tables(scores: Mapping[str, float]) -> Iterator[Table]:
-    """Yields a table of the document-level `scores`, and one of any sentence-level ones."""
-    documents = Table("", "Precision", "Recall", "F1", title="Document level")
-    for label, prefix in [*((question, f"{question}_") for question in QUESTIONS), ("overall", "")]:
-        documents.add_row(label, *(f"{scores[prefix + name]:.3f}" for name in ("precision", "recall", "f1")))
-    yield documents
-    if "cat1" in scores:
-        sentences = Table(*_SENTENCE_LEVEL.values(), title="Sentence level")
-        sentences.add_row(*(f"{scores[name]:.4f}" for name in _SENTENCE_LEVEL))
-        yield sentences
