@@ -6,10 +6,10 @@ BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 
 # What `make test-quick` runs: it trains nothing, and needs no network, browser or shared data.
-QUICK := tests/documents tests/io/test_json_lines.py tests/io/test_text_files.py tests/linter \
+QUICK := tests/documents tests/io/test_json_lines.py tests/io/test_text_files.py tests/checks \
 	tests/modules/crf tests/propara/test_decoding.py tests/propara/test_formats.py tests/propara/test_scoring.py \
 	tests/trip/test_formats_and_scores.py tests/flow/test_data.py tests/report/test_writers.py \
-	tests/report/test_stored.py tests/serving/test_server.py --ignore tests/linter/test_pre_commit.py
+	tests/report/test_stored.py tests/serving/test_server.py --ignore tests/checks/test_pre_commit.py
 # tests/conftest.py puts the slowest files first.
 PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 

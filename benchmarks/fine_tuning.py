@@ -21,8 +21,8 @@ from allennlp.models import load_archive
 from cgli_allennlp.flow.formats import read_flows
 from cgli_allennlp.flow.names import head, supply_name
 from cgli_allennlp.flow.tracks import supply_tracks
+from cgli_allennlp.host.environment import data_folder
 from cgli_allennlp.host.features.fine_tuning import SOURCE_KEY, spelt_out
-from cgli_allennlp.io.data_folder import data_folder
 from cgli_allennlp.plugin.toolkit import load_plugins
 from cgli_allennlp.pretrained import model_path
 from cgli_allennlp.propara.formats.json_records import to_json

@@ -12,7 +12,7 @@ from allennlp.common import Params
 from allennlp.data import DatasetReader
 from workloads import ROOT, TOKENIZER, duration, save_roberta_config
 
-from cgli_allennlp.io.data_folder import data_folder
+from cgli_allennlp.host.environment import data_folder
 from cgli_allennlp.plugin.toolkit import load_plugins
 
 INSTANCES = 200

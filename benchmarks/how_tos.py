@@ -19,9 +19,9 @@ from cgli_allennlp import Analyzer
 from cgli_allennlp.documents.document import Kind
 from cgli_allennlp.documents.reading import from_text
 from cgli_allennlp.experiments.entity_fitting import head_word_scores
+from cgli_allennlp.host.environment import data_folder
 from cgli_allennlp.implicit.coreference import SpacyRules
 from cgli_allennlp.implicit.features import head_of
-from cgli_allennlp.io.data_folder import data_folder
 from cgli_allennlp.propara.formats import read_paragraphs
 from cgli_allennlp.propara.scoring import score_documents
 from cgli_allennlp.text.sentences import split_sentences

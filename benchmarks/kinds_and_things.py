@@ -13,7 +13,7 @@ from cgli_allennlp.documents.reading import from_record
 from cgli_allennlp.flow.formats import read_flows
 from cgli_allennlp.flow.names import head
 from cgli_allennlp.flow.types import MentionKind
-from cgli_allennlp.io.data_folder import data_folder
+from cgli_allennlp.host.environment import data_folder
 from cgli_allennlp.propara.formats import read_paragraphs
 from cgli_allennlp.trip.formats import read_examples
 

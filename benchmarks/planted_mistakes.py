@@ -21,7 +21,7 @@ from cgli_allennlp.flow.formats import read_flows
 from cgli_allennlp.flow.replay import Replay
 from cgli_allennlp.flow.types import Flow, MentionKind
 from cgli_allennlp.flow.variations import early_moves, foreign_supplies
-from cgli_allennlp.io.data_folder import data_folder
+from cgli_allennlp.host.environment import data_folder
 
 SEED = 13
 DISCARDS = (

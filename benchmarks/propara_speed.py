@@ -14,7 +14,7 @@ import torch
 from tqdm import tqdm
 from workloads import ROOT, random_roberta
 
-from cgli_allennlp.io.data_folder import data_folder
+from cgli_allennlp.host.environment import data_folder
 from cgli_allennlp.pretrained import model_path
 from cgli_allennlp.propara.formats import read_paragraphs
 

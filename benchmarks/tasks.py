@@ -12,9 +12,9 @@ from workloads import random_roberta, seconds
 
 from cgli_allennlp import Analyzer
 from cgli_allennlp.experiments.method_table import pretrained_model
+from cgli_allennlp.host.environment import data_folder
 from cgli_allennlp.implicit.formats import read_gaps
 from cgli_allennlp.implicit.types import Cloze, Gap, words_of
-from cgli_allennlp.io.data_folder import data_folder
 from cgli_allennlp.plugin.devices import default_device
 from cgli_allennlp.plugin.toolkit import load_plugins
 from cgli_allennlp.trip.formats import read_examples

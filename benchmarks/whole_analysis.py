@@ -21,7 +21,7 @@ RECIPES = 8
 def recipes() -> list[str]:
     """Returns dev recipes of evenly spaced lengths, as Markdown."""
     from cgli_allennlp.flow.formats import read_flows
-    from cgli_allennlp.io.data_folder import data_folder
+    from cgli_allennlp.host.environment import data_folder
 
     flows = sorted(read_flows(f"{data_folder()}/flow#recipes.dev"), key=lambda flow: flow.characters)
     step = len(flows) // RECIPES

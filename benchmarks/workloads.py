@@ -12,7 +12,7 @@ from allennlp.data import Vocabulary
 from allennlp.models import Model, load_archive
 from transformers import AutoConfig
 
-from cgli_allennlp.io.data_folder import data_folder
+from cgli_allennlp.host.environment import data_folder
 from cgli_allennlp.modules.transformer import Transformer
 from cgli_allennlp.pretrained import model_path
 from cgli_allennlp.propara.formats import read_paragraphs

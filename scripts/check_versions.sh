@@ -33,7 +33,7 @@ smoke=(
   tests/test_compatibility.py
   tests/documents/test_formats.py
   tests/io/test_text_files.py
-  tests/linter/test_config.py
+  tests/checks/test_config.py
   tests/propara/test_spreadsheets.py
   tests/modules/encoders/test_shared_pass.py
   tests/host/features/test_archives.py

@@ -17,17 +17,17 @@ from cgli_allennlp.flow.replay import Replay
 from cgli_allennlp.flow.tracks import supply_tracks
 from cgli_allennlp.flow.types import Flow
 from cgli_allennlp.implicit.formats.json_records import found_gap_from_json, found_gap_json
-from cgli_allennlp.implicit.types import FoundGap
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.json_lines import JsonObject
 from cgli_allennlp.io.records import Identifier, object_list, optional_number, optional_string, whole_number
 from cgli_allennlp.propara.formats import json_records
 from cgli_allennlp.propara.summary import Summary, summarize
 from cgli_allennlp.propara.types import Entity, Paragraph
+from cgli_allennlp.text.conflicts import Contradiction
+from cgli_allennlp.text.gaps import FoundGap
 from cgli_allennlp.text.numbering import Numbering
 from cgli_allennlp.trip.formats.checks import checked_conflict
 from cgli_allennlp.trip.formats.json_records import reason_from_json
-from cgli_allennlp.trip.types import Contradiction
 from cgli_allennlp.trip.wording import explanation
 
 if TYPE_CHECKING:

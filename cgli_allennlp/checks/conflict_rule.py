@@ -7,8 +7,8 @@ from cgli_allennlp.analysis.result import Analysis, Answer, DocumentKind
 from cgli_allennlp.checks.rule import Rule
 from cgli_allennlp.documents.document import Source
 from cgli_allennlp.flow.names import head
+from cgli_allennlp.text.conflicts import Reason
 from cgli_allennlp.text.spelling import upper_first
-from cgli_allennlp.trip.types import Reason
 
 
 class ConflictRule(Rule):

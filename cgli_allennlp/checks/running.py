@@ -8,7 +8,7 @@ from cgli_allennlp.analysis.result import Analysis
 from cgli_allennlp.checks.conflict_rule import ConflictRule
 from cgli_allennlp.checks.rule import Rule, registered_rules
 from cgli_allennlp.checks.silencing import Silences
-from cgli_allennlp.trip.types import Contradiction
+from cgli_allennlp.text.conflicts import Contradiction
 
 
 def checked(analysis: Analysis, rules: Iterable[Rule]) -> Analysis:

@@ -20,7 +20,7 @@ def data(
     ] = "https://raw.githubusercontent.com",
 ) -> None:
     """Download a data set from its pinned source, or import a copy, and check it."""
-    from cgli_allennlp.io.data_sets import catalogue, fetch
+    from cgli_allennlp.experiments.data_sets import catalogue, fetch
 
     data_sets = catalogue()
     if name not in data_sets:

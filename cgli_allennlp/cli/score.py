@@ -52,8 +52,8 @@ def score(
 ) -> None:
     """Score predictions with the official metrics."""
     from cgli_allennlp.experiments.grading import grade_files, item_rows
-    from cgli_allennlp.io.grader import Rules
     from cgli_allennlp.io.spreadsheets import SUFFIXES
+    from cgli_allennlp.plugin.grader import Rules
 
     check_suffix(per_item, (*SUFFIXES, *JSON_LINES))
     row = next(row for row in TASKS.values() if task in row.scorers)

@@ -12,7 +12,7 @@ from allennlp.data import DatasetReader
 from cgli_allennlp.experiments.runs import Config, digest
 from cgli_allennlp.io.atomic import replacing
 from cgli_allennlp.io.errors import InputError, located
-from cgli_allennlp.io.grader import Grader
+from cgli_allennlp.plugin.grader import Grader
 from cgli_allennlp.propara.formats.json_records import to_json
 from cgli_allennlp.propara.types import Paragraph
 from cgli_allennlp.tasks import TASKS, Task

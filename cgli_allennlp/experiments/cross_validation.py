@@ -18,7 +18,7 @@ from cgli_allennlp.experiments.runs import Config, Run, task_name
 from cgli_allennlp.experiments.seeds import tested_scores
 from cgli_allennlp.experiments.uncertainty import p_value
 from cgli_allennlp.io.errors import InputError
-from cgli_allennlp.io.grader import BASELINE, GOLD, Pair
+from cgli_allennlp.plugin.grader import BASELINE, GOLD, Pair
 from cgli_allennlp.propara.grader import ProParaGrader
 from cgli_allennlp.propara.types import Paragraph
 from cgli_allennlp.tasks import TASKS

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from tqdm import tqdm
 
-from cgli_allennlp.io.data_folder import data_folder
+from cgli_allennlp.host.environment import data_folder
 from cgli_allennlp.modules.entity_finder import Participants
 from cgli_allennlp.propara.formats import read_paragraphs
 from cgli_allennlp.propara.types import Paragraph

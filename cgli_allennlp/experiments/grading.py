@@ -9,8 +9,8 @@ from typing import Any
 
 from cgli_allennlp.io.errors import InputError, located
 from cgli_allennlp.io.faults import Faults
-from cgli_allennlp.io.grader import Grader, Pair
 from cgli_allennlp.io.records import id_key, index_by_id
+from cgli_allennlp.plugin.grader import Grader, Pair
 
 logger = logging.getLogger(__name__)
 

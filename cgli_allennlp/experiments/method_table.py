@@ -22,10 +22,11 @@ from cgli_allennlp.implicit.language_model import LanguageModel
 from cgli_allennlp.implicit.model import ImplicitReferenceModel
 from cgli_allennlp.implicit.rerankers import Choice, KeepOrder, Perplexity
 from cgli_allennlp.implicit.scoring import RANKS, reference_rank
-from cgli_allennlp.implicit.types import Candidate, Cloze, Gap, words_of
+from cgli_allennlp.implicit.types import Cloze, Gap, words_of
 from cgli_allennlp.implicit.view import GapView
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.selection import split_selection
+from cgli_allennlp.text.gaps import Candidate
 from cgli_allennlp.text.spans import Span
 
 logger = logging.getLogger(__name__)

@@ -9,7 +9,7 @@ from cgli_allennlp.experiments.config_data import read_gold, validation_reader
 from cgli_allennlp.experiments.runs import Config, Run, task_name, validation_metrics
 from cgli_allennlp.experiments.uncertainty import mean_interval, p_value
 from cgli_allennlp.io.errors import InputError
-from cgli_allennlp.io.grader import BASELINE, GOLD, Grader, Pair, own_part
+from cgli_allennlp.plugin.grader import BASELINE, GOLD, Grader, Pair, own_part
 from cgli_allennlp.tasks import TASKS, Task
 
 _SEED_KEYS = ("random_seed", "numpy_seed", "pytorch_seed")

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import stats
 
 from cgli_allennlp.io.errors import InputError
-from cgli_allennlp.io.grader import Grader, Pair, Statistic, own_part
+from cgli_allennlp.plugin.grader import Grader, Pair, Statistic, own_part
 
 # Takes the numbers of the families that are drawn for each of two systems. Returns the first one's lead.
 Lead = Callable[..., np.ndarray]

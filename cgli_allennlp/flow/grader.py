@@ -10,10 +10,10 @@ from cgli_allennlp.flow.scoring import RATIOS, answer_key, score_counts, tally, 
 from cgli_allennlp.flow.types import Flow, Instructions
 from cgli_allennlp.io.errors import located
 from cgli_allennlp.io.faults import Faults
-from cgli_allennlp.io.grader import Grader, Pair, Statistic, Tally, answers_in, ratio
 from cgli_allennlp.io.json_lines import JsonObject, stream_objects
 from cgli_allennlp.io.records import checked_id, given_id, id_key
 from cgli_allennlp.io.selection import split_selection
+from cgli_allennlp.plugin.grader import Grader, Pair, Statistic, Tally, answers_in, ratio
 
 
 class FlowGrader(Grader):

@@ -6,7 +6,8 @@ import torch
 from torch import Tensor
 
 from cgli_allennlp.implicit.rerankers import Choice
-from cgli_allennlp.implicit.types import Candidate, Gap, words_of
+from cgli_allennlp.implicit.types import Gap, words_of
+from cgli_allennlp.text.gaps import Candidate
 
 
 def as_candidates(texts: Sequence[str], logits: Tensor) -> list[Candidate]:

@@ -12,15 +12,16 @@ from cgli_allennlp.implicit.formats import gaps_in, read_gaps, submission
 from cgli_allennlp.implicit.formats.claire import data_file
 from cgli_allennlp.implicit.grader import gaps_or_faults
 from cgli_allennlp.implicit.scoring import expected_gaps, label_of, spearman
-from cgli_allennlp.implicit.types import Candidate, Gap
+from cgli_allennlp.implicit.types import Gap
 from cgli_allennlp.io.errors import InputError, located
 from cgli_allennlp.io.faults import Faults
-from cgli_allennlp.io.grader import Grader, Pair, Statistic, commonest, ratio
 from cgli_allennlp.io.json_lines import is_json
 from cgli_allennlp.io.records import id_key, index_by_id
 from cgli_allennlp.io.selection import split_selection
 from cgli_allennlp.io.tables import parse_rows
 from cgli_allennlp.io.text_files import read_text
+from cgli_allennlp.plugin.grader import Grader, Pair, Statistic, commonest, ratio
+from cgli_allennlp.text.gaps import Candidate
 
 # Stands as the pattern of a submission's gaps, whose fillers are known by their numbers.
 _NUMBERED = "numbered"

@@ -7,7 +7,8 @@ from torch import Tensor
 
 from cgli_allennlp.implicit.candidate_logits import as_candidates, candidate_loss, with_rated
 from cgli_allennlp.implicit.rerankers import BatchReranker, Choice, Reranker
-from cgli_allennlp.implicit.types import Candidate, Gap
+from cgli_allennlp.implicit.types import Gap
+from cgli_allennlp.text.gaps import Candidate
 
 
 @Reranker.register("scorer")

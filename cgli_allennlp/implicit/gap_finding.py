@@ -12,8 +12,9 @@ from cgli_allennlp.implicit.model import ImplicitReferenceModel
 from cgli_allennlp.implicit.readings import rival_readings
 from cgli_allennlp.implicit.rerankers import Choice
 from cgli_allennlp.implicit.slots import Slot, open_slots
-from cgli_allennlp.implicit.types import Candidate, Cloze, FoundGap
+from cgli_allennlp.implicit.types import Cloze
 from cgli_allennlp.implicit.view import GapView
+from cgli_allennlp.text.gaps import Candidate, FoundGap
 from cgli_allennlp.text.syntax import Parsed, parse
 from cgli_allennlp.text.word_lists import word_list
 from cgli_allennlp.text.words import WORD, root

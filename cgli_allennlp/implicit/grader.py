@@ -5,12 +5,13 @@ from pathlib import Path
 
 from cgli_allennlp.implicit.formats import gaps_in, json_records, read_gaps
 from cgli_allennlp.implicit.scoring import RANKS, recall_scores, reference_rank
-from cgli_allennlp.implicit.types import Candidate, Gap
+from cgli_allennlp.implicit.types import Gap
 from cgli_allennlp.io.faults import Faults
-from cgli_allennlp.io.grader import Grader, Pair, Statistic, Tally, answers_in, commonest, ratio
 from cgli_allennlp.io.json_lines import is_json, parse_objects
 from cgli_allennlp.io.selection import split_selection
 from cgli_allennlp.io.text_files import read_text
+from cgli_allennlp.plugin.grader import Grader, Pair, Statistic, Tally, answers_in, commonest, ratio
+from cgli_allennlp.text.gaps import Candidate
 
 
 class RecallGrader(Grader):

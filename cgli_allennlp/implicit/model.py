@@ -21,11 +21,12 @@ from cgli_allennlp.implicit.masked_model import MaskedModel
 from cgli_allennlp.implicit.metrics import GapScore
 from cgli_allennlp.implicit.readings import rival_readings
 from cgli_allennlp.implicit.rerankers import Choice, Reranker
-from cgli_allennlp.implicit.types import Candidate, Cloze, Gap, words_of
+from cgli_allennlp.implicit.types import Cloze, Gap, words_of
 from cgli_allennlp.implicit.view import GapView
 from cgli_allennlp.io.errors import InputError, located
 from cgli_allennlp.modules.transformer import Transformer
 from cgli_allennlp.plugin.transformer_model import TransformerModel
+from cgli_allennlp.text.gaps import Candidate
 from cgli_allennlp.text.syntax import Parsed
 
 # What a gap's candidates add to its context's pieces, roughly, when gaps are put in batches.

@@ -13,11 +13,12 @@ from cgli_allennlp.implicit.formats.json_records import found_gap_json, from_jso
 from cgli_allennlp.implicit.gap_finding import GapFinder, Text
 from cgli_allennlp.implicit.model import ImplicitReferenceModel
 from cgli_allennlp.implicit.reader import unlabelled_instance
-from cgli_allennlp.implicit.types import MARKER, FoundGap, Gap
+from cgli_allennlp.implicit.types import MARKER, Gap
 from cgli_allennlp.io.errors import InputError, located
 from cgli_allennlp.io.json_lines import JsonObject, string_list
 from cgli_allennlp.io.records import FORMAT_VERSION, label_for, optional_string
 from cgli_allennlp.plugin.predictor import RecordPredictor
+from cgli_allennlp.text.gaps import FoundGap
 from cgli_allennlp.text.passage import check_text
 from cgli_allennlp.text.syntax import Parsed, parse
 

@@ -10,8 +10,9 @@ from more_itertools import split_into
 from torch import Tensor
 
 from cgli_allennlp.implicit.continuations import Continuations
-from cgli_allennlp.implicit.types import Candidate, Gap
+from cgli_allennlp.implicit.types import Gap
 from cgli_allennlp.implicit.view import GapView
+from cgli_allennlp.text.gaps import Candidate
 
 
 class Choice(NamedTuple):

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from statistics import mean
 
 from cgli_allennlp.implicit.formats.claire import LABELS
-from cgli_allennlp.implicit.types import Candidate, Gap, words_of
+from cgli_allennlp.implicit.types import Gap, words_of
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.records import paired_by_id
+from cgli_allennlp.text.gaps import Candidate
 
 logger = logging.getLogger(__name__)
 

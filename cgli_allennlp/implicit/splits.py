@@ -4,7 +4,7 @@ import re
 import zlib
 from pathlib import Path
 
-from cgli_allennlp.io.data_folder import data_folder
+from cgli_allennlp.host.environment import data_folder
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.text_files import numbered_lines, read_text
 

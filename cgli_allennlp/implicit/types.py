@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.records import Identifier, Input, label_for
+from cgli_allennlp.text.gaps import Candidate as Candidate
+from cgli_allennlp.text.gaps import FoundGap as FoundGap
 
 MARKER = "______"
 # The paper's references have one to three words.
@@ -47,24 +49,6 @@ class Cloze:
     def filled(self, reference: str) -> str:
         """Returns the sentence with `reference` in the gap."""
         return self.left + reference + self.right
-
-
-@dataclass(frozen=True)
-class Candidate:
-    """Holds one phrase that might fill a gap.
-
-    # Parameters
-
-    text : The phrase.
-    score : How likely the writer was to mean it. Higher is likelier.
-    plausibility : From 0 to 1. In gold, it is the mean of people's ratings from 1 to 5, put on that scale.
-    label : CLAIRE's class, which is IMPLAUSIBLE, NEUTRAL or PLAUSIBLE.
-    """
-
-    text: str
-    score: float | None = None
-    plausibility: float | None = None
-    label: str | None = None
 
 
 @dataclass(frozen=True)
@@ -119,24 +103,6 @@ class Gap(Input):
         """Returns what a language model should learn to put in the gap."""
         plausible = [candidate.text for candidate in self.candidates if candidate.label == "PLAUSIBLE"]
         return [self.reference] if self.reference else plausible
-
-
-@dataclass(frozen=True)
-class FoundGap:
-    """Holds a place in unmarked text where something is left unsaid.
-
-    # Parameters
-
-    sentence : The index of its sentence.
-    offset : Where in the sentence a candidate goes, which is before the next word or the punctuation.
-    candidates : The phrases that might fill it, best first.
-    readings : Two different things that readers could both take to be meant.
-    """
-
-    sentence: int
-    offset: int
-    candidates: tuple[Candidate, ...]
-    readings: tuple[str, ...] = ()
 
 
 def around_marker(sentence: str) -> tuple[str, str]:

@@ -2,7 +2,7 @@
 
 import torch
 
-from cgli_allennlp.io.device_choice import CPU, chosen_device
+from cgli_allennlp.host.environment import CPU, chosen_device
 from cgli_allennlp.io.errors import InputError
 
 

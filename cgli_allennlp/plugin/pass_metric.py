@@ -6,7 +6,7 @@ import torch.distributed
 from allennlp.common.util import is_distributed
 from allennlp.training.metrics import Metric
 
-from cgli_allennlp.io.grader import Grader
+from cgli_allennlp.plugin.grader import Grader
 
 
 class PassMetric(Metric):

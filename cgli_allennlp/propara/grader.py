@@ -13,8 +13,8 @@ import numpy as np
 
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.faults import Faults
-from cgli_allennlp.io.grader import Grader, Pair, Rules, Statistic, Tally, ratio
 from cgli_allennlp.io.records import Identifier, id_key
+from cgli_allennlp.plugin.grader import Grader, Pair, Rules, Statistic, Tally, ratio
 from cgli_allennlp.propara.formats import read_contents, read_paragraphs
 from cgli_allennlp.propara.formats.checks import by_id
 from cgli_allennlp.propara.scoring import sentence

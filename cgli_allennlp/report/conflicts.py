@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from cgli_allennlp.propara.types import ABSENT, UNKNOWN, Entity, Paragraph
 from cgli_allennlp.report.views import Step
-from cgli_allennlp.trip.types import Contradiction
+from cgli_allennlp.text.conflicts import Contradiction
 from cgli_allennlp.trip.wording import state_phrases
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from rich.table import Column, Table
 from rich.text import Text
 
-from cgli_allennlp.io.grader import BASELINE, GOLD, own_part
+from cgli_allennlp.plugin.grader import BASELINE, GOLD, own_part
 
 _EACH_STEP = {"action_accuracy": "Action", "location_accuracy": "Location"}
 _SENTENCE_LEVEL = {"cat1": "Cat-1", "cat2": "Cat-2", "cat3": "Cat-3", "macro": "Macro", "micro": "Micro"}

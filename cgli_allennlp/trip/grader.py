@@ -12,10 +12,11 @@ import numpy as np
 
 from cgli_allennlp.io.errors import InputError, located
 from cgli_allennlp.io.faults import Faults
-from cgli_allennlp.io.grader import Grader, Pair, Rules, Statistic, Tally, answers_in, commonest, ratio
 from cgli_allennlp.io.json_lines import JsonObject, parse_objects
 from cgli_allennlp.io.selection import split_selection
 from cgli_allennlp.io.text_files import read_text
+from cgli_allennlp.plugin.grader import Grader, Pair, Rules, Statistic, Tally, answers_in, commonest, ratio
+from cgli_allennlp.text.conflicts import Conflict
 from cgli_allennlp.trip.attributes import ATTRIBUTES, Attributes
 from cgli_allennlp.trip.formats import json_records, official, read_examples, story_lines
 from cgli_allennlp.trip.formats.attribute_lists import attributes_from_json
@@ -29,7 +30,7 @@ from cgli_allennlp.trip.scoring import (
     state_pairs,
     tier,
 )
-from cgli_allennlp.trip.types import Conflict, Entity, Example
+from cgli_allennlp.trip.types import Entity, Example
 
 _TIERS = {one.name.lower(): one for one in Tier if one != Tier.WRONG}
 

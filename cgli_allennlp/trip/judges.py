@@ -8,7 +8,8 @@ from allennlp.common import Registrable
 from torch import Tensor, nn
 from torch.nn.functional import softplus
 
-from cgli_allennlp.trip.types import Conflict, Verdict
+from cgli_allennlp.text.conflicts import Conflict
+from cgli_allennlp.trip.types import Verdict
 
 # The log-odds of a conflict in a story of one sentence.
 NO_CONFLICT = -20.0

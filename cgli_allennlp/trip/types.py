@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 from cgli_allennlp.io.json_lines import JsonObject
 from cgli_allennlp.io.records import Identifier, Input, label_for
+from cgli_allennlp.text.conflicts import Conflict, Reason
+from cgli_allennlp.text.conflicts import Contradiction as Contradiction
 from cgli_allennlp.text.passage import Passage, SentenceError
 from cgli_allennlp.trip.attributes import ATTRIBUTES, Attributes, State
-
-# The indices of an earlier sentence and a later one.
-Conflict = tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -28,29 +27,6 @@ class Entity:
     name: str
     preconditions: tuple[State, ...] = ()
     effects: tuple[State, ...] = ()
-
-
-@dataclass(frozen=True)
-class Reason:
-    """Says why two sentences conflict: one leaves an entity in a state that does not suit the other.
-
-    # Parameters
-
-    entity : The entity's index.
-    attribute : The respect in which the two states differ, such as "power".
-    effect : The value that the earlier sentence leaves, such as "unpowered".
-    precondition : The value that the later sentence needs, such as "powered".
-    """
-
-    entity: int
-    attribute: str
-    effect: str
-    precondition: str
-
-    @property
-    def is_gone(self) -> bool:
-        """Says whether the earlier sentence does away with the entity."""
-        return self.effect in ("nonexistent", "disappears")
 
 
 @dataclass(frozen=True)
@@ -156,19 +132,3 @@ class Example(Input):
     def to_json(self) -> JsonObject:
         """Returns the input for `allennlp evaluate`, whose prediction beside it names the attributes."""
         return {key: value for key, value in super().to_json().items() if key != "attributes"}
-
-
-@dataclass(frozen=True)
-class Contradiction:
-    """Holds a conflict that is worth a writer's attention.
-
-    # Parameters
-
-    sentences : The indices of the earlier sentence and the later one.
-    reason : Why they conflict.
-    confidence : The probability that they do.
-    """
-
-    sentences: Conflict
-    reason: Reason
-    confidence: float

@@ -1,9 +1,9 @@
 """A reason, as a phrase for people."""
 
+from cgli_allennlp.text.conflicts import Conflict, Reason
 from cgli_allennlp.text.numbering import BY_POSITION, Numbering
 from cgli_allennlp.text.passage import aliases
 from cgli_allennlp.trip.attributes import INDEX
-from cgli_allennlp.trip.types import Conflict, Reason
 
 # For the values of TRIP's attributes.
 _PHRASES = {

@@ -10,7 +10,7 @@ from scipy import stats
 
 from cgli_allennlp.implicit.claire_grader import ClaireGrader
 from cgli_allennlp.implicit.formats import read_gaps
-from cgli_allennlp.io.grader import own_part
+from cgli_allennlp.plugin.grader import own_part
 from cgli_allennlp.trip.formats import read_examples
 from tests.support import ARCHIVES, DEV, FIXTURES, call, predict, read_jsonl, write_jsonl
 

@@ -8,8 +8,8 @@ from cgli_allennlp.flow.replay import Replay
 from cgli_allennlp.flow.things import is_material
 from cgli_allennlp.flow.types import ActionKind, Mention, MentionKind
 from cgli_allennlp.flow.verbs import has_verb, is_hedged
+from cgli_allennlp.text.conflicts import Contradiction, Reason
 from cgli_allennlp.text.word_lists import word_list, word_set
-from cgli_allennlp.trip.types import Contradiction, Reason
 
 _GONE = Reason(0, "exist", "nonexistent", "existent")
 _CONSUMING = word_list("checks.consuming")

@@ -8,9 +8,9 @@ from cgli_allennlp.flow import names
 from cgli_allennlp.flow.replay import Replay
 from cgli_allennlp.flow.types import Mention, MentionKind
 from cgli_allennlp.flow.verbs import has_verb, is_hedged, verb_stem
+from cgli_allennlp.text.conflicts import Contradiction, Reason
 from cgli_allennlp.text.word_lists import word_list, word_map, word_tables
 from cgli_allennlp.text.words import root
-from cgli_allennlp.trip.types import Contradiction, Reason
 
 _STATES = word_tables("states")
 _BEFORE_CONTAINER = re.compile(

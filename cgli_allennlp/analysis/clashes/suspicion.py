@@ -7,7 +7,7 @@ from typing import NamedTuple
 from cgli_allennlp.analysis.names import index_of, merged
 from cgli_allennlp.analysis.result import Analysis
 from cgli_allennlp.propara.types import Entity
-from cgli_allennlp.trip.types import Contradiction
+from cgli_allennlp.text.conflicts import Contradiction
 
 
 class Suspicion(NamedTuple):

@@ -12,7 +12,7 @@ from cgli_allennlp.flow.formats.json_records import filler_score
 from cgli_allennlp.flow.predictor import FlowPredictor
 from cgli_allennlp.flow.replay import Replay
 from cgli_allennlp.flow.types import Flow, Instructions, Omission
-from cgli_allennlp.implicit.types import Candidate, FoundGap
+from cgli_allennlp.text.gaps import Candidate, FoundGap
 from cgli_allennlp.text.spans import Span
 
 

@@ -9,7 +9,7 @@ from cgli_allennlp.analysis.sections import section_slices
 from cgli_allennlp.analysis.stages.base import Stage, parses_of
 from cgli_allennlp.implicit.gap_finding import Text
 from cgli_allennlp.implicit.predictor import ImplicitReferencePredictor
-from cgli_allennlp.implicit.types import FoundGap
+from cgli_allennlp.text.gaps import FoundGap
 
 
 class FindReferences(Stage):

@@ -13,9 +13,10 @@ from cgli_allennlp.analysis.stages.base import Stage, parses_of
 from cgli_allennlp.flow.predictor import FlowPredictor
 from cgli_allennlp.flow.replay import Replay
 from cgli_allennlp.flow.types import Instructions
+from cgli_allennlp.text.conflicts import Conflict, Contradiction
 from cgli_allennlp.text.things import Thing, names_of, things_in
 from cgli_allennlp.trip.attributes import ATTRIBUTES
-from cgli_allennlp.trip.types import Conflict, Contradiction, Story
+from cgli_allennlp.trip.types import Story
 
 
 class JudgeStory(Stage):

@@ -2,7 +2,7 @@
 
 from cgli_allennlp.checks.conflict_rule import ConflictRule
 from cgli_allennlp.checks.rule import Rule
-from cgli_allennlp.trip.types import Reason
+from cgli_allennlp.text.conflicts import Reason
 
 
 @Rule.register("used-after-gone")

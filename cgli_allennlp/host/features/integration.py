@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+from cgli_allennlp.host.environment import CPU, chosen_device, data_folder
 from cgli_allennlp.host.registry import patch
-from cgli_allennlp.io.data_folder import data_folder
-from cgli_allennlp.io.device_choice import CPU, chosen_device
 
 
 @patch("allennlp.common.plugins")

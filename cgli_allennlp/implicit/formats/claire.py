@@ -5,10 +5,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-from cgli_allennlp.implicit.types import Candidate, Cloze, Gap, around_marker
+from cgli_allennlp.implicit.types import Cloze, Gap, around_marker
 from cgli_allennlp.io.errors import InputError, located
 from cgli_allennlp.io.faults import Faults
 from cgli_allennlp.io.tables import NamedRow, below_titles, read_rows
+from cgli_allennlp.text.gaps import Candidate
 from cgli_allennlp.text.list_markers import without_marker
 
 LABELS = ("IMPLAUSIBLE", "NEUTRAL", "PLAUSIBLE")

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from cgli_allennlp.implicit.types import Candidate, Cloze, FoundGap, Gap, around_marker
+from cgli_allennlp.implicit.types import Cloze, Gap, around_marker
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.json_lines import JsonObject, strings
 from cgli_allennlp.io.records import (
@@ -13,6 +13,7 @@ from cgli_allennlp.io.records import (
     optional_string,
     whole_number,
 )
+from cgli_allennlp.text.gaps import Candidate, FoundGap
 
 _LENGTHS = range(1, 11)
 _TOP_K = range(1, 1001)

@@ -4,9 +4,9 @@ import logging
 import re
 from pathlib import Path
 
+from cgli_allennlp.host.environment import data_folder
 from cgli_allennlp.implicit.splits import ArticleSplits, lists_near
 from cgli_allennlp.implicit.types import Cloze, Gap, title_of
-from cgli_allennlp.io.data_folder import data_folder
 from cgli_allennlp.io.errors import InputError, located
 from cgli_allennlp.io.faults import Faults
 from cgli_allennlp.io.tables import NamedRow

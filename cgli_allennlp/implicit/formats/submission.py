@@ -10,10 +10,11 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from cgli_allennlp.implicit.formats.claire import LABELS, is_filler_row
-from cgli_allennlp.implicit.types import Candidate, Gap
+from cgli_allennlp.implicit.types import Gap
 from cgli_allennlp.io.errors import InputError, located
 from cgli_allennlp.io.faults import Faults
 from cgli_allennlp.io.tables import HEADER_LINES, Row, below_titles, trimmed
+from cgli_allennlp.text.gaps import Candidate
 
 
 def is_submission(rows: list[Row]) -> bool:

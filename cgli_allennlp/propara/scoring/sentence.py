@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from cgli_allennlp.io.errors import InputError
-from cgli_allennlp.io.grader import Statistic, Tally, ratio
+from cgli_allennlp.plugin.grader import Statistic, Tally, ratio
 from cgli_allennlp.propara.formats.checks import by_id
 from cgli_allennlp.propara.scoring.crowd_answers import CrowdAnswers, Event, read_crowd_answers
 from cgli_allennlp.propara.scoring.names import rows_by_gold_name, stems

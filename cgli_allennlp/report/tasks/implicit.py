@@ -12,7 +12,7 @@ from cgli_allennlp.implicit.scoring import (
     recall_scores,
     reference_rank,
 )
-from cgli_allennlp.implicit.types import MARKER, Cloze, FoundGap, Gap
+from cgli_allennlp.implicit.types import MARKER, Cloze, Gap
 from cgli_allennlp.io.json_lines import JsonObject, string_list
 from cgli_allennlp.io.records import object_list
 from cgli_allennlp.report.views import (
@@ -26,6 +26,7 @@ from cgli_allennlp.report.views import (
     is_doubtful,
     segments,
 )
+from cgli_allennlp.text.gaps import FoundGap
 from cgli_allennlp.text.numbering import BY_POSITION, Numbering
 
 

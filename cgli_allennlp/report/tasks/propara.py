@@ -1,6 +1,6 @@
 """ProPara's grids and scores, ready to show."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
@@ -11,7 +11,6 @@ from rich.text import Text
 from cgli_allennlp.documents.rewriting import Rewritten
 from cgli_allennlp.propara.files import read_grids
 from cgli_allennlp.propara.scoring.document import (
-    QUESTIONS,
     combine,
     normalize_location,
     paragraph_scores,
@@ -39,7 +38,6 @@ from cgli_allennlp.text.spans import Span
 from cgli_allennlp.text.spelling import upper_first
 
 _LEGEND = '"-" does not exist, and "?" is somewhere unknown.'
-_SENTENCE_LEVEL = {"cat1": "Cat-1", "cat2": "Cat-2", "cat3": "Cat-3", "macro": "Macro", "micro": "Micro"}
 
 
 def paragraph_sections(paragraphs: Sequence[Paragraph], gold: Sequence[Paragraph] | None) -> list[Section]:

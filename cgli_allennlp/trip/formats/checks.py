@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.records import whole_number
+from cgli_allennlp.text.conflicts import Conflict
 from cgli_allennlp.trip.attributes import UNKNOWN, State
-from cgli_allennlp.trip.types import Conflict
 
 
 def checked_conflict(value: object, sentence_count: int) -> Conflict:

@@ -12,11 +12,12 @@ from cgli_allennlp.io.records import (
     optional_string,
     whole_number,
 )
+from cgli_allennlp.text.conflicts import Conflict, Reason
 from cgli_allennlp.text.passage import check_text
 from cgli_allennlp.trip.attributes import ATTRIBUTES, Attributes, State, unknown_state
 from cgli_allennlp.trip.formats.attribute_lists import attributes_from_json, attributes_json, value_index
 from cgli_allennlp.trip.formats.checks import checked_conflict, padded
-from cgli_allennlp.trip.types import Conflict, Entity, Example, Reason, Story
+from cgli_allennlp.trip.types import Entity, Example, Story
 
 # Stands in for the length of a story that comes without its sentences.
 _ANY_LENGTH = 10**6

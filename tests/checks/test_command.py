@@ -9,7 +9,7 @@ import pytest
 
 from cgli_allennlp import Analyzer
 from cgli_allennlp.analysis.models import Models
-from tests.linter.support import CLEAN, DEFAULT_RULES, FAULTY, check, found, write
+from tests.checks.support import CLEAN, DEFAULT_RULES, FAULTY, check, found, write
 from tests.support import ARCHIVES, ROOT, call
 
 OTHER_PAGES = {

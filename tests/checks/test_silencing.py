@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.linter.support import check, found, write
+from tests.checks.support import check, found, write
 from tests.support import ARCHIVES, call, write_jsonl
 
 BOTH = "Rain never falls somehow."

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.linter.support import CLEAN, FAULTY, check, found, write
+from tests.checks.support import CLEAN, FAULTY, check, found, write
 from tests.support import FIXTURES, TINY_OPTIONS, call
 
 GERMAN = "Den Lauch waschen und in Ringe schneiden. Die Kartoffeln schälen und im Salzwasser weich kochen.\n"

@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tests.linter.support import CLEAN, write
+from tests.checks.support import CLEAN, write
 from tests.support import ROOT, run
 
 MANIFEST = ROOT / ".pre-commit-hooks.yaml"

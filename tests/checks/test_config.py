@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.linter.support import DEFAULT_RULES, FAULTY, check, found, write
+from tests.checks.support import DEFAULT_RULES, FAULTY, check, found, write
 
 
 @pytest.mark.parametrize(

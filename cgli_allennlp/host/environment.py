@@ -1,11 +1,16 @@
-"""Reads `CGLI_DEVICE`, which says where models run."""
+"""Reads `CGLI_DATA` and `CGLI_DEVICE`, which say where the data sets are and where models run."""
 
 import os
 import re
+from pathlib import Path
 
 from cgli_allennlp.io.errors import InputError
 
 CPU = -1
+
+
+def data_folder() -> Path:
+    return Path(os.environ.get("CGLI_DATA") or "data")
 
 
 def chosen_device() -> int | None:

@@ -10,7 +10,7 @@ import jsonschema
 from cgli_allennlp.checks import Finding, Severity
 from cgli_allennlp.checks.outcomes import Checked
 from cgli_allennlp.report.findings.writer import FindingWriter
-from tests.linter.support import CLEAN, FAULTY, check, write
+from tests.checks.support import CLEAN, FAULTY, check, write
 
 ODD_NAME = "my docs/café, 50%:#1.md"
 

@@ -7,7 +7,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from cgli_allennlp.io.data_sets import DataFile, catalogue, fetch
+from cgli_allennlp.experiments.data_sets import DataFile, catalogue, fetch
 from cgli_allennlp.io.errors import InputError
 from tests.support import run
 

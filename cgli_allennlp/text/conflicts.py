@@ -1,0 +1,45 @@
+"""Two sentences that cannot both hold, and why."""
+
+from dataclasses import dataclass
+
+# The indices of an earlier sentence and a later one.
+Conflict = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Reason:
+    """Says why two sentences conflict: one leaves an entity in a state that does not suit the other.
+
+    # Parameters
+
+    entity : The entity's index.
+    attribute : The respect in which the two states differ, such as "power".
+    effect : The value that the earlier sentence leaves, such as "unpowered".
+    precondition : The value that the later sentence needs, such as "powered".
+    """
+
+    entity: int
+    attribute: str
+    effect: str
+    precondition: str
+
+    @property
+    def is_gone(self) -> bool:
+        """Says whether the earlier sentence does away with the entity."""
+        return self.effect in ("nonexistent", "disappears")
+
+
+@dataclass(frozen=True)
+class Contradiction:
+    """Holds a conflict that is worth a writer's attention.
+
+    # Parameters
+
+    sentences : The indices of the earlier sentence and the later one.
+    reason : Why they conflict.
+    confidence : The probability that they do.
+    """
+
+    sentences: Conflict
+    reason: Reason
+    confidence: float
