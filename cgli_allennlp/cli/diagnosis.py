@@ -7,6 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from cgli_allennlp.cli.init import STARTER
+from cgli_allennlp.host.environment import chosen_device
 from cgli_allennlp.host.hook import PatchingFinder
 from cgli_allennlp.host.setup.installation import ALLENNLP_PACKAGES, ALLENNLP_VERSION, installed_version
 from cgli_allennlp.host.setup.spacy_model import MODEL_NAME, find_spacy_model
@@ -123,7 +124,9 @@ def _device() -> str:
 
     from cgli_allennlp.plugin.devices import default_device
 
-    if (device := default_device()) < 0:
+    # The commands pass over a GPU that does not work. Here it is a failure.
+    device = 0 if chosen_device() is None and torch.cuda.is_available() else default_device()
+    if device < 0:
         return "the CPU"
     try:
         _predict(device)

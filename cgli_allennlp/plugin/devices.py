@@ -2,15 +2,15 @@
 
 import torch
 
-from cgli_allennlp.host.environment import CPU, chosen_device
+from cgli_allennlp.host.environment import chosen_device, usable_device
 from cgli_allennlp.io.errors import InputError
 
 
 def default_device() -> int:
-    """Returns the device that `CGLI_DEVICE` names, or else the first GPU, or else -1 for the CPU."""
+    """Returns the device that `CGLI_DEVICE` names, or else the first GPU if it works, or else -1."""
     device = chosen_device()
     if device is None:
-        return 0 if torch.cuda.is_available() else CPU
+        return usable_device()
     check_device(device, "CGLI_DEVICE", "cpu")
     return device
 

@@ -5,7 +5,7 @@ import pkgutil
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout
-from functools import cache
+from functools import cache, partial
 from importlib import import_module, invalidate_caches
 from importlib.machinery import PathFinder
 from pathlib import Path
@@ -15,6 +15,7 @@ from allennlp.common import plugins
 from allennlp.common.checks import ConfigurationError
 from allennlp.common.util import push_python_path
 
+from cgli_allennlp.host.features.integration import workers_loading
 from cgli_allennlp.host.features.start_up import collector_paused
 from cgli_allennlp.io.errors import InputError
 
@@ -84,8 +85,9 @@ def toolkit(packages: Iterable[str] = ()) -> Iterator[None]:
     environment = {} if "PYTHONSAFEPATH" in os.environ else {"PYTHONSAFEPATH": "1"}
     os.environ.update(environment)
     try:
-        with redirect_stdout(sys.stderr):
-            load_plugins(packages)
+        load = partial(load_plugins, list(packages))
+        with redirect_stdout(sys.stderr), workers_loading(load):
+            load()
             yield
     except ConfigurationError as error:
         raise InputError(str(error)) from None

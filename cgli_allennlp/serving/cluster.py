@@ -4,7 +4,9 @@ import logging
 import os
 import pickle
 import socket
+import sysconfig
 from collections.abc import Iterable, Iterator
+from contextlib import chdir, suppress
 from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
@@ -15,7 +17,7 @@ from more_itertools import chunked
 
 from cgli_allennlp.analysis.result import Analysis
 from cgli_allennlp.documents.document import Document, Failure
-from cgli_allennlp.host.environment import CPU, chosen_device, is_any_gpu
+from cgli_allennlp.host.environment import CPU, chosen_device, is_any_gpu, usable_device
 from cgli_allennlp.host.setup.installation import SetupError
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.plugin.devices import default_device
@@ -33,8 +35,13 @@ _BYTES_PER_WORKER = 4 * 2**30
 class _Worker:
     """Ray makes one for each process, and makes it again if that process dies."""
 
-    def __init__(self, settings: dict[str, Any], choices: dict[str, Any], packages: list[str]) -> None:
+    def __init__(
+        self, settings: dict[str, Any], choices: dict[str, Any], packages: list[str], folder: Path
+    ) -> None:
         self._settings, self._choices, self._packages = settings, choices, packages
+        # A named package may be in the command's folder, which another node may lack.
+        with suppress(OSError):
+            os.chdir(folder)
 
     @cached_property
     def _analyzer(self) -> Any:
@@ -86,7 +93,9 @@ def analyze_on_ray(
         # Ray would go on trying a wrong address for many minutes.
         if (server := urlsplit(f"//{address}")).port:
             socket.create_connection((server.hostname, server.port), _CONNECTION_SECONDS).close()
-        ray.init(address, log_to_driver=False, logging_level=logging.ERROR, **local)
+        # Ray puts the current folder first on its workers' path, and that folder may be anyone's.
+        with chdir(sysconfig.get_path("stdlib")):
+            ray.init(address, log_to_driver=False, logging_level=logging.ERROR, **local)
     except (OSError, ValueError) as error:
         raise InputError(f'no Ray cluster answers at "{address}" ({error}). Check the address.') from None
     try:
@@ -103,7 +112,7 @@ def analyze_on_ray(
         ]
         results = ray.data.from_arrow_refs(tasks).map(
             _Worker,
-            fn_constructor_args=(settings, choices, packages),
+            fn_constructor_args=(settings, choices, packages, Path.cwd()),
             compute=ray.data.ActorPoolStrategy(size=max(1, min(workers, len(tasks)))),
             num_cpus=1,
             num_gpus=gpus_each,
@@ -132,6 +141,18 @@ def _pool(resources: dict[str, float]) -> tuple[int, int]:
     """How many workers the cluster holds, and how many GPUs each takes."""
     workers = int(min(resources.get("CPU", 1), resources.get("memory", 0) // _BYTES_PER_WORKER))
     gpus = 0 if chosen_device() == CPU else int(resources.get("GPU", 0))
+    if gpus and _device_of_a_worker() == CPU:
+        gpus = 0
+        logger.warning("The torch of Ray's workers cannot use the cluster's GPUs.")
     if not gpus and chosen_device() not in (None, CPU):
-        raise InputError("CGLI_DEVICE asks for a GPU, but the Ray cluster has none. Set CGLI_DEVICE=cpu.")
+        raise InputError(
+            "CGLI_DEVICE asks for a GPU, but the Ray cluster has none that works. Set CGLI_DEVICE=cpu."
+        )
     return (min(workers, gpus), 1) if gpus else (workers, 0)
+
+
+def _device_of_a_worker() -> int:
+    """Ray counts the cards, whatever build of torch their nodes have."""
+    import ray
+
+    return int(ray.get(ray.remote(num_gpus=1)(lambda: usable_device()).remote()))

@@ -137,9 +137,10 @@ def test_ray_gives_the_same_results_and_survives_a_killed_worker(tmp_path):
         [{"id": number, "text": f"Put {number} eggs in a pan. Move the pan."} for number in range(80)],
     )
     arguments = ["analyze", "--format", "json", *TINY_OPTIONS, "--no-references", "--ray", "-"]
+    (tmp_path / "allennlp_models.py").write_text("raise SystemExit('a worker ran code from the folder')")
     with (
         path.open() as lines,
-        start("cgli", *arguments, stdin=lines, stdout=subprocess.PIPE, text=True) as process,
+        start("cgli", *arguments, stdin=lines, stdout=subprocess.PIPE, text=True, cwd=tmp_path) as process,
     ):
         output = process.stdout.readline()
         workers = [

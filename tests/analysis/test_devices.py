@@ -7,6 +7,7 @@ import torch
 from allennlp.common import Params
 
 from cgli_allennlp import Analyzer
+from cgli_allennlp.host.environment import usable_device
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.plugin.devices import default_device
 from cgli_allennlp.serving import cluster
@@ -54,7 +55,29 @@ def test_a_missing_gpu_is_named_as_python_chose_it(monkeypatch):
 @pytest.mark.parametrize(("name", "pool"), [("", (2, 1)), ("cuda", (2, 1)), ("cpu", (8, 0)), ("-1", (8, 0))])
 def test_rays_workers_take_gpus_unless_the_cpu_is_chosen(name, pool, monkeypatch):
     monkeypatch.setenv("CGLI_DEVICE", name)
+    monkeypatch.setattr(cluster, "_device_of_a_worker", lambda: 0)
     assert cluster._pool({"CPU": 8, "GPU": 2, "memory": 2**40}) == pool
+
+
+def test_rays_workers_leave_gpus_that_their_torch_cannot_use(monkeypatch):
+    monkeypatch.setenv("CGLI_DEVICE", "")
+    monkeypatch.setattr(cluster, "_device_of_a_worker", lambda: -1)
+    assert cluster._pool({"CPU": 8, "GPU": 1, "memory": 2**36}) == (8, 0)
+
+
+def test_a_gpu_that_torch_cannot_use_is_not_the_default(monkeypatch, caplog):
+    def no_kernel(*_, **__):
+        raise RuntimeError("CUDA error: no kernel image is available")
+
+    monkeypatch.setenv("CGLI_DEVICE", "")
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch, "ones", no_kernel)
+    usable_device.cache_clear()
+    try:
+        assert default_device() == Params.from_file(CPU)["trainer"]["cuda_device"] == -1
+    finally:
+        usable_device.cache_clear()
+    assert caplog.text.count("no kernel image") == 1
 
 
 def test_a_running_cluster_with_no_gpu_is_refused(monkeypatch):

@@ -7,9 +7,10 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
 import pytest
+import torch
 
 from cgli_allennlp.plugin.toolkit import load_plugins, toolkit
-from tests.support import ARCHIVES, EXPERIMENT, run
+from tests.support import ARCHIVES, DEV, EXPERIMENT, call, run
 
 
 @pytest.fixture
@@ -62,6 +63,27 @@ def test_a_worker_process_imports_nothing_from_the_folder(folder, monkeypatch):
     with toolkit(), ProcessPoolExecutor(1, get_context("spawn")) as pool:
         assert pool.submit(os.getcwd).result() == str(folder)
     assert not ran(folder)
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="autograd does not survive a fork beside a GPU")
+@pytest.mark.parametrize("package", [None, "named"])
+def test_distributed_workers_import_only_named_packages(package, folder, monkeypatch):
+    def fork_without_the_package(*arguments, **options):
+        sys.modules.pop("named", None)
+        (folder / "named.ran").unlink(missing_ok=True)
+        torch.multiprocessing.start_processes(*arguments, start_method="fork", **options)
+
+    monkeypatch.chdir(folder)
+    monkeypatch.setattr(sys, "path", [path for path in sys.path if path])
+    monkeypatch.setattr("torch.multiprocessing.spawn", fork_without_the_package)
+    overrides = {
+        "distributed": {"cuda_devices": [-1, -1]},
+        "trainer.num_epochs": 1,
+        "train_data_path": str(DEV),
+    }
+    options = ["--include-package", package] if package else []
+    call("cgli", "seeds", EXPERIMENT, "-s", "runs", "--seeds", 1, "-o", json.dumps(overrides), *options)
+    assert ran(folder) == {package} - {None}
 
 
 def test_the_toolkits_own_commands_still_read_the_plugins_file(folder):

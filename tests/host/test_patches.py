@@ -198,7 +198,7 @@ TESTED_ELSEWHERE = {
     "atomic_evaluation",
     "installed_spacy_model",
     "bias_before_layer_norm",
-    "bundled_models_variable",
+    "named_plugins_in_workers",
     "standalone_fine_tuning",
     "equal_epochs",
     "full_precision_on_cpu",

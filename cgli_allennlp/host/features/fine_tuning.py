@@ -10,7 +10,6 @@ from cgli_allennlp.host.features.archives import checked_config, extracted_archi
 from cgli_allennlp.host.registry import patch
 from cgli_allennlp.io.errors import InputError, located
 from cgli_allennlp.io.json_lines import JsonObject
-from cgli_allennlp.pretrained import model_path
 
 # The toolkit drops both keys when it loads a trained model, which has its own weights.
 SOURCE_KEY = "pretrained_file"
@@ -35,14 +34,6 @@ def standalone_fine_tuning(module: Any) -> Iterator[None]:
         return train_model(*args, **kwargs)
 
     module.train_model = train_spelt_out
-
-
-@patch("allennlp.common.params")
-def bundled_models_variable(module: Any) -> Iterator[None]:
-    """A config cannot otherwise know where the package is installed."""
-    yield
-    variables = module._environment_variables
-    module._environment_variables = lambda: variables() | {"CGLI_MODELS": str(model_path("").parent)}
 
 
 @patch("allennlp.confidence_checks.normalization_bias_verification")
