@@ -15,7 +15,7 @@ from allennlp.common import Params
 from allennlp.common.checks import ConfigurationError
 from allennlp.models import load_archive
 
-from cgli_allennlp.host.features import fine_tuning
+from cgli_allennlp.host.features import fine_tuning, integration
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.pretrained import model_path
 from cgli_allennlp.propara.formats import read_paragraphs
@@ -98,7 +98,7 @@ def tiny_bundle(tiny_bert, tmp_path_factory):
 
 def test_the_tutorials_commands_run(tiny_bundle, tmp_path, monkeypatch):
     models = tiny_bundle.parent.parent
-    monkeypatch.setattr(fine_tuning, "model_path", lambda task: models / task / "model.tar.gz")
+    monkeypatch.setattr(integration, "model_path", lambda task: models / task / "model.tar.gz")
     monkeypatch.chdir(tmp_path)
     script = "".join(re.findall(r"```sh\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(), re.DOTALL))
     printed = ""

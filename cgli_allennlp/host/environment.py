@@ -1,14 +1,10 @@
 """Reads `CGLI_DATA` and `CGLI_DEVICE`, which say where the data sets are and where models run."""
 
-import logging
 import os
 import re
-from functools import cache
 from pathlib import Path
 
 from cgli_allennlp.io.errors import InputError
-
-logger = logging.getLogger(__name__)
 
 CPU = -1
 
@@ -28,26 +24,6 @@ def chosen_device() -> int | None:
             f'CGLI_DEVICE is "{os.environ["CGLI_DEVICE"]}". Set it to cpu, cuda or cuda:N, or unset it.'
         )
     return max(int(name.removeprefix("cuda:")), CPU)
-
-
-@cache
-def usable_device() -> int:
-    """Returns the first GPU if torch can run on it, and otherwise the CPU."""
-    import torch
-
-    if not torch.cuda.is_available():
-        return CPU
-    try:
-        # A card for which this build has no kernels counts as available.
-        torch.ones(1, device="cuda:0").add(1).item()
-    except (RuntimeError, AssertionError) as error:
-        logger.warning(
-            "torch cannot use the GPU (%s), so models run on the CPU. Install a build of torch that suits "
-            "the GPU and its driver, or set CGLI_DEVICE=cpu.",
-            str(error).strip().partition("\n")[0],
-        )
-        return CPU
-    return 0
 
 
 def is_any_gpu() -> bool:

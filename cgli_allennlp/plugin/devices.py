@@ -2,7 +2,8 @@
 
 import torch
 
-from cgli_allennlp.host.environment import chosen_device, usable_device
+from cgli_allennlp.host.environment import chosen_device
+from cgli_allennlp.host.gpu import usable_device
 from cgli_allennlp.io.errors import InputError
 
 

@@ -17,7 +17,8 @@ from more_itertools import chunked
 
 from cgli_allennlp.analysis.result import Analysis
 from cgli_allennlp.documents.document import Document, Failure
-from cgli_allennlp.host.environment import CPU, chosen_device, is_any_gpu, usable_device
+from cgli_allennlp.host.environment import CPU, chosen_device, is_any_gpu
+from cgli_allennlp.host.gpu import usable_device
 from cgli_allennlp.host.setup.installation import SetupError
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.plugin.devices import default_device

@@ -7,7 +7,7 @@ import torch
 from allennlp.common import Params
 
 from cgli_allennlp import Analyzer
-from cgli_allennlp.host.environment import usable_device
+from cgli_allennlp.host.gpu import usable_device
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.plugin.devices import default_device
 from cgli_allennlp.serving import cluster

@@ -6,7 +6,8 @@ from functools import partial
 from types import SimpleNamespace
 from typing import Any
 
-from cgli_allennlp.host.environment import chosen_device, data_folder, usable_device
+from cgli_allennlp.host.environment import chosen_device, data_folder
+from cgli_allennlp.host.gpu import usable_device
 from cgli_allennlp.host.registry import patch
 from cgli_allennlp.pretrained import model_path
 
