@@ -71,6 +71,12 @@ class Part:
     source: Source
     # One for each place where `text` moves to a new line, or passes over markup that it leaves out.
     anchors: tuple[Anchor, ...] = ()
+    # What a supply is listed under, such as "For the glaze" or a step. "Ingredients" alone makes no group.
+    group: str = ""
+    # Whether a supply is listed as a tool.
+    is_equipment: bool = False
+    # The index in `Document.steps` of the step that a supply is listed under, and that so uses it.
+    taken_by: int | None = None
 
     def position(self, offset: int) -> tuple[int, int]:
         """Returns the line and column, in the user's text, of an offset in `text`."""

@@ -8,7 +8,7 @@ from dataclasses import replace
 from cgli_allennlp.documents.blocks import Block, Page
 from cgli_allennlp.documents.document import Anchor, Document, Kind, Part, Source
 from cgli_allennlp.documents.rewriting import Rewritten
-from cgli_allennlp.documents.sections import arranged
+from cgli_allennlp.documents.structure.sections import arranged
 from cgli_allennlp.io.limits import check_size
 from cgli_allennlp.io.text_files import LINE_END
 from cgli_allennlp.text.spelling import is_blank

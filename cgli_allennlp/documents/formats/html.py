@@ -7,7 +7,7 @@ from cgli_allennlp.documents.blocks import Block, Page
 from cgli_allennlp.documents.document import Kind, Unread
 from cgli_allennlp.documents.formats.base import DocumentFormat
 from cgli_allennlp.documents.formats.schema_org import embedded_page
-from cgli_allennlp.documents.html_blocks import HtmlReader
+from cgli_allennlp.documents.layout.html import HtmlReader
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.limits import check_size
 from cgli_allennlp.io.text_files import decoded

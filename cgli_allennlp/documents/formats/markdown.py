@@ -15,11 +15,11 @@ from mdit_py_plugins.footnote import footnote_plugin
 from cgli_allennlp.documents.blocks import Block, Marker, Page
 from cgli_allennlp.documents.document import Kind, Unread
 from cgli_allennlp.documents.formats.base import DocumentFormat
-from cgli_allennlp.documents.html_blocks import html_blocks
-from cgli_allennlp.documents.lines import item_blocks, line_blocks
-from cgli_allennlp.documents.outline import emphasized
+from cgli_allennlp.documents.layout.html import html_blocks
+from cgli_allennlp.documents.layout.lines import item_blocks, line_blocks
+from cgli_allennlp.documents.layout.tables import table_blocks
 from cgli_allennlp.documents.rewriting import Rewritten
-from cgli_allennlp.documents.tables import table_blocks
+from cgli_allennlp.documents.structure.outline import emphasized
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.limits import check_size
 from cgli_allennlp.io.text_files import LINE_END, decoded

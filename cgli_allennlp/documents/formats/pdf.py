@@ -9,7 +9,7 @@ from typing import Any
 from cgli_allennlp.documents.blocks import Block, Page
 from cgli_allennlp.documents.document import Kind, Unread
 from cgli_allennlp.documents.formats.base import DocumentFormat
-from cgli_allennlp.documents.lines import line_blocks
+from cgli_allennlp.documents.layout.lines import line_blocks
 from cgli_allennlp.documents.rewriting import Rewritten
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.limits import check_size

@@ -6,7 +6,7 @@ from cgli_allennlp.documents.blocks import Block, Page
 from cgli_allennlp.documents.document import Kind
 from cgli_allennlp.documents.formats.base import DocumentFormat
 from cgli_allennlp.documents.formats.markdown import markdown_page
-from cgli_allennlp.documents.lines import line_blocks
+from cgli_allennlp.documents.layout.lines import line_blocks
 from cgli_allennlp.documents.rewriting import Rewritten
 from cgli_allennlp.io.limits import check_size
 from cgli_allennlp.io.text_files import decoded

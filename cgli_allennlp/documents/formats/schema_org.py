@@ -11,7 +11,7 @@ from typing import Any
 from cgli_allennlp.documents.blocks import LINE_LEVEL, Block, Marker, Page
 from cgli_allennlp.documents.document import Kind, Unread
 from cgli_allennlp.documents.formats.base import DocumentFormat
-from cgli_allennlp.documents.html_blocks import mixed_blocks
+from cgli_allennlp.documents.layout.html import mixed_blocks
 from cgli_allennlp.documents.rewriting import Rewritten
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.limits import check_size

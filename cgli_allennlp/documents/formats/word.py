@@ -12,10 +12,10 @@ from cgli_allennlp.documents.blocks import Block, Marker, Page
 from cgli_allennlp.documents.document import Kind, Unread
 from cgli_allennlp.documents.formats.base import DocumentFormat
 from cgli_allennlp.documents.formats.word_styles import WordStyles, tag, value
-from cgli_allennlp.documents.lines import item_blocks
-from cgli_allennlp.documents.outline import emphasized
+from cgli_allennlp.documents.layout.lines import item_blocks
+from cgli_allennlp.documents.layout.tables import table_blocks
 from cgli_allennlp.documents.rewriting import Rewritten
-from cgli_allennlp.documents.tables import table_blocks
+from cgli_allennlp.documents.structure.outline import emphasized
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.limits import FILE_BYTES, WORD_XML_BYTES, check_size
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 from cgli_allennlp.documents.blocks import Block, Marker
 from cgli_allennlp.documents.document import Kind
-from cgli_allennlp.documents.headings import Topic, has_stop, is_remark, named_topic
 from cgli_allennlp.documents.rewriting import Rewritten
+from cgli_allennlp.documents.structure.headings import Topic, has_stop, is_remark, named_topic
 from cgli_allennlp.text.imperatives import is_imperative
 from cgli_allennlp.text.list_markers import ListMarker, list_marker
 from cgli_allennlp.text.sentences import sentence_ranges

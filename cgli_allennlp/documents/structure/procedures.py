@@ -7,8 +7,8 @@ from itertools import pairwise
 
 from cgli_allennlp.documents.blocks import LINE_LEVEL, Block, Marker
 from cgli_allennlp.documents.document import Kind
-from cgli_allennlp.documents.headings import Topic, has_stop, heading_topic, is_remark
-from cgli_allennlp.documents.outline import MINOR_LEVEL, is_name
+from cgli_allennlp.documents.structure.headings import Topic, has_stop, heading_topic, is_remark
+from cgli_allennlp.documents.structure.outline import MINOR_LEVEL, is_name
 from cgli_allennlp.text.imperatives import is_imperative
 from cgli_allennlp.text.word_lists import word_set
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from cgli_allennlp.documents.blocks import LINE_LEVEL, Block, Marker
 from cgli_allennlp.documents.document import Kind
-from cgli_allennlp.documents.headings import Topic, has_stop, heading_topic, is_remark, named_topic
+from cgli_allennlp.documents.structure.headings import Topic, has_stop, heading_topic, is_remark, named_topic
 from cgli_allennlp.text.imperatives import is_imperative
 from cgli_allennlp.text.list_markers import STEP_NUMBER, list_marker
 from cgli_allennlp.text.sentences import sentence_ranges

@@ -8,11 +8,11 @@ from html.parser import HTMLParser
 
 from cgli_allennlp.documents.blocks import LINE_LEVEL, Block, Marker
 from cgli_allennlp.documents.document import Kind
-from cgli_allennlp.documents.lines import item_blocks
-from cgli_allennlp.documents.numbering import numeral
-from cgli_allennlp.documents.outline import emphasized
+from cgli_allennlp.documents.layout.lines import item_blocks
+from cgli_allennlp.documents.layout.numbering import numeral
+from cgli_allennlp.documents.layout.tables import table_blocks
 from cgli_allennlp.documents.rewriting import Rewritten
-from cgli_allennlp.documents.tables import table_blocks
+from cgli_allennlp.documents.structure.outline import emphasized
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.limits import check_size
 from cgli_allennlp.text.imperatives import is_imperative

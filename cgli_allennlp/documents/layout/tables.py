@@ -7,7 +7,7 @@ from itertools import chain, zip_longest
 
 from cgli_allennlp.documents.blocks import Block, Marker
 from cgli_allennlp.documents.document import Kind
-from cgli_allennlp.documents.headings import Topic, has_stop, named_topic
+from cgli_allennlp.documents.structure.headings import Topic, has_stop, named_topic
 from cgli_allennlp.text.imperatives import is_imperative
 from cgli_allennlp.text.word_lists import word_set
 

@@ -7,7 +7,7 @@ from itertools import zip_longest
 
 from cgli_allennlp.documents.blocks import LINE_LEVEL, Block, Marker
 from cgli_allennlp.documents.document import Kind
-from cgli_allennlp.documents.headings import (
+from cgli_allennlp.documents.structure.headings import (
     Topic,
     has_stop,
     heading_topic,
@@ -15,9 +15,9 @@ from cgli_allennlp.documents.headings import (
     is_remark,
     named_topic,
 )
-from cgli_allennlp.documents.outline import is_name, is_running_text, outlined
-from cgli_allennlp.documents.procedures import procedures
-from cgli_allennlp.documents.steps import labelled_steps
+from cgli_allennlp.documents.structure.outline import is_name, is_running_text, outlined
+from cgli_allennlp.documents.structure.procedures import procedures
+from cgli_allennlp.documents.structure.steps import labelled_steps
 from cgli_allennlp.text.imperatives import is_imperative
 from cgli_allennlp.text.list_markers import STEP_NUMBER
 from cgli_allennlp.text.sentences import split_sentences

@@ -1,0 +1,1 @@
+"""Finds the procedure in a page's blocks. `sections.arranged` runs the passes in order."""
