@@ -24,7 +24,7 @@ class FlowReader(DatasetReader):
     # Parameters
 
     varied_share : The share of procedures that are varied, as by dropping a line from the list.
-        To draw anew in every epoch, give the data loader a `max_instances_in_memory`.
+        To draw anew in every epoch, use the data loader `rereading`.
     """
 
     def __init__(self, varied_share: float = 0.0, **kwargs: Any) -> None:
@@ -45,17 +45,15 @@ class FlowReader(DatasetReader):
 
     def _read(self, file_path: Any) -> Iterator[Instance]:
         # Every worker must draw the same procedures, since each then takes its own share of them.
-        random, flows = Random(self._passes), []
         self._passes += 1
-        for source in file_path if isinstance(file_path, list) else [file_path]:
+        for number, source in enumerate(file_path if isinstance(file_path, list) else [file_path]):
+            random = Random(f"{self._passes} {number}")
             path, share = (
                 (source["path"], source.get("share", 1)) if isinstance(source, Mapping) else (str(source), 1)
             )
             if path not in self._read_before:
                 self._read_before[path] = self.flows(path)
             read = self._read_before[path]
-            flows += read if share == 1 else random.sample(read, round(share * len(read)))
-        for flow in flows:
-            yield self.text_to_instance(
-                varied(flow, flows, random) if random.random() < self._varied_share else flow
-            )
+            for flow in read if share == 1 else random.sample(read, round(share * len(read))):
+                is_varied = random.random() < self._varied_share
+                yield self.text_to_instance(varied(flow, read, random) if is_varied else flow)

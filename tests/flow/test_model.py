@@ -3,11 +3,16 @@ from random import Random
 
 import pytest
 import torch
+from allennlp.commands.train import TrainModel
+from allennlp.common import Params
+from allennlp.data import Vocabulary
 
 from cgli_allennlp.flow.formats.json_records import from_json
+from cgli_allennlp.flow.loader import RereadingDataLoader
+from cgli_allennlp.flow.reader import FlowReader
 from cgli_allennlp.flow.types import Flow, Instructions
 from tests.flow.test_data import LABELS, TRAIN
-from tests.support import ARCHIVES, FIXTURES, build_model, call, predict, read_jsonl, write_jsonl
+from tests.support import ARCHIVES, CONFIGS, FIXTURES, build_model, call, predict, read_jsonl, write_jsonl
 
 EXPERIMENT = FIXTURES / "flow/experiment.jsonnet"
 ARCHIVE = ARCHIVES / "flow.tar.gz"
@@ -36,6 +41,35 @@ def test_it_trains_on_labels_without_mentions_from_a_list_of_files(tmp_path):
     )
     first, last = (json.loads((tmp_path / f"run/metrics_epoch_{n}.json").read_text()) for n in (0, 5))
     assert last["training_loss"] < 0.8 * first["training_loss"]
+
+
+@pytest.mark.parametrize("batch_size", [1, 2])
+def test_the_learning_rate_reaches_zero_only_at_the_end_of_the_data(tmp_path, batch_size):
+    config = Params.from_file(CONFIGS / "flow/cpu.jsonnet")["trainer"]
+    settings = Params.from_file(EXPERIMENT, {"trainer.num_epochs": 2, "data_loader.batch_size": batch_size})
+    settings["trainer"].params["learning_rate_scheduler"] = config["learning_rate_scheduler"].as_dict()
+    trainer = TrainModel.from_params(settings, serialization_dir=str(tmp_path), local_rank=0).trainer
+    rates = []
+    trainer.optimizer.register_step_pre_hook(lambda one, *_: rates.append(one.param_groups[0]["lr"]))
+    trainer.train()
+    assert len(rates) == 2 * len(read_jsonl(TRAIN)) // batch_size
+    assert min(rates[:-1]) > 0
+    assert trainer.optimizer.param_groups[0]["lr"] == 0
+
+
+def test_each_epoch_draws_other_variations():
+    loader = RereadingDataLoader(FlowReader(varied_share=1), str(TRAIN), batch_size=4)
+    loader.index_with(Vocabulary())
+    first, second = ([batch["flow"] for batch in loader] for _ in range(2))
+    assert first != second
+
+
+def test_a_dry_run_reads_the_training_data(tmp_path):
+    missing = json.dumps({"train_data_path": "missing.jsonl"})
+    error = call(
+        "allennlp", "train", EXPERIMENT, "-s", tmp_path / "run", "--dry-run", "-o", missing, status=2
+    )
+    assert "missing.jsonl: there is no such file" in error.stderr
 
 
 def test_neither_labels_nor_the_batch_reach_a_prediction(tmp_path):

@@ -1,4 +1,5 @@
 // The bundled model: adapters on an NLI model, trained on recipes, lab protocols and model-labelled guides.
+local base_model = import '../lib/base_model.libsonnet';
 local environment = import '../lib/environment.libsonnet';
 
 local epochs = 8;
@@ -19,13 +20,13 @@ environment.seeds(13) + {
   vocabulary: { type: 'empty' },
   model: {
     type: 'flow',
-    transformer: { name: 'cross-encoder/nli-deberta-v3-base', bfloat16: true },
+    transformer: base_model('cross-encoder/nli-deberta-v3-base') { bfloat16: true },
     layers: 9,
     frozen_layers: 5,
     adapter_rank: 24,
     dropout: 0.25,
   },
-  data_loader: { batch_size: 2, shuffle: true, max_instances_in_memory: 10000 },
+  data_loader: { type: 'rereading', batch_size: 2, shuffle: true },
   validation_data_loader: { batch_size: 8 },
   trainer: environment.hardware {
     num_epochs: epochs,
@@ -35,8 +36,7 @@ environment.seeds(13) + {
       weight_decay: 0.05,
       parameter_groups: [[['lora_'], { lr: 6e-4 }]],
     },
-    // A loader that reads anew in every epoch does not know its length.
-    learning_rate_scheduler: { type: 'linear_with_warmup', warmup_steps: 60, num_steps_per_epoch: 213 },
+    learning_rate_scheduler: { type: 'linear_with_warmup_share', warmup_share: 0.04 },
     moving_average: { type: 'exponential', decay: 0.99 },
     grad_norm: 5.0,
     validation_metric: ['+steps_exact', '+place_accuracy', '+gap_f1', '+filler_accuracy'],
