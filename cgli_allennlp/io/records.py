@@ -4,14 +4,50 @@ import math
 import re
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
-from typing import Protocol, TypeVar
+from typing import Annotated, Any, Literal, Protocol, TypeVar
+
+from pydantic import PlainValidator, model_validator
+from pydantic_core import PydanticKnownError
 
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.json_lines import JsonObject, strings
+from cgli_allennlp.io.shapes import Shape, parse
 
 FORMAT_VERSION = 1
 
 Identifier = str | int | float | None
+
+
+def _is_id(value: object) -> bool:
+    # Python reads NaN and 1e999 as numbers, which JSON cannot write back.
+    is_finite = not isinstance(value, float) or math.isfinite(value)
+    return isinstance(value, Identifier) and not isinstance(value, bool) and is_finite
+
+
+def _id(value: object) -> object:
+    if not _is_id(value):
+        raise PydanticKnownError("string_type")
+    return value
+
+
+class Record(Shape):
+    """Is the base of the shapes that stand on a line of their own."""
+
+    format_version: Literal[1] = 1
+    id: Annotated[Identifier, PlainValidator(_id, json_schema_input_type=str | float | None)] = None
+    """An answer repeats its input's id."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _readable(cls, given: Any) -> Any:
+        if type(given) is dict:
+            if (version := given.get("format_version", FORMAT_VERSION)) != FORMAT_VERSION:
+                raise InputError(
+                    f"this release reads format_version {FORMAT_VERSION}, not {version}. Upgrade it."
+                )
+            if has_failed(given):
+                raise InputError(f"this input failed ({given['error']}) Mend it, and run that command again.")
+        return given
 
 
 class Identified(Protocol):
@@ -46,26 +82,19 @@ def failure_record(identifier: object, error: str) -> JsonObject:
     return {"format_version": FORMAT_VERSION, "id": identifier, "error": error}
 
 
+def has_failed(record: JsonObject) -> bool:
+    return "error" in record and record.keys() <= {"format_version", "id", "error"}
+
+
 def checked_id(record: JsonObject) -> Identifier:
     """Returns the record's id, once its format is known to be one that this release reads."""
-    version = record.get("format_version", FORMAT_VERSION)
-    if version != FORMAT_VERSION:
-        raise InputError(f"this release reads format_version {FORMAT_VERSION}, not {version}. Upgrade it.")
-    if isinstance(record.get("error"), str) and record.keys() <= {"format_version", "id", "error"}:
-        raise InputError(f"this input failed ({record['error']}) Mend it, and run that command again.")
-    identifier = record.get("id", record.get("para_id"))
-    if identifier is not given_id(record):
-        raise InputError("the id is not a string or a number. Use one of those.")
-    return identifier
+    return parse(Record, record).id
 
 
 def given_id(record: JsonObject) -> Identifier:
     """Returns the id of a `record` that may be faulty, or None if it has no usable one."""
     identifier = record.get("id", record.get("para_id"))
-    # Python reads NaN and 1e999 as numbers, which JSON cannot write back.
-    if isinstance(identifier, float) and not math.isfinite(identifier):
-        return None
-    return identifier if isinstance(identifier, Identifier) else None
+    return identifier if _is_id(identifier) else None
 
 
 def optional_string(record: JsonObject, key: str) -> str:

@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Annotated
+
+from pydantic import Field
 
 from cgli_allennlp.propara.types import ABSENT, Action, Entity
 
@@ -13,8 +16,8 @@ class Move:
 
     entity: int
     step: int
-    origin: str
-    destination: str
+    origin: Annotated[str, Field(alias="from")]
+    destination: Annotated[str, Field(alias="to")]
 
 
 @dataclass(frozen=True)
@@ -47,15 +50,16 @@ class Summary:
 
 def summarize(entities: Sequence[Entity]) -> Summary:
     """Returns the summary that follows from the changes of these `entities`."""
+    actions, states = [entity.actions for entity in entities], [entity.states for entity in entities]
     return Summary(
-        inputs=tuple(index for index, entity in enumerate(entities) if _is_input(entity.actions)),
-        outputs=tuple(index for index, entity in enumerate(entities) if _is_output(entity.actions)),
-        conversions=_conversions([entity.states for entity in entities]),
+        inputs=tuple(index for index, row in enumerate(actions) if _is_input(row)),
+        outputs=tuple(index for index, row in enumerate(actions) if _is_output(row)),
+        conversions=_conversions(states),
         moves=tuple(
             Move(index, step, before, after)
-            for index, entity in enumerate(entities)
-            for step, (before, after) in enumerate(pairwise(entity.states))
-            if Action.MOVE in (entity.changes[step].action, Action.between(before, after))
+            for index, row in enumerate(states)
+            for step, (before, after) in enumerate(pairwise(row))
+            if actions[index][step] == Action.MOVE or ABSENT != before != after != ABSENT
         ),
     )
 

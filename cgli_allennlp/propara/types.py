@@ -21,6 +21,10 @@ class Action(StrEnum):
     DESTROY = "DESTROY"
 
     @classmethod
+    def _missing_(cls, value: object) -> "Action | None":
+        return cls.__members__.get(str(value).strip().upper())
+
+    @classmethod
     def between(cls, before: str, after: str) -> "Action":
         """Returns the action that leads from the state `before` to the state `after`."""
         if before == after:

@@ -8,7 +8,6 @@ from typing import Any
 
 from cgli_allennlp import __version__
 from cgli_allennlp.analyzer import Analyzer
-from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.json_lines import JsonObject, parse_object, string_list
 from cgli_allennlp.io.limits import REQUEST_SECONDS
 from cgli_allennlp.io.records import checked_id
@@ -101,6 +100,5 @@ def create_app(
 
 def _record(body: bytes) -> JsonObject:
     record = parse_object(decoded(body, "the request"))
-    if isinstance(identifier := checked_id(record), bool):
-        raise InputError(f"the id is {json.dumps(identifier)}. Use a string or a finite number.")
+    checked_id(record)
     return record

@@ -1,7 +1,14 @@
 """What a writer leaves unsaid, and the words that might say it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Annotated
+
+from pydantic import AfterValidator, Field, computed_field
+
+from cgli_allennlp.io.errors import InputError
+from cgli_allennlp.io.shapes import NEVER_WRITTEN, Index, Number, Strings, within
 
 
 class Role(StrEnum):
@@ -9,6 +16,12 @@ class Role(StrEnum):
     OBJECT = "object"
     # "Stir the sausage into [the sauce]."
     GOAL = "goal"
+
+
+def _not_blank(text: str) -> str:
+    if not text.strip():
+        raise InputError("a candidate is blank. Give its text, or remove it.")
+    return text
 
 
 @dataclass(frozen=True)
@@ -23,10 +36,12 @@ class Candidate:
     label : CLAIRE's class, which is IMPLAUSIBLE, NEUTRAL or PLAUSIBLE.
     """
 
-    text: str
-    score: float | None = None
-    plausibility: float | None = None
-    label: str | None = None
+    text: Annotated[str, AfterValidator(_not_blank)]
+    score: Number | None = None
+    plausibility: Number | None = None
+    label: Annotated[
+        str | None, AfterValidator(lambda name: name.upper() if name else None), NEVER_WRITTEN
+    ] = None
 
 
 @dataclass(frozen=True)
@@ -43,9 +58,19 @@ class FoundGap:
     result : The index of the action whose result is meant.
     """
 
-    sentence: int
-    offset: int
-    candidates: tuple[Candidate, ...]
-    readings: tuple[str, ...] = ()
+    sentence: Index
+    offset: Index
+    candidates: Annotated[tuple[Candidate, ...], Field(min_length=1)]
+    readings: Strings = ()
     role: Role | None = None
-    result: int | None = None
+    result: Index | None = None
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def ambiguous(self) -> bool:
+        return bool(self.readings)
+
+    def checked_in(self, sentences: Sequence[str]) -> "FoundGap":
+        within(self.sentence, 'a gap\'s "sentence"', range(len(sentences)))
+        within(self.offset, 'a gap\'s "offset"', range(len(sentences[self.sentence]) + 1))
+        return self

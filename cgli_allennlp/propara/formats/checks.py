@@ -72,7 +72,7 @@ def labelled_entity(name: str, states: tuple[str, ...], sentence_count: int) -> 
 def checked_change(name: str, action: str, before: str, after: str) -> Change:
     """Returns one change of the entity `name`, and refuses an `action` that does not fit its states."""
     try:
-        change = Change(Action(action.strip().upper()), standard(before), standard(after))
+        change = Change(Action(action), standard(before), standard(after))
     except ValueError:
         raise InputError(f'"{action}" is not an action. Write NONE, CREATE, MOVE or DESTROY.') from None
     if not change.is_valid():
