@@ -1,5 +1,8 @@
+import sys
+from contextlib import closing
+from functools import partial
 from importlib.util import find_spec
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -14,9 +17,13 @@ from cgli_allennlp.cli.analysis_options import (
     TrackerOption,
     TripModel,
 )
+from cgli_allennlp.cli.log import show_warnings
 from cgli_allennlp.cli.training_options import Packages
 from cgli_allennlp.host.setup.installation import SetupError, require_toolkit
 from cgli_allennlp.io.limits import REQUEST_SECONDS
+
+if TYPE_CHECKING:
+    from cgli_allennlp.analyzer import Analyzer
 
 
 def serve(
@@ -41,13 +48,12 @@ def serve(
     packages: Packages = None,
 ) -> None:
     """Keep the models loaded, behind a page to paste text into and a JSON API."""
-    if not all(map(find_spec, ("fastapi", "fastapi_offline", "uvicorn"))):
+    if not all(map(find_spec, ("fastapi", "fastapi_offline", "psutil", "uvicorn"))):
         raise SetupError("the server is not installed. Run `pip install 'cgli-allennlp[serve]'`.")
     require_toolkit()
     import socket
 
-    from cgli_allennlp.analyzer import Analyzer
-    from cgli_allennlp.plugin.toolkit import toolkit
+    from cgli_allennlp.serving.model_process import ModelProcess
     from cgli_allennlp.serving.server import create_app
     from cgli_allennlp.serving.shutdown import run_until_stopped
 
@@ -60,19 +66,33 @@ def serve(
         raise SetupError(
             f"{host}:{port} cannot be used ({error.strerror}). Choose another --host or --port."
         ) from None
-    with listener, toolkit(packages or ()):
-        analyzer = Analyzer(
-            kind=kind.value,
-            tracker=tracker.value,
-            resolver=resolver.value,
-            flow_model=flow_model,
-            propara_model=propara_model,
-            trip_model=trip_model,
-            implicit_model=implicit_model,
-        )
-        app = create_app(analyzer, host, max_bytes, queue, max_seconds)
+    build = partial(
+        _analyzer,
+        packages or [],
+        kind=kind.value,
+        tracker=tracker.value,
+        resolver=resolver.value,
+        flow_model=flow_model,
+        propara_model=propara_model,
+        trip_model=trip_model,
+        implicit_model=implicit_model,
+    )
+    with listener, closing(ModelProcess(build)) as models:
+        models.wait_until_ready()
+        app = create_app(models, host, max_bytes, queue, max_seconds)
         print(
             f"Serving on http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}",
+            file=sys.stderr,
             flush=True,
         )
         run_until_stopped(app, listener)
+
+
+def _analyzer(packages: list[str], **settings: Any) -> "Analyzer":
+    """Runs in the models' process. The server's own never imports torch."""
+    from cgli_allennlp.analyzer import Analyzer
+    from cgli_allennlp.plugin.toolkit import toolkit
+
+    show_warnings()
+    with toolkit(packages):
+        return Analyzer(**settings)

@@ -5,16 +5,19 @@ import logging
 import re
 from base64 import b64encode
 from collections.abc import Sequence
+from functools import partial
 from hashlib import sha256
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import parse_qs
 
-from cgli_allennlp.analyzer import Analyzer
 from cgli_allennlp.report.analysis import analysis_section
 from cgli_allennlp.report.html import asset, page, render
 from cgli_allennlp.report.views import Section
 from cgli_allennlp.serving.worker import Refusal, Worker
 from cgli_allennlp.text.spelling import upper_first
+
+if TYPE_CHECKING:
+    from cgli_allennlp.analyzer import Analyzer
 
 logger = logging.getLogger(__name__)
 
@@ -68,11 +71,11 @@ class Download(NamedTuple):
 class PastePage:
     """Answers `GET /` and `POST /`. Every answer has the form, with the user's text still in it."""
 
-    def __init__(self, analyzer: Analyzer, worker: Worker, max_bytes: int) -> None:
-        self._analyzer, self._worker, self._max_bytes = analyzer, worker, max_bytes
+    def __init__(self, worker: Worker, max_bytes: int) -> None:
+        self._worker, self._max_bytes = worker, max_bytes
 
     def first(self, with_example: bool) -> str:
-        return self._page(Form(EXAMPLE if with_example else ""))
+        return _page(Form(EXAMPLE if with_example else ""), self._max_bytes)
 
     async def answer(self, request: Any) -> tuple[str, int, dict[str, str] | None]:
         """Returns the page for a submitted form, with its status and headers."""
@@ -84,45 +87,48 @@ class PastePage:
             for name, value in zip(("text", "list of things"), form, strict=True):
                 if (size := len(value.encode())) > self._max_bytes:
                     raise Refusal(413, f"the {name} has {size:,} bytes, and {limit}")
-            return await self._worker.run(request, lambda: self._analysed(form)), 200, None
-        except Refusal as refusal:
-            return self._page(form, error=upper_first(str(refusal))), refusal.status, refusal.headers
+            return await self._worker.run(request, partial(_analysed, form, self._max_bytes)), 200, None
+        except Refusal as error:
+            refusal = error
         except Exception:
             logger.exception("the analysis of a pasted text failed.")
-            return self._page(form, error="The analysis failed, and the server's log says why."), 500, None
+            refusal = Refusal(500, "the analysis failed, and the server's log says why.")
+        return _page(form, self._max_bytes, error=upper_first(str(refusal))), refusal.status, refusal.headers
 
-    def _analysed(self, form: Form) -> str:
-        names = [name.strip() for name in form.entities.split(",") if name.strip()]
-        analysis = self._analyzer.analyze(form.text, entities=names or None)
-        sections = [analysis_section(analysis)]
-        stem = "-".join(re.findall(r"\w+", analysis.title.lower()))[:60] or "report"
-        record = json.dumps(analysis.to_json(), ensure_ascii=False) + "\n"
-        downloads = [
-            Download("Download the report", f"{stem}.html", _data_address("text/html", page(sections))),
-            Download("Download the data as JSON", f"{stem}.json", _data_address("application/json", record)),
-        ]
-        return self._page(form, sections, downloads)
 
-    def _page(
-        self,
-        form: Form,
-        sections: Sequence[Section] = (),
-        downloads: Sequence[Download] = (),
-        error: str = "",
-    ) -> str:
-        script = asset("paste.js")
-        return "".join(
-            render(
-                "paste.html",
-                sections,
-                form=form,
-                downloads=downloads,
-                error=error,
-                max_bytes=self._max_bytes,
-                script=script,
-                script_hash=b64encode(sha256(script.encode()).digest()).decode(),
-            )
+def _analysed(form: Form, max_bytes: int, analyzer: "Analyzer") -> str:
+    names = [name.strip() for name in form.entities.split(",") if name.strip()]
+    analysis = analyzer.analyze(form.text, entities=names or None)
+    sections = [analysis_section(analysis)]
+    stem = "-".join(re.findall(r"\w+", analysis.title.lower()))[:60] or "report"
+    record = json.dumps(analysis.to_json(), ensure_ascii=False) + "\n"
+    downloads = [
+        Download("Download the report", f"{stem}.html", _data_address("text/html", page(sections))),
+        Download("Download the data as JSON", f"{stem}.json", _data_address("application/json", record)),
+    ]
+    return _page(form, max_bytes, sections, downloads)
+
+
+def _page(
+    form: Form,
+    max_bytes: int,
+    sections: Sequence[Section] = (),
+    downloads: Sequence[Download] = (),
+    error: str = "",
+) -> str:
+    script = asset("paste.js")
+    return "".join(
+        render(
+            "paste.html",
+            sections,
+            form=form,
+            downloads=downloads,
+            error=error,
+            max_bytes=max_bytes,
+            script=script,
+            script_hash=b64encode(sha256(script.encode()).digest()).decode(),
         )
+    )
 
 
 def _data_address(media_type: str, content: str) -> str:

@@ -4,22 +4,27 @@ import json
 import logging
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from cgli_allennlp import __version__
-from cgli_allennlp.analyzer import Analyzer
 from cgli_allennlp.io.json_lines import JsonObject, parse_object, string_list
 from cgli_allennlp.io.limits import REQUEST_SECONDS
 from cgli_allennlp.io.records import checked_id
 from cgli_allennlp.io.text_files import decoded
 from cgli_allennlp.serving.host_check import HostCheck, is_loopback
+from cgli_allennlp.serving.model_process import ModelProcess
 from cgli_allennlp.serving.paste_page import PastePage
 from cgli_allennlp.serving.schemas.responses import Health
 from cgli_allennlp.serving.schemas.routes import route_description, with_request_schemas
 from cgli_allennlp.serving.worker import Refusal, Worker
 from cgli_allennlp.tasks import TASKS
 
+if TYPE_CHECKING:
+    from cgli_allennlp.analyzer import Analyzer
+
 logger = logging.getLogger(__name__)
+
+Work = Callable[["Analyzer", JsonObject], JsonObject]
 
 _EXAMPLE = {"id": "1", "text": "Knead the dough. Bake for 20 minutes.", "add_entities": ["dough"]}
 _DESCRIPTION = (
@@ -29,13 +34,13 @@ _DESCRIPTION = (
 
 
 def create_app(
-    analyzer: Analyzer, host: str, max_bytes: int, max_waiting: int, max_seconds: float = REQUEST_SECONDS
+    models: ModelProcess, host: str, max_bytes: int, max_waiting: int, max_seconds: float = REQUEST_SECONDS
 ) -> Any:
     """Returns the FastAPI app.
 
     # Parameters
 
-    analyzer : Holds the models.
+    models : The process that holds the models.
     host : Where the app will listen. On a loopback address, it answers only to this machine's own names.
     max_bytes : The size of the largest request.
     max_waiting : How many requests may wait, with the one that is running.
@@ -46,23 +51,16 @@ def create_app(
     from fastapi_offline import FastAPIOffline
 
     app: Any = FastAPIOffline(title="cgli", description=_DESCRIPTION, version=__version__, redoc_url=None)
-    worker = app.state.worker = Worker(max_waiting, max_seconds)
+    worker = app.state.worker = Worker(models, max_waiting, max_seconds)
     too_large = f"the request is over {max_bytes:,} bytes. Send less, or raise --max-bytes."
     if is_loopback(host):
         app.add_middleware(HostCheck, host=host)
 
-    def analyze(record: JsonObject) -> JsonObject:
-        added = string_list(record, "add_entities") if "add_entities" in record else ()
-        return analyzer.analyze(record, add_entities=added).to_json()
-
-    def predict(task: str, record: JsonObject) -> JsonObject:
-        return dict(analyzer.models.predictor(task).predict_json(record))
-
-    def add_route(path: str, example: JsonObject, work: Callable[[JsonObject], JsonObject]) -> None:
+    def add_route(path: str, example: JsonObject, work: Work) -> None:
         async def answer(request: Request) -> Response:
             try:
                 body = await worker.read(request, max_bytes, too_large)
-                text = await worker.run(request, lambda: json.dumps(work(_record(body)), allow_nan=False))
+                text = await worker.run(request, partial(_answer, work, body))
                 return Response(text, media_type="application/json")
             except Refusal as error:
                 refusal = error
@@ -74,17 +72,15 @@ def create_app(
 
         app.post(path, **route_description(path.rpartition("/")[2], example))(answer)
 
-    add_route("/analyze", _EXAMPLE, analyze)
+    add_route("/analyze", _EXAMPLE, _analyze)
     for name, task in TASKS.items():
-        add_route(f"/predict/{task.predictor}", task.example, partial(predict, name))
-    # A user's archive that cannot load is better known now. A bundled model waits until it is needed.
-    analyzer.models.load_named()
+        add_route(f"/predict/{task.predictor}", task.example, partial(_predict, name))
 
     @app.get("/health", summary="Say whether the server is up")
     async def health() -> Health:
         return Health(status="ok", version=__version__, waiting=worker.waiting)
 
-    page = PastePage(analyzer, worker, max_bytes)
+    page = PastePage(worker, max_bytes)
 
     @app.get("/", include_in_schema=False)
     async def first_page(request: Request) -> Response:
@@ -96,6 +92,19 @@ def create_app(
 
     app.openapi = partial(with_request_schemas, app.openapi())
     return app
+
+
+def _answer(work: Work, body: bytes, analyzer: "Analyzer") -> str:
+    return json.dumps(work(analyzer, _record(body)), allow_nan=False)
+
+
+def _analyze(analyzer: "Analyzer", record: JsonObject) -> JsonObject:
+    added = string_list(record, "add_entities") if "add_entities" in record else ()
+    return analyzer.analyze(record, add_entities=added).to_json()
+
+
+def _predict(task: str, analyzer: "Analyzer", record: JsonObject) -> JsonObject:
+    return dict(analyzer.models.predictor(task).predict_json(record))
 
 
 def _record(body: bytes) -> JsonObject:

@@ -5,12 +5,14 @@ import logging
 import threading
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.limits import UPLOAD_SECONDS
-from cgli_allennlp.plugin.loading import ModelError
-from cgli_allennlp.serving.interruption import OutOfTime, interruptible
+from cgli_allennlp.serving.model_process import ModelProcess, NotLoaded, OutOfTime
+
+if TYPE_CHECKING:
+    from cgli_allennlp.analyzer import Analyzer
 
 logger = logging.getLogger(__name__)
 
@@ -32,11 +34,13 @@ class Worker:
 
     # Parameters
 
+    models : The process that does the work.
     max_waiting : How many requests may wait, with the one that is running.
     max_seconds : The processor time that one request may take.
     """
 
-    def __init__(self, max_waiting: int, max_seconds: float) -> None:
+    def __init__(self, models: ModelProcess, max_waiting: int, max_seconds: float) -> None:
+        self._models = models
         self._thread, self._max_waiting, self._max_seconds = ThreadPoolExecutor(1), max_waiting, max_seconds
         self._is_stopped = asyncio.Event()
         self.waiting = 0
@@ -44,13 +48,14 @@ class Worker:
     def stop(self) -> None:
         """Refuses every request that is still uploading, waiting or running."""
         self._is_stopped.set()
+        self._models.close()
 
     async def read(self, request: Any, max_bytes: int, complaint: str) -> bytes:
         """Returns the body of `request`, or refuses it with `complaint` as soon as it is over `max_bytes`."""
         late = Refusal(408, f"the request took over {UPLOAD_SECONDS} seconds to arrive. Send it again.")
         return await self._unless(_body(request, max_bytes, complaint), asyncio.sleep(UPLOAD_SECONDS), late)
 
-    async def run(self, request: Any, work: Callable[[], Result]) -> Result:
+    async def run(self, request: Any, work: Callable[["Analyzer"], Result]) -> Result:
         """Does `work` for a `request` whose body has been read, and drops it if the client hangs up."""
         if self.waiting >= self._max_waiting:
             raise Refusal(
@@ -66,16 +71,15 @@ class Worker:
             is_unwanted.set()
             self.waiting -= 1
 
-    def _do(self, work: Callable[[], Result], is_unwanted: threading.Event) -> Result:
+    def _do(self, work: Callable[["Analyzer"], Result], is_unwanted: threading.Event) -> Result:
         try:
-            with interruptible(is_unwanted, self._max_seconds):
-                return work()
+            return self._models.call(work, self._max_seconds, is_unwanted)
         except OutOfTime:
             limit = f"{self._max_seconds:g} seconds of computing"
             raise Refusal(
                 413, f"this needs over {limit}. Send it in parts, or raise --max-seconds."
             ) from None
-        except ModelError as error:
+        except NotLoaded as error:
             logger.error("%s", error)
             raise Refusal(500, f"the server could not load a model: {error}") from None
         except InputError as error:
@@ -87,10 +91,10 @@ class Worker:
         futures = [result, *map(asyncio.ensure_future, (event, self._is_stopped.wait()))]
         try:
             await asyncio.wait(futures, return_when=asyncio.FIRST_COMPLETED)
-            if result.done():
-                return result.result()
             if self._is_stopped.is_set():
                 raise Refusal(503, "the server is stopping. Try again once it is back.")
+            if result.done():
+                return result.result()
             raise refusal
         finally:
             for future in futures:

@@ -3,13 +3,15 @@
 import json
 import socket
 import threading
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from http.client import HTTPConnection
+from unittest import mock
 from urllib.parse import urlsplit
 
 import requests
 import uvicorn
 
+from cgli_allennlp.serving.model_process import ModelProcess
 from cgli_allennlp.serving.server import create_app
 
 # Only a test that fails ever waits this long.
@@ -18,11 +20,13 @@ PATIENCE = 120
 
 @contextmanager
 def serving(analyzer, host="127.0.0.1", max_bytes=5000, max_waiting=2, **options):
-    """Yields the address of a server in this process."""
-    app = create_app(analyzer, host, max_bytes, max_waiting, **options)
+    """Yields the address of a server in this process, whose models' process has a copy of `analyzer`."""
+    with mock.patch("cgli_allennlp.serving.model_process._START_METHOD", "fork"):
+        models = ModelProcess(lambda: analyzer)
+    app = create_app(models, host, max_bytes, max_waiting, **options)
     server = uvicorn.Server(uvicorn.Config(app, log_config=None))
     family, name = (socket.AF_INET6, f"[{host}]") if ":" in host else (socket.AF_INET, host)
-    with socket.create_server((host, 0), family=family) as listener:
+    with closing(models), socket.create_server((host, 0), family=family) as listener:
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
         try:

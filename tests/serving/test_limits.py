@@ -1,26 +1,27 @@
 """No request holds the server for long: not one that is costly, stalled, abandoned or in a signal's way."""
 
 import multiprocessing
+import os
+import re
 import signal
 import socket
 import time
+from types import SimpleNamespace
 
 import pytest
 import torch
 
 from cgli_allennlp import Analyzer
 from cgli_allennlp.plugin.loading import ModelError
-from cgli_allennlp.serving import shutdown, worker
-from cgli_allennlp.text.passage import aliases
-from cgli_allennlp.text.syntax import parse
+from cgli_allennlp.serving import model_process, shutdown, worker
 from tests.serving.support import PATIENCE, begin, refusal, send, serving
 from tests.support import TINY_MODELS, forked, wait_for
 
 STEPS = {
     "layers": lambda: torch.nn.Identity()(0),
-    "parses": lambda: parse("Stir the soup."),
-    "plain Python": lambda: aliases("water; " * 1000),
+    "one long call": lambda: re.match("(a+)+b", "a" * 60),
     "download": lambda: time.sleep(0.01),
+    "death": lambda: os._exit(9),
 }
 SOUP = {"id": "soup", "text": "Boil the leek."}
 
@@ -48,12 +49,11 @@ def analyzer():
     return Analyzer(**TINY_MODELS)
 
 
-@pytest.mark.parametrize("step", ["layers", "parses", "plain Python"])
+@pytest.mark.parametrize("step", ["layers", "one long call"])
 def test_running_work_is_dropped_when_its_client_leaves(step, analyzer, has_begun):
     with serving(analyzer, max_seconds=10 * PATIENCE) as address:
         connection = begin(address, {"repeat": step})
         assert has_begun.wait(PATIENCE)
-        # Work in other threads is not disturbed.
         expected = analyzer.analyze(SOUP).to_json()
         connection.close()
         assert send("POST", f"{address}/analyze", json=SOUP).json() == expected
@@ -65,12 +65,30 @@ def test_a_request_that_needs_too_long_is_refused(analyzer):
         assert status == 413 and "raise --max-seconds" in error
         page = send("POST", address, data={"text": SOUP["text"]})
         assert page.status_code == 413 and "Boil the leek.</textarea>" in page.text
-    assert analyzer.analyze(SOUP).id == "soup"
 
 
-def test_time_runs_out_between_the_models_too(analyzer, has_begun):
-    with serving(analyzer, max_seconds=0.1) as address:
-        assert refusal(begin(address, {"repeat": "plain Python"}))[0] == 413
+@pytest.mark.parametrize(("step", "status"), [("one long call", 413), ("death", 500)])
+def test_a_new_process_takes_the_place_of_one_that_is_ended(step, status, analyzer, has_begun):
+    analyzer.analyze(SOUP)
+    others = set(multiprocessing.active_children())
+    with serving(analyzer, max_seconds=1) as address:
+        assert refusal(begin(address, {"repeat": step}))[0] == status
+        assert send("POST", f"{address}/analyze", json=SOUP).json()["id"] == "soup"
+        assert len(set(multiprocessing.active_children()) - others) == 1
+    assert set(multiprocessing.active_children()) <= others
+
+
+def test_loading_a_model_does_not_count(analyzer, monkeypatch):
+    def load_slowly(_):
+        end = time.process_time() + 0.6
+        while time.process_time() < end:
+            pass
+        return SimpleNamespace(predict_json=lambda record: record)
+
+    monkeypatch.setattr(analyzer.models, "load_named", lambda: None)
+    monkeypatch.setattr(analyzer.models, "predictor", load_slowly)
+    with serving(analyzer, max_seconds=0.3) as address:
+        assert send("POST", f"{address}/predict/flow", json=SOUP).json() == SOUP
 
 
 def test_a_stalled_upload_is_refused(analyzer, monkeypatch):
@@ -92,10 +110,10 @@ def test_the_servers_own_faults_are_not_blamed_on_the_input(error, message, anal
     assert status == 500 and message in shown and "secret" not in shown
 
 
-@pytest.mark.parametrize(("step", "last_resort"), [("layers", 2 * PATIENCE), ("download", 3)])
-def test_sigterm_ends_work_a_queue_and_a_stalled_upload(step, last_resort, has_begun, monkeypatch, tmp_path):
+@pytest.mark.parametrize("step", ["layers", "download"])
+def test_sigterm_ends_work_a_queue_and_a_stalled_upload(step, has_begun, monkeypatch, tmp_path):
     monkeypatch.setattr(shutdown, "_GRACE_SECONDS", 0)
-    monkeypatch.setattr(shutdown, "_EXIT_SECONDS", last_resort)
+    monkeypatch.setattr(model_process, "_START_METHOD", "fork")
     log = tmp_path / "log"
     with forked("cgli", "serve", "--port", 0, "--max-seconds", 10 * PATIENCE, output=log) as server:
         wait_for(lambda: log.read_text().endswith("\n"), server)

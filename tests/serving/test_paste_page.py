@@ -1,7 +1,6 @@
 """The paste page in Chromium, against a server on a free port of this machine."""
 
 import json
-import threading
 import time
 from types import SimpleNamespace
 
@@ -10,7 +9,7 @@ from playwright.sync_api import expect
 
 from cgli_allennlp import Analyzer
 from tests.serving.support import begin, send, serving
-from tests.support import TINY_MODELS
+from tests.support import TINY_MODELS, read_jsonl
 
 LIMIT = 1000
 TEXT = "\n1. Boil the leek & “café” rice.\n2. Fry the leek.</textarea>"
@@ -22,30 +21,37 @@ expect.set_options(timeout=PATIENCE)
 class GatedAnalyzer(Analyzer):
     """Records each text, and analyses it only while the gate is open."""
 
-    def __init__(self):
+    def __init__(self, folder):
         super().__init__(**TINY_MODELS, find_references=False, find_conflicts=False)
-        self.gate, self.texts = threading.Event(), []
+        # Files, since the analysis runs in another process.
+        self.gate, self.log = folder / "open", folder / "texts.jsonl"
+
+    @property
+    def texts(self):
+        return read_jsonl(self.log)
 
     def analyze(self, text, **options):
-        self.texts.append(text)
-        self.gate.wait()
+        with self.log.open("a") as log:
+            print(json.dumps(text), file=log)
+        while not self.gate.exists():
+            time.sleep(0.01)
         if text == "Crash.":
             raise RuntimeError("a fault of the server's own")
         return super().analyze(text, **options)
 
 
 @pytest.fixture(scope="module")
-def running():
-    analyzer = GatedAnalyzer()
+def running(tmp_path_factory):
+    analyzer = GatedAnalyzer(tmp_path_factory.mktemp("gate"))
     with serving(analyzer, max_bytes=LIMIT) as address:
         yield SimpleNamespace(analyzer=analyzer, address=f"{address}/")
-        analyzer.gate.set()
+        analyzer.gate.touch()
 
 
 @pytest.fixture
 def analyzer(running):
-    running.analyzer.gate.set()
-    running.analyzer.texts.clear()
+    running.analyzer.gate.touch()
+    running.analyzer.log.write_text("")
     return running.analyzer
 
 
@@ -110,12 +116,12 @@ def test_the_example_gives_a_report_to_download(has_script, visit):
 def test_it_shows_that_it_is_working_and_ignores_a_second_press(visit, analyzer):
     page, posts = visit(), []
     page.on("request", lambda request: request.method == "POST" and posts.append(request))
-    analyzer.gate.clear()
+    analyzer.gate.unlink()
     start(page, TEXT)
     expect(page.get_by_role("status")).to_contain_text("Analysing")
     page.get_by_role("button").click(force=True)
     page.get_by_role("button").press("Enter")
-    analyzer.gate.set()
+    analyzer.gate.touch()
     expect(page.locator("#result")).to_be_focused()
     expect(page.get_by_role("status", include_hidden=True)).to_be_empty()
     assert (len(posts), analyzer.texts) == (1, [TEXT])
@@ -142,7 +148,7 @@ def test_the_limit_counts_the_texts_own_bytes(visit):
 @either_way
 def test_a_busy_server_keeps_the_text_and_drops_a_client_that_has_left(has_script, visit, analyzer, running):
     page, others = visit(has_script), []
-    analyzer.gate.clear()
+    analyzer.gate.unlink()
     for length in (1, 2):
         others.append(begin(running.address, {"text": f"Boil {length} leeks."}))
         wait_for_queue(running.address, length)
@@ -151,7 +157,7 @@ def test_a_busy_server_keeps_the_text_and_drops_a_client_that_has_left(has_scrip
     expect(page.locator("textarea")).to_have_value(TEXT)
     others[1].close()
     wait_for_queue(running.address, 1)
-    analyzer.gate.set()
+    analyzer.gate.touch()
     assert submit(page, TEXT) == 200
     assert analyzer.texts == [{"text": "Boil 1 leeks."}, TEXT]
 
@@ -177,4 +183,4 @@ def test_an_old_fragment_marks_nothing_in_the_next_report(has_script, visit, run
 def test_a_warning_about_the_text_reaches_the_page(visit):
     page = visit()
     submit(page, "Coupez les oignons et faites-les revenir dans une casserole. Ajoutez ensuite le bouillon.")
-    expect(page.locator("#result > .warning")).to_contain_text("does not look like English")
+    expect(page.locator("#result")).to_contain_text("does not look like English")

@@ -1,24 +1,53 @@
 """`cgli serve`, on a free port of this machine."""
 
 import re
+import sys
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
+import psutil
 import pytest
 
 from cgli_allennlp import Analyzer
 from tests.serving.support import send
-from tests.support import TINY_MODELS, TINY_OPTIONS, forked, wait_for
+from tests.support import TINY_MODELS, TINY_OPTIONS, call, start, wait_for
 
 QUEUE = 20
 
 
 @pytest.fixture(scope="module")
-def address(tmp_path_factory):
-    log = tmp_path_factory.mktemp("server") / "log"
-    options = ["--port", 0, "--max-bytes", 5000, "--queue", QUEUE, *TINY_OPTIONS]
-    with forked("cgli", "serve", *options, output=log) as server:
-        wait_for(lambda: re.search("Serving on .*\n", log.read_text()), server)
-        yield log.read_text().split()[-1]
+def server(tmp_path_factory):
+    """The real command, in a folder with a module that no process may import."""
+    folder = tmp_path_factory.mktemp("server")
+    (folder / "signal.py").write_text("raise SystemExit('code from the folder has run')")
+    options, log = ["--port", 0, "--max-bytes", 5000, "--queue", QUEUE, *TINY_OPTIONS], folder / "log"
+    with log.open("w") as errors, start("cgli", "serve", *options, cwd=folder, stderr=errors) as process:
+        try:
+            wait_for(lambda: re.search("Serving on .*\n", log.read_text()), process)
+            yield SimpleNamespace(address=log.read_text().split()[-1], process=psutil.Process(process.pid))
+        finally:
+            process.terminate()
+
+
+@pytest.fixture
+def address(server):
+    return server.address
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads what a process has mapped")
+def test_only_the_models_process_has_torch_and_a_new_one_follows_it(server):
+    assert not any("torch" in mapped.path for mapped in server.process.memory_maps())
+    (models,) = (one for child in server.process.children() for one in child.children())
+    models.kill()
+    models.wait()
+    assert send("POST", f"{server.address}/analyze", json={"text": "Boil the leek."}).ok
+
+
+def test_an_archive_that_cannot_load_is_known_at_the_start(tmp_path, monkeypatch):
+    monkeypatch.setattr("cgli_allennlp.serving.model_process._START_METHOD", "fork")
+    (tmp_path / "cut.tar.gz").write_text("cut")
+    shown = call("cgli", "serve", "--port", 0, "--flow-model", tmp_path / "cut.tar.gz", status=2).stderr
+    assert "cut.tar.gz: this is not a whole model archive" in shown
 
 
 def test_it_listens_on_this_machine_alone(address):
