@@ -1,11 +1,15 @@
 """One thing that a rule has to say about a document."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Annotated
 
-from cgli_allennlp.io.errors import InputError
+from pydantic import Field, with_config
+
 from cgli_allennlp.io.json_lines import JsonObject
-from cgli_allennlp.io.records import object_list, optional_number, optional_string, whole_number
+from cgli_allennlp.io.shapes import CONFIG, WHOLE, Index, Number, dump, parse
+
+_FromOne = Annotated[int, Field(ge=1), WHOLE]
 
 NOT_CHECKED = "not-checked"
 
@@ -22,10 +26,11 @@ class Severity(StrEnum):
 class Position:
     """Gives a place in the user's file. Lines and columns count from 1."""
 
-    line: int
-    column: int
+    line: _FromOne
+    column: _FromOne
 
 
+@with_config(CONFIG)
 @dataclass(frozen=True)
 class Finding:
     """Says where a rule found something, what it is, and which other places have a part in it.
@@ -45,42 +50,21 @@ class Finding:
     """
 
     file: str
-    line: int
-    column: int
+    line: _FromOne
+    column: _FromOne
     rule: str
     severity: Severity
     message: str
-    confidence: float | None = None
+    confidence: Number | None = None
     related: tuple[Position, ...] = ()
-    source_start: int | None = field(default=None, compare=False)
+    source_start: Index | None = field(default=None, compare=False)
     end: Position | None = None
 
     def to_json(self) -> JsonObject:
         """Returns the finding as it stands in an analysis's JSON."""
-        return asdict(self) | {"severity": self.severity.value, "related": list(map(asdict, self.related))}
+        return dump(self)
 
     @classmethod
     def from_json(cls, record: JsonObject) -> "Finding":
         """Reads back a `record` that `to_json` has written, or raises `InputError`."""
-        position, severity = _position(record), optional_string(record, "severity")
-        start = record.get("source_start")
-        if severity not in list(Severity):
-            raise InputError(f'"severity" is "{severity}". Write one of: {", ".join(Severity)}.')
-        return cls(
-            optional_string(record, "file"),
-            position.line,
-            position.column,
-            optional_string(record, "rule"),
-            Severity(severity),
-            optional_string(record, "message"),
-            optional_number(record, "confidence"),
-            tuple(map(_position, object_list(record, "related"))),
-            None if start is None else whole_number(start, '"source_start"', range(10**9)),
-            _position(record["end"]) if isinstance(record.get("end"), dict) else None,
-        )
-
-
-def _position(record: JsonObject) -> Position:
-    return Position(
-        *(whole_number(record.get(key), f'"{key}"', range(1, 10**9)) for key in ("line", "column"))
-    )
+        return parse(cls, record)

@@ -2,44 +2,34 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
-from enum import Enum, StrEnum, auto
+from enum import Enum, auto
 from functools import cached_property
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cgli_allennlp.analysis.finding import NOT_CHECKED, Finding
+from cgli_allennlp.analysis.record import AnalysisRecord, ExplainedConflict, Note, part_of
+from cgli_allennlp.analysis.record import DocumentKind as DocumentKind
 from cgli_allennlp.analysis.sections import writers_numbering
 from cgli_allennlp.documents.document import Document, Kind, Part, Source
-from cgli_allennlp.documents.markup import without_markup
 from cgli_allennlp.documents.rewriting import Rewritten
 from cgli_allennlp.flow.formats import json_records as flow_records
 from cgli_allennlp.flow.replay import Replay
 from cgli_allennlp.flow.tracks import supply_tracks
 from cgli_allennlp.flow.types import Flow
-from cgli_allennlp.implicit.formats.json_records import found_gap_from_json, found_gap_json
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.json_lines import JsonObject
-from cgli_allennlp.io.records import Identifier, object_list, optional_number, optional_string, whole_number
-from cgli_allennlp.propara.formats import json_records
+from cgli_allennlp.io.records import Identifier
+from cgli_allennlp.io.shapes import dump, parse
 from cgli_allennlp.propara.summary import Summary, summarize
 from cgli_allennlp.propara.types import Entity, Paragraph
 from cgli_allennlp.text.conflicts import Contradiction
 from cgli_allennlp.text.gaps import FoundGap
 from cgli_allennlp.text.numbering import Numbering
-from cgli_allennlp.trip.formats.checks import checked_conflict
-from cgli_allennlp.trip.formats.json_records import reason_from_json
 from cgli_allennlp.trip.wording import explanation
 
 if TYPE_CHECKING:
     from cgli_allennlp.text.syntax import Parsed
-
-
-class DocumentKind(StrEnum):
-    """Says what a document is, and so which models read it."""
-
-    INSTRUCTIONS = "instructions"
-    PROCESS = "process"
-    STORY = "story"
 
 
 class Answer(Enum):
@@ -157,60 +147,38 @@ class Analysis:
     def to_json(self) -> JsonObject:
         """Returns the object that `cgli analyze --format json` writes for this document."""
         graph = flow_records.to_json(self.flow) if self.flow else {}
-        graph = {key: graph[key] for key in ("task", "supplies", "actions", "mentions") if key in graph}
-        return (
-            json_records.to_json(self.grid)
-            | graph
-            | {
-                **({"kind": self.kind.value} if self.kind else {}),
-                "sources": list(map(asdict, self.sources)),
-                "implicit_references": list(map(found_gap_json, self.implicit_references)),
-                "conflicts": [
-                    {
-                        "sentences": list(conflict.sentences),
-                        **asdict(conflict.reason),
-                        "confidence": conflict.confidence,
-                        "message": self.explain(conflict),
-                    }
-                    for conflict in self.conflicts
-                ],
-                "notes": [
-                    {"kind": note.kind.value, "text": note.text, **asdict(note.source)} for note in self.notes
-                ],
-                "findings": [finding.to_json() for finding in self.findings],
-            }
+        return dump(
+            AnalysisRecord.of(
+                self.grid,
+                **{key: graph[key] for key in ("task", "supplies", "actions", "mentions") if key in graph},
+                kind=self.kind,
+                sources=self.sources,
+                implicit_references=self.implicit_references,
+                conflicts=[ExplainedConflict.of(one, self.explain(one)) for one in self.conflicts],
+                notes=list(map(Note.of, self.notes)),
+                findings=self.findings,
+            )
         )
 
     @classmethod
     def from_json(cls, record: JsonObject) -> "Analysis":
         """Reads back a `record` that `to_json` has written, or raises `InputError`."""
-        paragraph = json_records.from_json(record)
-        sources = tuple(map(_source, object_list(record, "sources")))
-        if len(sources) != len(paragraph.sentences) or not paragraph.is_labelled:
+        stored = parse(AnalysisRecord, record)
+        grid = stored.paragraph()
+        if len(stored.sources) != len(grid.sentences) or not grid.is_labelled:
             raise InputError("this analysis is not whole. Run `cgli analyze` again.")
-        gaps = (
-            found_gap_from_json(gap, paragraph.sentences)
-            for gap in object_list(record, "implicit_references")
+        steps = (part_of(Kind.STEP, *step) for step in zip(grid.sentences, stored.sources, strict=True))
+        flow = _flow(record, stored.sources) if stored.task else None
+        return cls(
+            Document(grid.id, "", (*steps, *(note.part() for note in stored.notes)), grid.prompt),
+            stored.kind,
+            grid.entities,
+            tuple(gap.checked_in(grid.sentences) for gap in stored.implicit_references),
+            tuple(conflict.contradiction(grid) for conflict in stored.conflicts),
+            stored.findings,
+            flow,
+            Replay.of(flow) if flow else None,
         )
-        conflicts = (
-            Contradiction(
-                checked_conflict(conflict.get("sentences"), len(sources)),
-                reason_from_json(conflict, len(paragraph.entities)),
-                optional_number(conflict, "confidence") or 0.0,
-            )
-            for conflict in object_list(record, "conflicts")
-        )
-        notes = (
-            _part(optional_string(note, "kind"), optional_string(note, "text"), _source(note))
-            for note in (object_list(record, "notes") if "notes" in record else ())
-        )
-        findings = map(Finding.from_json, object_list(record, "findings") if "findings" in record else ())
-        kind = next((kind for kind in DocumentKind if kind == record.get("kind")), None)
-        flow = _flow(record, sources) if record.get("task") == flow_records.TASK else None
-        steps = (_part(Kind.STEP, *step) for step in zip(paragraph.sentences, sources, strict=True))
-        document = Document(paragraph.id, "", (*steps, *notes), paragraph.prompt)
-        answers = paragraph.entities, tuple(gaps), tuple(conflicts), tuple(findings)
-        return cls(document, kind, *answers, flow, Replay.of(flow) if flow else None)
 
     def to_rows(self) -> list[dict[str, Any]]:
         """Returns a dictionary for each sentence and entity, as `pandas.DataFrame` takes them.
@@ -258,21 +226,7 @@ def _rendered(renderer: str, analysis: Analysis) -> str:
     return str(resolve_name(f"cgli_allennlp.report.analysis:{renderer}")(analysis))
 
 
-def _part(kind: str, text: str, source: Source) -> Part:
-    return Part(Kind(kind) if kind in list(Kind) else Kind.NOTE, text, without_markup(text), source)
-
-
 def _flow(record: JsonObject, sources: tuple[Source, ...]) -> Flow:
     flow = flow_records.from_json(record)
     sections = tuple(source.section for source in sources)
     return replace(flow, instructions=replace(flow.instructions, sections=sections))
-
-
-def _source(record: JsonObject) -> Source:
-    # Older analyses have only a line and offsets.
-    record = {"column": 1, "section": 0} | record
-    keys = ("line", "start", "end", "column", "section")
-    numbers = {key: whole_number(record.get(key), f'"{key}"', range(10**9)) for key in keys}
-    ends = {key: record[key] for key in ("end_line", "end_column") if record.get(key) is not None}
-    numbers |= {key: whole_number(value, f'"{key}"', range(10**9)) for key, value in ends.items()}
-    return Source(label=optional_string(record, "label") or None, **numbers)

@@ -9,14 +9,15 @@ from allennlp.data import Instance
 from allennlp.predictors import Predictor
 
 from cgli_allennlp.documents.completion import with_sentences
-from cgli_allennlp.implicit.formats.json_records import found_gap_json, from_json
+from cgli_allennlp.implicit.formats.json_records import FoundGaps, UnmarkedInput, from_json
 from cgli_allennlp.implicit.gap_finding import GapFinder, Text
 from cgli_allennlp.implicit.model import ImplicitReferenceModel
 from cgli_allennlp.implicit.reader import unlabelled_instance
-from cgli_allennlp.implicit.types import MARKER, Gap
+from cgli_allennlp.implicit.types import MARKER
+from cgli_allennlp.io import shapes
 from cgli_allennlp.io.errors import InputError, located
-from cgli_allennlp.io.json_lines import JsonObject, string_list
-from cgli_allennlp.io.records import FORMAT_VERSION, label_for, optional_string
+from cgli_allennlp.io.json_lines import JsonObject
+from cgli_allennlp.io.records import label_for
 from cgli_allennlp.plugin.predictor import RecordPredictor
 from cgli_allennlp.text.gaps import FoundGap
 from cgli_allennlp.text.passage import check_text
@@ -68,26 +69,19 @@ class ImplicitReferencePredictor(RecordPredictor):
         settings, texts = zip(*map(_unmarked_text, records), strict=True)
         with located(", ".join(label_for("text", record.get("id")) for record in records)):
             found = self.finder.find(texts, max(one.top_k for one in settings))
-        return [
-            {
-                "format_version": FORMAT_VERSION,
-                "id": one.id,
-                "sentences": [parsed.text for parsed in text.parses],
-                "implicit_references": [
-                    found_gap_json(replace(gap, candidates=gap.candidates[: one.top_k])) for gap in gaps
-                ],
-            }
-            for one, text, gaps in zip(settings, texts, found, strict=True)
-        ]
+        outputs = []
+        for one, gaps in zip(settings, found, strict=True):
+            kept = tuple(replace(gap, candidates=gap.candidates[: one.top_k]) for gap in gaps)
+            outputs.append(FoundGaps(id=one.id, sentences=one.sentences or (), implicit_references=kept))
+        return list(map(shapes.dump, outputs))
 
 
-def _unmarked_text(record: JsonObject) -> tuple[Gap, Text]:
+def _unmarked_text(record: JsonObject) -> tuple[UnmarkedInput, Text]:
     with located(label_for("text", record.get("id"))):
-        record = with_sentences(record)
-        settings, sentences = from_json(record), string_list(record, "sentences")
-        check_text(sentences, ())
+        given = shapes.parse(UnmarkedInput, with_sentences(record))
+        check_text(sentences := given.sentences or (), ())
         if any(MARKER in sentence for sentence in sentences):
             raise InputError(
                 'this text has a marked gap. Give its sentence as "sentence", after its "context".'
             )
-        return settings, Text(list(map(parse, sentences)), optional_string(record, "title"))
+        return given, Text(list(map(parse, sentences)), given.title)

@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import Annotated, Any, Literal, Protocol, TypeVar
 
-from pydantic import PlainValidator, model_validator
+from pydantic import ConfigDict, PlainValidator, model_validator
 from pydantic_core import PydanticKnownError
 
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.json_lines import JsonObject, strings
-from cgli_allennlp.io.shapes import Shape, parse
+from cgli_allennlp.io.shapes import Shape, Strings, parse
 
 FORMAT_VERSION = 1
 
@@ -48,6 +48,40 @@ class Record(Shape):
             if has_failed(given):
                 raise InputError(f"this input failed ({given['error']}) Mend it, and run that command again.")
         return given
+
+
+class TextInput(Record):
+    """A text, whole or in sentences."""
+
+    model_config = ConfigDict(
+        json_schema_extra={"anyOf": [{"required": ["text"]}, {"required": ["sentences"]}]}
+    )
+
+    text: str | None = None
+    """Plain text or Markdown, which is split into a title, supplies and sentences."""
+    sentences: Strings | None = None
+    """The steps, which are taken as they stand. Give these or `text`."""
+    title: str = ""
+    prompt: str = ""
+    """The question that a paragraph answers."""
+
+
+class PassageInput(TextInput):
+    """A process or a story, and the things in it whose states are wanted."""
+
+    entities: Strings | None = None
+    """The things to track, with `;` between one thing's names. By default they are found in the text."""
+
+
+class InstructionsInput(TextInput):
+    """A set of instructions, such as a recipe."""
+
+    supplies: Strings | None = None
+    """The lines of its list of ingredients or parts."""
+
+
+class DocumentInput(PassageInput, InstructionsInput):
+    """Instructions, a described process or a story."""
 
 
 class Identified(Protocol):

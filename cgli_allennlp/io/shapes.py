@@ -29,6 +29,7 @@ Value = TypeVar("Value")
 # What the ProPara data set calls some keys. They are read wherever ours are.
 _THEIR_KEYS = {"id": "para_id", "sentences": "sentence_texts", "entities": "participants"}
 _SHOWN_CHARACTERS = 40
+_SURROGATE = "has half of a surrogate pair. Restore or remove that character."
 _KINDS = {
     "string": ("a string, in quotes", "strings"),
     "integer": ("a whole number", "whole numbers"),
@@ -75,7 +76,8 @@ WHOLE = BeforeValidator(_no_boolean)
 Index = Annotated[int, Field(ge=0), WHOLE]
 Number = Annotated[float, Field(strict=True, allow_inf_nan=False)]
 Strings = tuple[str, ...]
-# A key that is written only if it holds something.
+# When a key is written.
+UNLESS_NONE = Field(exclude_if=lambda value: value is None)
 UNLESS_EMPTY = Field(exclude_if=lambda value: not value)
 NEVER_WRITTEN = Field(exclude=True)
 
@@ -102,6 +104,9 @@ def parse(shape: type[Value], given: object, label: str = "") -> Value:
     except ValidationError as errors:
         error = errors.errors()[0]
         raise ShapeError(_message(error, _schema(adapter), label), error["loc"]) from None
+    except UnicodeEncodeError:
+        # pydantic cannot carry a validator's message that quotes such a string.
+        raise ShapeError(f"{label or 'this'} {_SURROGATE}") from None
 
 
 def dump(value: object) -> JsonObject:
@@ -135,12 +140,11 @@ def _message(error: ErrorDetails, root: JsonObject, label: str) -> str:
             is_reached = False
             break
         schema, path = inner, f"{path}[{key}]" if isinstance(key, int) else f"{path}.{key}"
-    path = path.removeprefix(".")
-    place = f'"{path}"' if path and not label else f'"{path}" of {label}' if path else label or "this"
+    place = label + path if label else f'"{path.removeprefix(".")}"' if path else "this"
     if error["type"] == "value_error":
         return f"{place}: {error['ctx']['error']}" if path or label else str(error["ctx"]["error"])
     if error["type"] == "string_unicode":
-        return f"{place} has half of a surrogate pair. Restore or remove that character."
+        return f"{place} {_SURROGATE}"
     if error["type"] == "extra_forbidden":
         known = ", ".join(key for one in _choices(schema, root) for key in one.get("properties", ()))
         return f'{place} can have no key "{error["loc"][-1]}". Choose from: {known}.'

@@ -11,7 +11,8 @@ from cgli_allennlp.analysis.result import Analysis
 from cgli_allennlp.documents.document import Failure
 from cgli_allennlp.io.errors import located
 from cgli_allennlp.io.json_lines import JsonObject, is_json, stream_objects
-from cgli_allennlp.io.records import id_key, optional_string
+from cgli_allennlp.io.records import given_id, has_failed, id_key
+from cgli_allennlp.io.shapes import parse
 from cgli_allennlp.io.text_files import first_line, opened
 from cgli_allennlp.io.workbooks import is_workbook
 from cgli_allennlp.report.analysis import analysis_section, failure_section
@@ -54,16 +55,12 @@ def _starts_as_json(path: Path) -> bool:
 
 def _task_of(record: JsonObject) -> Task | None:
     """Returns None for what has no gold: a failure, an analysis, or the gaps found in a text."""
-    if _has_failed(record) or "sources" in record:
+    if has_failed(record) or "sources" in record:
         return None
     if task := TASKS.get(str(record.get("task"))):
         return task
     fallback = None if "implicit_references" in record else DEFAULT_TASK
     return next((task for task in TASKS.values() if not record.keys().isdisjoint(task.keys)), fallback)
-
-
-def _has_failed(record: JsonObject) -> bool:
-    return "error" in record and record.keys() <= {"format_version", "id", "error"}
 
 
 def _whole_file_task(path: Path) -> Task | None:
@@ -81,16 +78,16 @@ def _record_section(path: Path, number: int, record: JsonObject) -> Section:
         if task := _task_of(record):
             section: Section = task.sections([task.from_json(record)], None)[0]
             return section
-        if _has_failed(record):
-            return failure_section(Failure(record.get("id"), optional_string(record, "error")))
+        if has_failed(record):
+            return failure_section(Failure(given_id(record), parse(str, record["error"], '"error"')))
         return analysis_section(Analysis.from_json(record)) if "sources" in record else text_section(record)
 
 
 def compared(path: Path, gold: Path) -> tuple[list[Section], Overview | None]:
     """Returns the sections with their errors, failures first and then the worst, and the overall scores."""
     records = list(_records(path))
-    failed = [_record_section(path, number, record) for number, record in records if _has_failed(record)]
-    kept = [(number, record) for number, record in records if not _has_failed(record)]
+    failed = [_record_section(path, number, record) for number, record in records if has_failed(record)]
+    kept = [(number, record) for number, record in records if not has_failed(record)]
     if failed and not kept:
         return failed, None
     # An analysis of instructions names its task too.

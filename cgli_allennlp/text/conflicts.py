@@ -2,8 +2,20 @@
 
 from dataclasses import dataclass
 
+from cgli_allennlp.io.errors import InputError
+from cgli_allennlp.io.shapes import Index, within
+
 # The indices of an earlier sentence and a later one.
-Conflict = tuple[int, int]
+Conflict = tuple[Index, Index]
+
+
+def checked_conflict(conflict: Conflict, sentence_count: int) -> Conflict:
+    first, second = (within(index, "a sentence of the conflict", range(sentence_count)) for index in conflict)
+    if first >= second:
+        raise InputError(
+            f"the conflict is {[first, second]}. Write two different sentences, the earlier first."
+        )
+    return first, second
 
 
 @dataclass(frozen=True)
@@ -18,7 +30,7 @@ class Reason:
     precondition : The value that the later sentence needs, such as "powered".
     """
 
-    entity: int
+    entity: Index
     attribute: str
     effect: str
     precondition: str
@@ -27,6 +39,10 @@ class Reason:
     def is_gone(self) -> bool:
         """Says whether the earlier sentence does away with the entity."""
         return self.effect in ("nonexistent", "disappears")
+
+    def checked_among(self, entity_count: int) -> "Reason":
+        entity = within(self.entity, "the reason's entity", range(entity_count))
+        return Reason(entity, self.attribute, self.effect, self.precondition)
 
 
 @dataclass(frozen=True)

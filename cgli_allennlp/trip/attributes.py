@@ -1,6 +1,9 @@
 """The attributes that a story's states are made of, and TRIP's 20. In each, the value 0 is unknown."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
+
+from cgli_allennlp.io.errors import InputError
 
 
 class Attribute(NamedTuple):
@@ -76,3 +79,14 @@ def listed(attributes: Attributes) -> str:
 
 
 UNKNOWN = unknown_state(ATTRIBUTES)
+
+
+def padded(
+    name: str, states: Sequence[State], sentence_count: int, unknown: State = UNKNOWN
+) -> tuple[State, ...]:
+    """Fills in the last rows that a few of the data set's stories lack, as the official scorer does."""
+    if len(states) > sentence_count:
+        raise InputError(
+            f'"{name}" has {len(states)} states for {sentence_count} sentences. Give one for each.'
+        )
+    return (*states, *[unknown] * (sentence_count - len(states)))

@@ -20,9 +20,9 @@ STORIES = [
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"confl_sents": [[0]]}, '"confl_sents" is [[0]]'),
-        ({"breakpoint": None}, '"breakpoint" is null'),
-        ({"states": None}, "it is not laid out"),
+        ({"confl_sents": [[0]]}, '"confl_sents[0]" is [0]'),
+        ({"breakpoint": None}, '"breakpoint" is missing'),
+        ({"states": None}, '"states" is missing'),
         ({"states": [{"damp": []}]}, '"damp" is not one of'),
         ({"plausible": True}, '"b-1" and "b-1" are both plausible'),
     ],

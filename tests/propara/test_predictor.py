@@ -83,7 +83,7 @@ def test_the_reader_gives_the_same_predictions_with_labels_or_without(predictor,
         ({"sentences": ["word " * 600]}, "sentence 1 of 1 has .* word pieces"),
         ({"entities": ["name " * 600]}, "name fills the encoder"),
         ({"sentences": []}, "no sentences"),
-        ({"sentences": "Rain falls."}, "not a list of strings"),
+        ({"sentences": "Rain falls."}, "Write a list of strings"),
         ({"entities": [" ; "]}, "has no name"),
     ],
 )

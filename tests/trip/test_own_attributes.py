@@ -12,10 +12,11 @@ from hypothesis import strategies as st
 
 from cgli_allennlp import Analyzer
 from cgli_allennlp.io.errors import InputError
+from cgli_allennlp.io.shapes import dump
 from cgli_allennlp.trip.attributes import ATTRIBUTES, INDEX
 from cgli_allennlp.trip.decoding import JointDecoder, SeparateDecoder, StoryScores
 from cgli_allennlp.trip.formats import read_examples
-from cgli_allennlp.trip.formats.attribute_lists import attributes_from_json, attributes_json
+from cgli_allennlp.trip.formats.attribute_lists import ListedAttribute, attributes_from_json
 from cgli_allennlp.trip.formats.json_records import from_json, named_values, to_json
 from cgli_allennlp.trip.reader import TripReader
 from cgli_allennlp.trip.restating import restated
@@ -152,7 +153,7 @@ def test_a_record_keeps_its_attributes_and_their_order_changes_no_state(data, it
 def test_trips_own_records_list_no_attributes():
     example = read_examples(TRIP)[0]
     assert "attributes" not in to_json(example) | example.to_json()
-    assert attributes_from_json(attributes_json(ATTRIBUTES)) == ATTRIBUTES
+    assert attributes_from_json([dump(ListedAttribute.of(one)) for one in ATTRIBUTES]) == ATTRIBUTES
 
 
 def test_trips_files_train_a_model_of_some_of_its_attributes_and_others(tmp_path, caplog):
@@ -189,14 +190,14 @@ def test_a_reader_with_other_attributes_than_the_models_is_refused():
 @pytest.mark.parametrize(
     ("attributes", "message"),
     [
-        ([], "not a list of one or more"),
-        (["sterile"], "attribute 1: 'sterile' is neither an object nor one of TRIP's names"),
-        (["open", CHARGE | {"name": "open"}], 'attribute 2: "open" is listed twice'),
+        ([], "Write a list of 1 or more"),
+        (["sterile"], r'"attributes"\[0]: "sterile" is not one of TRIP'),
+        (["open", CHARGE | {"name": "open"}], '"open" is listed twice'),
         ([CHARGE | {"name": "a.b"}], "no dot"),
         ([CHARGE | {"values": ["full", "full"]}], "two or more different names"),
         ([CHARGE | {"default": "ful"}], "'ful' is not a value"),
-        ([CHARGE | {"clashes": ["flat", "full"]}], "are malformed"),
-        ([CHARGE | {"clash": []}], '"clash" is not a key'),
+        ([CHARGE | {"clashes": ["flat", "full"]}], r'clashes\[0] is "flat". Write a list of 2 strings'),
+        ([CHARGE | {"clash": []}], 'can have no key "clash"'),
     ],
 )
 def test_a_bad_list_is_refused(attributes, message):

@@ -3,11 +3,21 @@
 import re
 from collections import Counter, defaultdict
 
-from cgli_allennlp.implicit.formats.json_records import cloze_json
+from cgli_allennlp.implicit.formats.json_records import MarkedText
 from cgli_allennlp.implicit.mining.insertions import Mined
 from cgli_allennlp.implicit.splits import ArticleSplits
 from cgli_allennlp.io.json_lines import JsonObject
-from cgli_allennlp.io.records import FORMAT_VERSION
+from cgli_allennlp.io.shapes import dump
+
+
+class MinedGap(MarkedText):
+    article: str
+    split: str
+    reference: str
+    original: str
+    """The sentence before it was revised."""
+    insertion: str
+    offset: int
 
 
 class DataSet:
@@ -28,17 +38,18 @@ class DataSet:
             ("Earlier mentions", _capped(mined.mentions, 4)),
         ):
             self.statistics[name][str(value)] += 1
-        return {
-            "format_version": FORMAT_VERSION,
-            "id": f"{article.removesuffix('.txt')}-{self._per_article[article]}".removeprefix("-"),
-            "article": article,
-            "split": split,
-            **cloze_json(mined.cloze),
-            "reference": mined.reference,
-            "original": mined.source.original,
-            "insertion": mined.insertion,
-            "offset": mined.offset,
-        }
+        return dump(
+            MinedGap.around(
+                mined.cloze,
+                id=f"{article.removesuffix('.txt')}-{self._per_article[article]}".removeprefix("-"),
+                article=article,
+                split=split,
+                reference=mined.reference,
+                original=mined.source.original,
+                insertion=mined.insertion,
+                offset=mined.offset,
+            )
+        )
 
 
 def _capped(count: int, most: int) -> str:

@@ -8,24 +8,28 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
+from pydantic import AliasChoices, Field
+
 from cgli_allennlp.implicit.mining.histories import REVISION_MARK, Revised, revised_sentences
 from cgli_allennlp.implicit.mining.revision_corpus import is_revision_corpus, sentence_pairs
 from cgli_allennlp.io.errors import InputError, OnError, located
 from cgli_allennlp.io.json_lines import JsonObject, stream_objects
-from cgli_allennlp.io.records import optional_string
+from cgli_allennlp.io.shapes import Shape, parse
 from cgli_allennlp.io.tables import stream_named_rows
 from cgli_allennlp.io.text_files import decoded, first_line, opened
 from cgli_allennlp.text.sentences import split_sentences
 
 _PAIRS_PER_TASK = 200
 _PAIR_SUFFIXES = (".jsonl", ".json", ".tsv", ".csv")
-# Our column names, and wikiHowToImprove's.
-_COLUMNS = {
-    "original": ("original", "sourceline"),
-    "revised": ("revised", "targetline"),
-    "article": ("article", "articlename"),
-    "context": ("context",),
-}
+# Our name for that column, and wikiHowToImprove's.
+_ORIGINAL = ("original", "sourceline")
+
+
+class SentencePair(Shape):
+    original: str = Field(validation_alias=AliasChoices(*_ORIGINAL))
+    revised: str = Field(validation_alias=AliasChoices("revised", "targetline"))
+    article: str = Field("", validation_alias=AliasChoices("article", "articlename"))
+    context: str = ""
 
 
 @dataclass(frozen=True)
@@ -102,7 +106,7 @@ def _archived(path: Path) -> Iterator[History]:
 def _records(path: Path, on_error: OnError) -> Iterator[tuple[int, JsonObject]]:
     if first_line(path).lstrip().startswith(("{", "[")):
         return stream_objects(path, on_error)
-    return stream_named_rows(path, _COLUMNS["original"], on_error)
+    return stream_named_rows(path, _ORIGINAL, on_error)
 
 
 def _pair_tasks(
@@ -129,13 +133,6 @@ def _pair_tasks(
 
 
 def _pair(record: JsonObject) -> Revised:
-    values = {
-        column: next((optional_string(record, name) for name in names if name in record), None)
-        for column, names in _COLUMNS.items()
-    }
-    if values["original"] is None or values["revised"] is None:
-        raise InputError(
-            'this has no "original" and "revised" sentence. Add both, with "context" and "article".'
-        )
-    context = tuple(split_sentences(values["context"] or ""))
-    return Revised(values["article"] or "", values["original"].strip(), values["revised"].strip(), context)
+    pair = parse(SentencePair, record)
+    context = tuple(split_sentences(pair.context))
+    return Revised(pair.article, pair.original.strip(), pair.revised.strip(), context)

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from cgli_allennlp.io.errors import InputError, located
-from cgli_allennlp.io.json_lines import strings
 from cgli_allennlp.io.records import index_by_id
+from cgli_allennlp.io.shapes import Strings, parse
 from cgli_allennlp.propara.types import ABSENT, Action, Change, Entity, Paragraph
 from cgli_allennlp.text.passage import check_text
 from cgli_allennlp.text.spelling import standard
@@ -36,13 +36,13 @@ def check_paragraph(paragraph: object) -> None:
         if isinstance(paragraph.sentences, str):
             raise InputError("its sentences are one string. Give a tuple with a string for each sentence.")
         check_text(
-            strings(list(paragraph.sentences), "its text"),
-            strings(list(paragraph.passage.entities), "the list of its entities' names"),
+            parse(Strings, paragraph.sentences, "its text"),
+            parse(Strings, paragraph.passage.entities, "the list of its entities' names"),
         )
-        strings([paragraph.prompt], "its prompt")
+        parse(str, paragraph.prompt, "its prompt")
         for entity in paragraph.entities:
             if entity.changes:
-                states = strings(list(entity.states), f'the row of states for "{entity.name}"')
+                states = parse(Strings, entity.states, f'the row of states for "{entity.name}"')
                 labelled_entity(entity.name, states, len(paragraph.sentences))
             for change in entity.changes:
                 checked_change(entity.name, change.action, change.before, change.after)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from statistics import mean
 
-from cgli_allennlp.implicit.formats.json_records import found_gap_from_json
+from cgli_allennlp.implicit.formats.json_records import FoundGaps
 from cgli_allennlp.implicit.scoring import (
     claire_scores,
     label_of,
@@ -13,8 +13,8 @@ from cgli_allennlp.implicit.scoring import (
     reference_rank,
 )
 from cgli_allennlp.implicit.types import MARKER, Cloze, Gap
-from cgli_allennlp.io.json_lines import JsonObject, string_list
-from cgli_allennlp.io.records import object_list
+from cgli_allennlp.io.json_lines import JsonObject
+from cgli_allennlp.io.shapes import parse
 from cgli_allennlp.report.views import (
     Notice,
     Overview,
@@ -119,8 +119,9 @@ def ambiguities(gaps: Sequence[FoundGap], numbering: Numbering = BY_POSITION) ->
 
 def text_section(record: JsonObject) -> Section:
     """For the predictor's output on a text with no marked gap."""
-    sentences = string_list(record, "sentences")
-    gaps = [found_gap_from_json(gap, sentences) for gap in object_list(record, "implicit_references")]
+    found = parse(FoundGaps, record)
+    sentences = found.sentences
+    gaps = [gap.checked_in(sentences) for gap in found.implicit_references]
     steps = tuple(
         Step(segments(index, sentence, {}, suggestions(gaps))) for index, sentence in enumerate(sentences)
     )

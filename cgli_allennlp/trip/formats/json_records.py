@@ -1,82 +1,140 @@
 """Examples as JSON objects: the predictor's input and output."""
 
-from dataclasses import asdict, replace
+from collections.abc import Mapping
+from typing import Annotated
+
+from pydantic import Field
 
 from cgli_allennlp.io.errors import InputError, located
-from cgli_allennlp.io.json_lines import JsonObject, string_list
-from cgli_allennlp.io.records import (
-    FORMAT_VERSION,
-    checked_id,
-    object_list,
-    optional_number,
-    optional_string,
-    whole_number,
-)
-from cgli_allennlp.text.conflicts import Conflict, Reason
+from cgli_allennlp.io.json_lines import JsonObject
+from cgli_allennlp.io.records import Record
+from cgli_allennlp.io.shapes import UNLESS_NONE, WHOLE, Number, Shape, Strings, dump, or_only, parse
+from cgli_allennlp.text.conflicts import Conflict, Reason, checked_conflict
 from cgli_allennlp.text.passage import check_text
-from cgli_allennlp.trip.attributes import ATTRIBUTES, Attributes, State, unknown_state
-from cgli_allennlp.trip.formats.attribute_lists import attributes_from_json, attributes_json, value_index
-from cgli_allennlp.trip.formats.checks import checked_conflict, padded
+from cgli_allennlp.trip.attributes import ATTRIBUTES, Attributes, State, padded, unknown_state
+from cgli_allennlp.trip.formats.attribute_lists import AttributeList, ListedAttribute, value_index
 from cgli_allennlp.trip.types import Entity, Example, Story
 
 # Stands in for the length of a story that comes without its sentences.
 _ANY_LENGTH = 10**6
+ONE_OR_TWO = Field(min_length=1, max_length=2)
+
+
+class StoryEntity(Shape):
+    """The physical states of one thing, as values by attribute for each sentence."""
+
+    name: str = ""
+    preconditions: tuple[dict[str, str], ...] = ()
+    """What each sentence needs to be true."""
+    effects: tuple[dict[str, str], ...] = ()
+    """What each sentence makes true."""
+
+    @classmethod
+    def of(cls, entity: Entity, attributes: Attributes) -> "StoryEntity":
+        return cls(
+            name=entity.name,
+            preconditions=tuple(named_values(state, attributes) for state in entity.preconditions),
+            effects=tuple(named_values(state, attributes) for state in entity.effects),
+        )
+
+    def entity(self, sentence_count: int, attributes: Attributes) -> Entity:
+        if not (sides := {"preconditions", "effects"}) & self.model_fields_set:
+            return Entity(self.name)
+        with located(f'"{self.name}"'):
+            if missing := sides - self.model_fields_set:
+                raise InputError(f'"{min(missing)}" is missing. Add it, with an object for each sentence.')
+            states = [
+                [state_from_json(one, attributes) for one in side]
+                for side in (self.preconditions, self.effects)
+            ]
+        length = sentence_count or max(map(len, states))
+        return Entity(
+            self.name, *(padded(self.name, side, length, unknown_state(attributes)) for side in states)
+        )
+
+
+class JudgedStory(Shape):
+    """Whether a story could happen, and if not, why."""
+
+    sentences: Strings = ()
+    plausibility: Number | None = None
+    conflict: Conflict | None = None
+    """The two sentences that clash."""
+    conflict_confidence: Number | None = None
+    reason: Reason | None = None
+    reason_confidence: Number | None = None
+    entities: tuple[Annotated[StoryEntity, or_only("name", StoryEntity)], ...]
+
+    @classmethod
+    def of(cls, story: Story, attributes: Attributes) -> "JudgedStory":
+        return cls(**vars(story) | {"entities": [StoryEntity.of(one, attributes) for one in story.entities]})
+
+    def story(self, attributes: Attributes) -> Story:
+        entities = tuple(one.entity(len(self.sentences), attributes) for one in self.entities)
+        if "sentences" in self.model_fields_set:
+            check_text(self.sentences, tuple(entity.name for entity in entities))
+        self.check(self.conflict)
+        if self.reason:
+            self.reason.checked_among(len(entities))
+        return Story(**dict(self) | {"entities": entities})
+
+    def check(self, conflict: Conflict | None) -> None:
+        if conflict:
+            checked_conflict(conflict, len(self.sentences) or _ANY_LENGTH)
+
+
+class JudgedStories(Record):
+    """The judgement of one story, or of two."""
+
+    plausible_story: Annotated[int, Field(ge=0, le=1), WHOLE] | None = None
+    """Which of two stories is the plausible one."""
+    conflict: Conflict | None = None
+    """The sentences that clash in the other story."""
+    stories: Annotated[tuple[JudgedStory, ...], ONE_OR_TWO]
+    attributes: Annotated[AttributeList | None, UNLESS_NONE] = None
+    """What the states are made of, if that is not TRIP's 20 attributes."""
+
+    @classmethod
+    def of(cls, example: Example) -> "JudgedStories":
+        attributes = example.attributes
+        return cls(
+            id=example.id,
+            plausible_story=example.plausible_story,
+            conflict=example.conflict,
+            stories=tuple(JudgedStory.of(story, attributes) for story in example.stories),
+            attributes=None if attributes == ATTRIBUTES else tuple(map(ListedAttribute.of, attributes)),
+        )
+
+    def example(self, attributes: Attributes) -> Example:
+        """Its states are in terms of `attributes`, unless it lists its own."""
+        attributes = tuple(one.attribute() for one in self.attributes or ()) or attributes
+        stories = []
+        for number, story in enumerate(self.stories, 1):
+            with located(f"story {number}"):
+                stories.append(story.story(attributes))
+        if self.plausible_story is None or len(stories) == 1:
+            return Example(self.id, tuple(stories), attributes=attributes)
+        self.stories[1 - self.plausible_story].check(self.conflict)
+        return Example(self.id, tuple(stories), self.plausible_story, self.conflict, attributes=attributes)
+
+
+class _UnreadStories(Record):
+    stories: Annotated[list[JsonObject], ONE_OR_TWO]
 
 
 def story_records(record: JsonObject) -> list[JsonObject]:
-    """Returns the stories of `record`. A lone story need not be wrapped in "stories"."""
+    """A lone story need not be wrapped in "stories"."""
     if "stories" not in record and record.keys() & {"sentences", "sentence_texts", "text"}:
         return [record]
-    stories = object_list(record, "stories")
-    if len(stories) not in (1, 2):
-        raise InputError(f"there are {len(stories)} stories. Give one, or two to compare.")
-    return stories
+    return parse(_UnreadStories, record).stories
 
 
 def from_json(record: JsonObject, attributes: Attributes = ATTRIBUTES) -> Example:
-    """Reads a record, whose states are in terms of `attributes` unless it lists its own."""
-    identifier, stories = checked_id(record), []
-    if record.get("attributes") is not None:
-        attributes = attributes_from_json(record["attributes"])
-    for number, story in enumerate(story_records(record), 1):
-        with located(f"story {number}"):
-            stories.append(_story(story, attributes))
-    if record.get("plausible_story") is None or len(stories) == 1:
-        return Example(identifier, tuple(stories), attributes=attributes)
-    plausible = whole_number(record["plausible_story"], '"plausible_story"', range(2))
-    conflict = _conflict(record, stories[1 - plausible])
-    return Example(identifier, tuple(stories), plausible, conflict, attributes=attributes)
+    return parse(JudgedStories, record | {"stories": story_records(record)}).example(attributes)
 
 
 def to_json(example: Example) -> JsonObject:
-    """Returns a record that can be read by itself, so it lists any attributes other than TRIP's."""
-    attributes = example.attributes
-    return {
-        "format_version": FORMAT_VERSION,
-        "id": example.id,
-        "plausible_story": example.plausible_story,
-        "conflict": example.conflict and list(example.conflict),
-        "stories": [
-            {
-                "sentences": list(story.sentences),
-                "plausibility": story.plausibility,
-                "conflict": story.conflict and list(story.conflict),
-                "conflict_confidence": story.conflict_confidence,
-                "reason": story.reason and asdict(story.reason),
-                "reason_confidence": story.reason_confidence,
-                "entities": [
-                    {
-                        "name": entity.name,
-                        "preconditions": [named_values(one, attributes) for one in entity.preconditions],
-                        "effects": [named_values(one, attributes) for one in entity.effects],
-                    }
-                    for entity in story.entities
-                ],
-            }
-            for story in example.stories
-        ],
-        **({} if attributes == ATTRIBUTES else {"attributes": attributes_json(attributes)}),
-    }
+    return dump(JudgedStories.of(example))
 
 
 def named_values(state: State, attributes: Attributes = ATTRIBUTES) -> dict[str, str]:
@@ -88,57 +146,7 @@ def named_values(state: State, attributes: Attributes = ATTRIBUTES) -> dict[str,
     }
 
 
-def _story(record: JsonObject, attributes: Attributes) -> Story:
-    text_key = "sentence_texts" if "sentence_texts" in record else "sentences"
-    key = "participants" if "participants" in record else "entities"
-    listed = record.get(key)
-    is_predicted = isinstance(listed, list) and all(isinstance(item, dict) for item in listed)
-    sentences = () if is_predicted and text_key not in record else string_list(record, text_key)
-    if is_predicted:
-        entities = tuple(_entity(item, len(sentences), attributes) for item in record[key])
-    else:
-        entities = tuple(map(Entity, string_list(record, key)))
-    story = Story(sentences, entities)
-    if text_key in record:
-        check_text(sentences, story.passage.entities)
-    return replace(
-        story,
-        plausibility=optional_number(record, "plausibility"),
-        conflict=_conflict(record, story),
-        reason=None if record.get("reason") is None else reason_from_json(record["reason"], len(entities)),
-        conflict_confidence=optional_number(record, "conflict_confidence"),
-        reason_confidence=optional_number(record, "reason_confidence"),
-    )
-
-
-def _conflict(record: JsonObject, story: Story) -> Conflict | None:
-    if record.get("conflict") is None:
-        return None
-    return checked_conflict(record["conflict"], len(story.sentences) or _ANY_LENGTH)
-
-
-def reason_from_json(record: object, entity_count: int) -> Reason:
-    """Reads the reason in `record`, whose entity must be one of `entity_count`."""
-    if not isinstance(record, dict):
-        raise InputError('"reason" is not an object. Mend it, or write null.')
-    entity = whole_number(record.get("entity"), "the reason's entity", range(entity_count))
-    return Reason(entity, *(optional_string(record, key) for key in ("attribute", "effect", "precondition")))
-
-
-def _entity(record: JsonObject, sentence_count: int, attributes: Attributes) -> Entity:
-    name = optional_string(record, "name")
-    if "preconditions" not in record and "effects" not in record:
-        return Entity(name)
-    with located(f'"{name}"'):
-        sides = [
-            [state_from_json(state, attributes) for state in object_list(record, key)]
-            for key in ("preconditions", "effects")
-        ]
-    length = sentence_count or max(map(len, sides))
-    return Entity(name, *(padded(name, side, length, unknown_state(attributes)) for side in sides))
-
-
-def state_from_json(record: JsonObject, attributes: Attributes) -> State:
+def state_from_json(record: Mapping[str, str], attributes: Attributes) -> State:
     """Reads the values that `record` names for some of `attributes`. The others are unknown."""
     state, names = list(unknown_state(attributes)), [attribute.name for attribute in attributes]
     for name, value in record.items():

@@ -6,14 +6,14 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
+from cgli_allennlp.io import shapes
 from cgli_allennlp.io.errors import InputError, located
 from cgli_allennlp.io.faults import Faults
-from cgli_allennlp.io.json_lines import JsonObject, string_list, strings
-from cgli_allennlp.io.records import whole_number
+from cgli_allennlp.io.json_lines import JsonObject
 from cgli_allennlp.io.selection import SPLITS
+from cgli_allennlp.text.conflicts import checked_conflict
 from cgli_allennlp.text.passage import check_text
-from cgli_allennlp.trip.attributes import ATTRIBUTES, INDEX, UNKNOWN
-from cgli_allennlp.trip.formats.checks import checked_conflict, padded
+from cgli_allennlp.trip.attributes import ATTRIBUTES, INDEX, UNKNOWN, padded
 from cgli_allennlp.trip.formats.story_lines import LabelledStory, as_pair
 from cgli_allennlp.trip.types import Entity, Example, Story, Verdict
 
@@ -21,6 +21,27 @@ KINDS = ("cloze", "order")
 
 # The precondition and effect that each raw label stands for.
 _RAW_LABELS = ((0, 0), (1, 1), (2, 2), (2, 1), (1, 2), (0, 1), (0, 2), (1, 0), (2, 0))
+
+
+class OfficialStory(shapes.Shape):
+    example_id: Any
+    sentences: shapes.Strings
+    plausible: bool
+    # The file's own "confl_pairs" can disagree with these two, which the official scorer uses.
+    confl_sents: tuple[int, ...]
+    breakpoint: int | None = None
+    # For each sentence and attribute, entities with their raw labels.
+    states: list[dict[str, list[tuple[str, int]]]]
+
+    def labelled(self, pair_id: str) -> LabelledStory:
+        story = Story(self.sentences, _entities(self.states, len(self.sentences)))
+        check_text(story.sentences, story.passage.entities)
+        if self.confl_sents and self.breakpoint is None:
+            raise InputError('"breakpoint" is missing. Add it, as a sentence index.')
+        later = self.breakpoint or 0
+        earlier = [index for index in self.confl_sents if index < later]
+        conflict = checked_conflict((max(earlier), later), len(story.sentences)) if earlier else None
+        return LabelledStory(f"{pair_id}-{self.example_id}", story, Verdict(self.plausible, conflict))
 
 
 def parse(text: str) -> Any:
@@ -86,23 +107,8 @@ def _variants(whole: JsonObject) -> Iterator[tuple[str, str, str, JsonObject]]:
 def _pair(pair: JsonObject) -> Example:
     if len(pair["stories"]) != 2:
         raise InputError(f"it has {len(pair['stories'])} stories. Give a plausible one and its variant.")
-    return as_pair(*(_story(pair["example_id"], story) for story in pair["stories"]))
-
-
-def _story(pair_id: str, record: JsonObject) -> LabelledStory:
-    sentences = string_list(record, "sentences")
-    story = Story(sentences, _entities(record["states"], len(sentences)))
-    check_text(sentences, story.passage.entities)
-    # The file's own "confl_pairs" can disagree with these two, which the official scorer uses.
-    indices, later = record["confl_sents"], record["breakpoint"]
-    if not isinstance(indices, list) or not all(isinstance(one, int | float) for one in indices):
-        raise InputError(f'"confl_sents" is {json.dumps(indices)}. Write a list of sentence indices.')
-    if indices and not isinstance(later, int | float):
-        raise InputError(f'"breakpoint" is {json.dumps(later)}. Write a sentence index.')
-    earlier = [index for index in indices if index < later]
-    conflict = checked_conflict([max(earlier), later], len(sentences)) if earlier else None
-    return LabelledStory(
-        f"{pair_id}-{record['example_id']}", story, Verdict(bool(record["plausible"]), conflict)
+    return as_pair(
+        *(shapes.parse(OfficialStory, one).labelled(pair["example_id"]) for one in pair["stories"])
     )
 
 
@@ -120,12 +126,12 @@ def _entities(rows: list[JsonObject], sentence_count: int) -> tuple[Entity, ...]
                     side[sentence][index] = value
     return tuple(
         Entity(name, *(padded(name, list(map(tuple, side)), sentence_count) for side in grids[name]))
-        for name in strings(list(grids), "the names of the entities")
+        for name in grids
     )
 
 
-def _values(index: int, name: str, raw: object) -> tuple[int, int]:
+def _values(index: int, name: str, raw: int) -> tuple[int, int]:
     attribute = ATTRIBUTES[index]
     count = len(attribute.values) + 1 if attribute.is_movement else len(_RAW_LABELS)
-    label = whole_number(raw, f'the {attribute.name} of "{name}"', range(count))
+    label = shapes.within(raw, f'the {attribute.name} of "{name}"', range(count))
     return (label, label) if attribute.is_movement else _RAW_LABELS[label]

@@ -3,13 +3,16 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from pydantic import StrictBool
+
 from cgli_allennlp.io.errors import InputError, located
 from cgli_allennlp.io.faults import Faults
-from cgli_allennlp.io.json_lines import JsonObject, string_list
-from cgli_allennlp.io.records import checked_id, given_id, label_for, whole_number
+from cgli_allennlp.io.json_lines import JsonObject
+from cgli_allennlp.io.records import Record, given_id, label_for
+from cgli_allennlp.io.shapes import Strings, parse, within
+from cgli_allennlp.text.conflicts import Conflict, checked_conflict
 from cgli_allennlp.text.passage import check_text
-from cgli_allennlp.trip.attributes import ATTRIBUTES, State
-from cgli_allennlp.trip.formats.checks import checked_conflict, padded
+from cgli_allennlp.trip.attributes import ATTRIBUTES, State, padded
 from cgli_allennlp.trip.types import Entity, Example, Story, Verdict
 
 # People write their own data in this layout too, and should mend more faults than these before they train.
@@ -22,6 +25,28 @@ class LabelledStory(NamedTuple):
     id: str
     story: Story
     verdict: Verdict
+
+
+class StoryLine(Record):
+    sentence_texts: Strings
+    participants: Strings
+    plausible: StrictBool
+    confl_pairs: tuple[Conflict, ...] = ()
+    # For each participant and sentence, a precondition and an effect.
+    states: tuple[tuple[tuple[State, State], ...], ...] | None = None
+
+    def labelled(self) -> LabelledStory:
+        sentences, names = self.sentence_texts, self.participants
+        check_text(sentences, names)
+        if self.states is None:
+            entities = tuple(map(Entity, names))
+        elif len(self.states) == len(names):
+            entities = tuple(_entity(*row, len(sentences)) for row in zip(names, self.states, strict=True))
+        else:
+            raise InputError(f'"states" does not have {len(names)} rows. Give one list per participant.')
+        has_conflict = self.confl_pairs and not self.plausible
+        conflict = checked_conflict(self.confl_pairs[-1], len(sentences)) if has_conflict else None
+        return LabelledStory(str(self.id), Story(sentences, entities), Verdict(self.plausible, conflict))
 
 
 def read(path: Path, records: list[tuple[int, JsonObject]]) -> list[Example]:
@@ -44,7 +69,7 @@ def read(path: Path, records: list[tuple[int, JsonObject]]) -> list[Example]:
 
 def _located_story(path: Path, number: int, record: JsonObject) -> LabelledStory:
     try:
-        return _story(record)
+        return parse(StoryLine, record).labelled()
     except InputError as error:
         raise InputError(
             f"{path}, line {number}: {error} That is {label_for('story', given_id(record))}."
@@ -63,41 +88,17 @@ def as_pair(first: LabelledStory, second: LabelledStory) -> Example:
     return Example(f"{first.id}|{second.id}", (first.story, second.story), plausible, conflict)
 
 
-def _story(record: JsonObject) -> LabelledStory:
-    sentences, names = string_list(record, "sentence_texts"), string_list(record, "participants")
-    check_text(sentences, names)
-    is_plausible, conflicts, grid = (
-        record.get("plausible"),
-        record.get("confl_pairs") or [],
-        record.get("states"),
-    )
-    if not isinstance(is_plausible, bool):
-        raise InputError('"plausible" is neither true nor false. Write one of those.')
-    if not isinstance(conflicts, list):
-        raise InputError('"confl_pairs" is not a list. Write it as [[0, 2]].')
-    if grid is None:
-        entities = tuple(map(Entity, names))
-    elif isinstance(grid, list) and len(grid) == len(names):
-        entities = tuple(_entity(name, rows, len(sentences)) for name, rows in zip(names, grid, strict=True))
-    else:
-        raise InputError(f'"states" does not have {len(names)} rows. Give one list per participant.')
-    conflict = checked_conflict(conflicts[-1], len(sentences)) if conflicts and not is_plausible else None
-    return LabelledStory(str(checked_id(record)), Story(sentences, entities), Verdict(is_plausible, conflict))
-
-
-def _entity(name: str, rows: object, sentence_count: int) -> Entity:
-    if not isinstance(rows, list) or not all(isinstance(row, list) and len(row) == 2 for row in rows):
-        raise InputError(f'the states of "{name}" are malformed. Give [precondition, effect] per sentence.')
-    sides = ([_state(name, row[side]) for row in rows] for side in (0, 1))
+def _entity(name: str, rows: tuple[tuple[State, State], ...], sentence_count: int) -> Entity:
+    sides = ([_checked(name, row[side]) for row in rows] for side in (0, 1))
     return Entity(name, *(padded(name, states, sentence_count) for states in sides))
 
 
-def _state(name: str, values: object) -> State:
-    if not isinstance(values, list) or len(values) != len(ATTRIBUTES):
+def _checked(name: str, state: State) -> State:
+    if len(state) != len(ATTRIBUTES):
         raise InputError(
             f'a state of "{name}" is malformed. Give {len(ATTRIBUTES)} numbers, one per attribute.'
         )
-    return tuple(
-        whole_number(value, f'the {attribute.name} of "{name}"', range(len(attribute.values) + 1))
-        for value, attribute in zip(values, ATTRIBUTES, strict=True)
-    )
+    for value, attribute in zip(state, ATTRIBUTES, strict=True):
+        if value:
+            within(value, f'the {attribute.name} of "{name}"', range(len(attribute.values) + 1))
+    return state
