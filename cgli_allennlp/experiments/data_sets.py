@@ -79,13 +79,15 @@ def catalogue() -> dict[str, list[DataFile]]:
 
 def fetch(files: Sequence[DataFile], folder: Path, server: str, copy: Path | None = None) -> None:
     """Puts the files under `folder`, unless they are there already. A file that differs is never replaced."""
+    if unchecked := [file for file in files if file.sha256 is None and file.git_blob is None]:
+        logger.warning(
+            "No checksum is known for %s, so only the source is pinned: %s",
+            _some(unchecked),
+            unchecked[0].source,
+        )
     missing = []
     for file in files:
         target = folder / file.name
-        if file.sha256 is None and file.git_blob is None:
-            logger.warning(
-                "No checksum is known for %s, so only its source is pinned: %s", file.name, file.source
-            )
         if target.exists():
             _check(target, file, f"{target} has been changed. Move it away and run this again.")
         else:
@@ -98,16 +100,23 @@ def fetch(files: Sequence[DataFile], folder: Path, server: str, copy: Path | Non
 
 
 def _copies(files: Sequence[DataFile], copy: Path) -> Generator[_Arrival, None, None]:
+    lacking = []
     for file in files:
         # The copy may be a whole data folder, or this data set's own.
         if found := next(filter(Path.is_file, (copy / file.name, copy / file.name.partition("/")[2])), None):
             yield _Arrival(file, found, str(found))
         elif file.is_optional:
-            logger.warning("%s has no %s. Run this without --from to download it.", copy, file.name)
+            lacking.append(file)
         else:
             raise InputError(
                 f"{copy} has no {file.name}. Name a full copy, or leave out --from to download it."
             )
+    if lacking:
+        logger.warning("%s has no %s. Run this without --from to download the rest.", copy, _some(lacking))
+
+
+def _some(files: Sequence[DataFile]) -> str:
+    return files[0].name + (f" (and {len(files) - 1} more)" if files[1:] else "")
 
 
 def _downloads(files: Sequence[DataFile], server: str) -> Generator[_Arrival, None, None]:

@@ -1,6 +1,7 @@
 """Downloads, against a server on this machine."""
 
 import hashlib
+import re
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -72,7 +73,11 @@ def test_a_git_blob_id_pins_a_file(serve, tmp_path, caplog):
 
 
 def test_every_listed_file_is_pinned():
-    assert all(file.sha256 or file.git_blob for files in catalogue().values() for file in files)
+    unchecked = [
+        file for files in catalogue().values() for file in files if not (file.sha256 or file.git_blob)
+    ]
+    assert all(re.match(r"flow/(rfg|mstg|wikihow_fg)/test", file.name) for file in unchecked)
+    assert all(re.search(r"/[0-9a-f]{40}/", file.source) for file in unchecked)
 
 
 def test_the_command_downloads_or_imports_propara(shared, serve, tmp_path):
