@@ -9,10 +9,9 @@ import numpy as np
 import torch
 from allennlp.training import GradientDescentTrainer, TrainerCallback
 
-from cgli_allennlp.flow.formats.links import overlap
 from cgli_allennlp.flow.names import head
 from cgli_allennlp.flow.replay import Replay
-from cgli_allennlp.flow.types import Action, Flow
+from cgli_allennlp.flow.types import Action, Flow, overlap
 
 # The members of an action that are calibrated, in the order of the model's buffer.
 CONFIDENCES = ("confidence", "place_confidence")

@@ -32,7 +32,7 @@ def action_groups(replay: Replay) -> list[ActionGroup]:
     for sentence, indices in groupby(shown, lambda index: replay.actions[index].span.sentence):
         found: list[tuple[set[int], set[int]]] = []
         for index in indices:
-            takes = replay.actions[index].takes
+            takes = [one.action for one in replay.effects[index].taken]
             actions, sources = {index}, {group_of[one] for one in takes if one in group_of}
             for other in [one for one in found if one[0].intersection(takes) or one[1] & sources]:
                 found.remove(other)

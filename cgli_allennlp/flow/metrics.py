@@ -2,11 +2,12 @@
 
 from cgli_allennlp.flow.calibration import CONFIDENCES, calibration_error, fitted, outcomes
 from cgli_allennlp.flow.scoring import score_pairs
-from cgli_allennlp.flow.types import Flow
+from cgli_allennlp.flow.types import Flow, Genre
 from cgli_allennlp.plugin.pass_metric import PassMetric
 
 # A metric that the data has no answers for still needs a value, for a config to choose epochs by.
 _NAMES = ("steps_exact", "place_accuracy", "gap_f1", "filler_accuracy")
+_LINKED_NAMES = ("link_f1", "far_link_f1", "gap_f1")
 
 
 class FlowScore(PassMetric):
@@ -18,6 +19,13 @@ class FlowScore(PassMetric):
         scores = dict.fromkeys(_NAMES, 0.0) | score_pairs(listed or unlisted)
         if listed:
             scores |= {f"no_list_{name}": value for name, value in score_pairs(unlisted).items()}
+        for genre in Genre:
+            own = score_pairs(
+                (predicted, gold)
+                for (_, predicted), gold in items
+                if gold.genre == genre and gold.key and gold.key.links is not None
+            )
+            scores |= {f"{genre}_{name}": own[name] for name in _LINKED_NAMES if name in own}
         before, after = (
             [one for flows, gold in items for one in outcomes(flows[side], gold)] for side in (0, 1)
         )

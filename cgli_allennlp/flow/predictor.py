@@ -7,10 +7,10 @@ from allennlp.data import Instance
 from allennlp.predictors import Predictor
 
 from cgli_allennlp.documents.completion import with_sentences
-from cgli_allennlp.flow.formats.json_records import instructions_from_json
+from cgli_allennlp.flow.formats.json_text import FlowText
 from cgli_allennlp.flow.types import Flow, Instructions
 from cgli_allennlp.io.json_lines import JsonObject
-from cgli_allennlp.io.records import checked_id
+from cgli_allennlp.io.shapes import parse
 from cgli_allennlp.plugin.input_field import InputField
 from cgli_allennlp.plugin.predictor import RecordPredictor
 
@@ -31,7 +31,8 @@ class FlowPredictor(RecordPredictor):
             return list(self._model([Flow(None, text) for text in texts])["prediction"])
 
     def parse(self, record: JsonObject) -> Instance:
-        return _instance(Flow(checked_id(record), instructions_from_json(with_sentences(record))))
+        text = parse(FlowText, with_sentences(record))
+        return _instance(Flow(text.id, text.instructions()))
 
     def without_labels(self, instance: Instance) -> Instance:
         flow = instance["flow"].metadata

@@ -47,6 +47,8 @@ class Effect:
     moved: frozenset[int]
     # What it threw away, of which nothing is left.
     discarded: frozenset[int]
+    # The actions of those results in `taken` of which it left a part.
+    divided: frozenset[int]
 
 
 class Replay:
@@ -84,8 +86,10 @@ class Replay:
         """Carries out the next action."""
         index = len(self.actions)
         mentions = self.mentions_of(index)
-        # Labels may take a result again without saying that it was divided.
-        taken = tuple(self.at_hand.pop(one, self.effects[one].result) for one in action.takes)
+        taken, divided = tuple(self.results_of(action.takes)), self._makers(action.divides)
+        for one in taken:
+            # Labels may take a result again without saying that it was divided.
+            self.at_hand.pop(one.action, None)
         brought = frozenset(action.supplies) | self._unlisted(mentions)
         named = frozenset(
             thing for one in self._objects(action, mentions) for thing in self.things.named_by(one.span)
@@ -94,7 +98,7 @@ class Replay:
         contents, left_behind = {one for one in brought if not self.things[one].is_equipment}, set[int]()
         for one in taken:
             part = one.contents & named
-            if one.action in action.divides:
+            if one.action in divided:
                 is_taken_out = action.kind in _TAKING_OUT and not self._is_portion(mentions)
                 rest = (one.contents - part if is_taken_out else None) or one.contents
                 self.at_hand[one.action] = replace(one, contents=rest, touched=index)
@@ -111,12 +115,31 @@ class Replay:
             self.at_hand[index] = result
         self.used |= brought
         self.actions.append(action)
-        self.effects.append(Effect(taken, result, handled, named, moved, discarded))
+        self.effects.append(Effect(taken, result, handled, named, moved, discarded, frozenset(divided)))
         return self.effects[-1]
 
     def objects_of(self, action: int) -> list[Mention]:
         """Returns the mentions of what an action is done to, without its source and its tools."""
         return self._objects(self.actions[action], self.mentions_of(action))
+
+    def link_to(self, result: Result) -> int:
+        """Returns the action that a taker of `result` links to: its maker, or a discard that has left it."""
+        left = self._makers([result.touched])
+        is_all_left = left == [result.action] and self.actions[result.touched].kind == ActionKind.DISCARD
+        return result.touched if is_all_left else result.action
+
+    def _makers(self, links: Sequence[int]) -> list[int]:
+        """To take the result of a discard is to take what it has left."""
+        makers: list[int] = []
+        for link in links:
+            is_discard = self.actions[link].kind == ActionKind.DISCARD
+            left = [one.action for one in self.at_hand.values() if one.touched == link] if is_discard else []
+            makers += left or [link]
+        return list(dict.fromkeys(makers))
+
+    def results_of(self, links: Sequence[int]) -> list[Result]:
+        """Returns what the next action would get by taking the results of these actions."""
+        return [self.at_hand.get(one, self.effects[one].result) for one in self._makers(links)]
 
     def _objects(self, action: Action, mentions: list[Mention]) -> list[Mention]:
         materials = list(filter(is_material, mentions))

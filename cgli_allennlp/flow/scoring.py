@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import starmap
 
 from cgli_allennlp.flow.tracks import supply_tracks
-from cgli_allennlp.flow.types import UNKNOWN, AnswerKey, Flow, Track
+from cgli_allennlp.flow.types import UNKNOWN, AnswerKey, Flow, Track, overlap
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.records import paired_by_id
 from cgli_allennlp.text.spans import Span
@@ -23,6 +23,9 @@ RATIOS = {
     "gap_recall": ("right gaps", "gaps"),
     "gap_f1": ("right gaps on both sides", "gaps on both sides"),
     "filler_accuracy": ("right fillers", "fillers"),
+    "filler_errors": ("misleading fillers", "offered fillers"),
+    "link_f1": ("right links on both sides", "links on both sides"),
+    "far_link_f1": ("right far links on both sides", "far links on both sides"),
 }
 
 _VESSELS = word_set("flow_scoring.vessels")
@@ -60,7 +63,7 @@ def score_counts(counts: Counter[str]) -> dict[str, float]:
 def tally(predicted: Flow, gold: Flow) -> Counter[str]:
     """Counts one procedure's answers, and the right ones among them."""
     key = answer_key(gold)
-    return _tally_gaps(predicted, key) + _tally_supplies(predicted, gold, key)
+    return _tally_gaps(predicted, key) + _tally_supplies(predicted, gold, key) + _tally_links(predicted, key)
 
 
 def wrong_tally(gold: Flow) -> Counter[str]:
@@ -69,7 +72,9 @@ def wrong_tally(gold: Flow) -> Counter[str]:
     tracks = (Track("", (), (UNKNOWN,) * steps),) * len(answer_key(gold).handled or ())
     counts = tally(Flow(gold.id, gold.instructions, stated_tracks=tracks), gold)
     counts.update(dict.fromkeys(("predicted gaps", "gaps on both sides"), counts["gaps"]))
-    return Counter({asked: counts[asked] for _, asked in RATIOS.values()})
+    filled = sum(map(bool, answer_key(gold).omitted.values()))
+    wrong = Counter({asked: counts[asked] for _, asked in RATIOS.values()})
+    return wrong + Counter(dict.fromkeys(RATIOS["filler_errors"], filled))
 
 
 def answer_key(gold: Flow) -> AnswerKey:
@@ -80,16 +85,17 @@ def answer_key(gold: Flow) -> AnswerKey:
         raise InputError(f'{gold.label} of the gold has no "actions" and no "verbs". Name a labelled file.')
     verbs = tuple(action.span for action in gold.actions)
     omitted = {
-        verbs[action]: tuple(filler.text for filler in omission.fillers)
-        for omission in gold.omissions
-        if (action := gold.action_of(omission)) is not None
+        verbs[action]: tuple(one.text for one in gap.candidates)
+        for gap in gold.gaps
+        if (action := gold.action_of(gap)) is not None
     }
+    links = frozenset((earlier, later) for later, one in enumerate(gold.actions) for earlier in one.takes)
     if not gold.instructions.supplies:
-        return AnswerKey(verbs, omitted)
+        return AnswerKey(verbs, omitted, links=links)
     tracks, steps = supply_tracks(gold), range(len(gold.instructions.sentences))
     handled = tuple(tuple(step in track.steps for step in steps) for track in tracks)
     places = tuple(tuple(container_kind(place) or UNKNOWN for place in track.places) for track in tracks)
-    return AnswerKey(verbs, omitted, handled, places)
+    return AnswerKey(verbs, omitted, handled, places, links)
 
 
 def container_kind(text: str) -> str | None:
@@ -111,10 +117,29 @@ def filler_heads(fillers: Iterable[str]) -> set[str]:
 def first_fillers(predicted: Flow, verbs: Sequence[Span]) -> dict[Span | int, str]:
     """Gives each gap to the last verb that starts at or before it, or else to its sentence."""
     fillers: dict[Span | int, str] = {}
-    for gap in predicted.omissions:
+    for gap in predicted.gaps:
         earlier = [verb for verb in verbs if verb.sentence == gap.sentence and verb.start <= gap.offset]
-        fillers.setdefault(max(earlier) if earlier else gap.sentence, gap.fillers[0].text)
+        fillers.setdefault(max(earlier) if earlier else gap.sentence, gap.candidates[0].text)
     return fillers
+
+
+def misleads(filler: str, accepted: Iterable[str]) -> bool:
+    """Says whether a filler's last word is in no accepted filler, and says more than "mixture" does."""
+    return _EMPTY_FILLERS.union(*map(_singulars, accepted)).isdisjoint(_singulars(filler)[-1:])
+
+
+def links_between(predicted: Flow, verbs: Sequence[Span]) -> set[tuple[int, int]]:
+    """Returns the predicted links as indices of `verbs`. They pass through actions that overlap no verb."""
+    links: set[tuple[int, int]] = set()
+    # For each action, the verbs that its result stands for.
+    makers: list[set[int]] = []
+    for action in predicted.actions or ():
+        taken = set[int]().union(*(makers[one] for one in action.takes))
+        verb = next((index for index, span in enumerate(verbs) if overlap(action.span, span)), None)
+        makers.append(taken if verb is None else {verb})
+        if verb is not None:
+            links |= {(earlier, verb) for earlier in taken - {verb}}
+    return links
 
 
 def _singulars(text: str) -> list[str]:
@@ -129,8 +154,24 @@ def _tally_gaps(predicted: Flow, key: AnswerKey) -> Counter[str]:
         if heads := filler_heads(accepted):
             counts["fillers"] += 1
             counts["right fillers"] += bool(heads & filler_heads([given.get(verb, "")]))
+        if accepted and verb in given:
+            counts["offered fillers"] += 1
+            counts["misleading fillers"] += misleads(given[verb], accepted)
     counts["gaps on both sides"] = len(key.omitted) + len(given)
     counts["right gaps on both sides"] = 2 * counts["right gaps"]
+    return counts
+
+
+def _tally_links(predicted: Flow, key: AnswerKey) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    if key.links is None:
+        return counts
+    given = links_between(predicted, key.verbs)
+    for link in (*given, *key.links):
+        # Chaining each verb to the last cannot find a far link.
+        for name in ("links", "far links") if link[1] - link[0] > 1 else ("links",):
+            counts[f"{name} on both sides"] += 1
+            counts[f"right {name} on both sides"] += link in given and link in key.links
     return counts
 
 

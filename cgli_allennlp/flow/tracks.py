@@ -96,11 +96,10 @@ def _results_carried(replay: Replay) -> list[set[int]]:
             is_own = mention.kind == MentionKind.PRODUCT or mention.result is None
             made[mention.action if is_own else _maker(replay, mention.result or 0)].add(index)
     carried: list[set[int]] = []
-    for index, (action, effect) in enumerate(zip(replay.actions, replay.effects, strict=True)):
+    for index, effect in enumerate(replay.effects):
         # Of a divided result, only what the action names goes with it: the supernatant, and not the pellet.
-        passed = (
-            carried[one] & effect.named if one in action.divides else carried[one] for one in action.takes
-        )
+        makers = (one.action for one in effect.taken)
+        passed = (carried[one] & effect.named if one in effect.divided else carried[one] for one in makers)
         carried.append(made[index].union(*passed))
     return carried
 
@@ -110,5 +109,5 @@ def _maker(replay: Replay, result: int) -> int:
     while (action := replay.actions[result]).kind in (ActionKind.MOVE, ActionKind.CHANGE):
         if len(action.takes) != 1 or action.supplies or action.divides:
             break
-        result = action.takes[0]
+        result = replay.effects[result].taken[0].action
     return result

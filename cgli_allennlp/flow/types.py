@@ -5,11 +5,17 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from cgli_allennlp.io.records import Identifier, Input, label_for
+from cgli_allennlp.text.gaps import FoundGap
 from cgli_allennlp.text.spans import Span
 from cgli_allennlp.text.spelling import standard
 
 UNKNOWN = "?"
 DISCARDED = "-"
+
+
+def overlap(first: Span, second: Span) -> bool:
+    """Says whether two spans share a character."""
+    return first.sentence == second.sentence and first.start < second.end and second.start < first.end
 
 
 class ActionKind(StrEnum):
@@ -35,6 +41,22 @@ class MentionKind(StrEnum):
     PRODUCT = "product"
     # A tool or a container.
     EQUIPMENT = "equipment"
+
+
+class Genre(StrEnum):
+    RECIPE = "recipe"
+    HOW_TO = "how_to"
+    PROTOCOL = "protocol"
+
+
+class Label(StrEnum):
+    """Names a part of a graph that labels may lack, and that a converter then only guesses."""
+
+    PLACES = "places"
+    DIVISIONS = "divisions"
+    FILLERS = "fillers"
+    # Which words around a verb or a mention belong to it, as "in" does to "Stir in".
+    EXTENTS = "extents"
 
 
 @dataclass(frozen=True)
@@ -64,7 +86,7 @@ class Action:
     span: Span
     # The lines of the list of supplies that it brings in.
     supplies: tuple[int, ...] = ()
-    # The earlier actions whose results it works on.
+    # The earlier actions whose results it works on. The result of a discard is what it has left.
     takes: tuple[int, ...] = ()
     # Those of `takes` of which it leaves a part behind, for a later action to take.
     divides: tuple[int, ...] = ()
@@ -95,25 +117,6 @@ class Mention:
     confidence: float | None = None
 
 
-class Filler(NamedTuple):
-    """Gives words for what is left unsaid, with their probability if a model chose them."""
-
-    text: str
-    probability: float | None = None
-
-
-@dataclass(frozen=True)
-class Omission:
-    """Describes an implicit reference: an argument that a verb leaves unsaid."""
-
-    sentence: int
-    # It follows the verb.
-    offset: int
-    fillers: tuple[Filler, ...]
-    # The names of two different results that a reader could take to be meant.
-    readings: tuple[str, ...] = ()
-
-
 @dataclass(frozen=True)
 class AnswerKey:
     """Holds what a prediction is scored against.
@@ -125,12 +128,14 @@ class AnswerKey:
     handled : For each supply and sentence, whether the sentence acts on it. A cell of None is not scored. It
         is None itself if the labels do not follow supplies.
     places : For each supply and sentence, the kind of container that holds it afterwards.
+    links : Each verb that takes another's result, as (earlier, later) in `verbs`. It may be None.
     """
 
     verbs: tuple[Span, ...]
     omitted: dict[Span, tuple[str, ...]]
     handled: tuple[tuple[bool | None, ...], ...] | None = None
     places: tuple[tuple[str, ...], ...] | None = None
+    links: frozenset[tuple[int, int]] | None = None
 
 
 class Track(NamedTuple):
@@ -150,11 +155,14 @@ class Flow(Input):
     actions: tuple[Action, ...] | None = None
     # None in labels that mark only the actions.
     mentions: tuple[Mention, ...] | None = None
-    omissions: tuple[Omission, ...] = ()
+    gaps: tuple[FoundGap, ...] = ()
     # Only data sets have one. Otherwise the graph itself is the key.
     key: AnswerKey | None = None
     # The supplies as a file gave them, which another system may have written without a graph.
     stated_tracks: tuple[Track, ...] | None = None
+    # Only labels have these two, which are never written. A model learns nothing from what is unlabelled.
+    genre: Genre | None = None
+    unlabelled: frozenset[Label] = frozenset()
 
     @property
     def label(self) -> str:
@@ -170,13 +178,13 @@ class Flow(Input):
         """Returns the mentions that belong to the `action` with this index."""
         return [mention for mention in self.mentions or () if mention.action == action]
 
-    def action_of(self, omission: Omission) -> int | None:
-        """Returns the last action that starts before the omission in its sentence."""
+    def action_of(self, gap: FoundGap) -> int | None:
+        """Returns the last action that starts before the gap in its sentence."""
         return max(
             (
                 index
                 for index, action in enumerate(self.actions or ())
-                if action.span.sentence == omission.sentence and action.span.start < omission.offset
+                if action.span.sentence == gap.sentence and action.span.start < gap.offset
             ),
             default=None,
         )

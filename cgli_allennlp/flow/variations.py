@@ -15,6 +15,7 @@ def varied(flow: Flow, others: Sequence[Flow], random: Random) -> Flow:
     """Returns `flow` with random changes: a step moved or deleted, or its list or title edited or dropped."""
     if not flow.instructions.supplies or not flow.actions or flow.mentions is None:
         return flow
+    unlabelled = flow.unlabelled
     if random.random() < 0.45 and (moves := early_moves(flow)):
         flow = with_step_moved(flow, *random.choice(moves))
     elif random.random() < 0.5 and (joins := joining_steps(flow)):
@@ -24,7 +25,7 @@ def varied(flow: Flow, others: Sequence[Flow], random: Random) -> Flow:
         lines.remove(random.choice(lines))
     if random.random() < 0.5 and (foreign := foreign_supplies(flow, random.choice(others))):
         lines.insert(random.randint(0, len(lines)), random.choice(foreign))
-    flow = with_list(flow, [] if random.random() < 0.2 else lines)
+    flow = replace(with_list(flow, [] if random.random() < 0.2 else lines), unlabelled=unlabelled)
     return replace(flow, instructions=replace(flow.instructions, title="")) if random.random() < 0.2 else flow
 
 
@@ -49,7 +50,7 @@ def with_list(flow: Flow, lines: Sequence[int | str]) -> Flow:
         replace(flow.instructions, supplies=supplies),
         tuple(replace(action, supplies=kept(action.supplies)) for action in flow.actions or ()),
         tuple(replace(mention, supplies=kept(mention.supplies)) for mention in flow.mentions or ()),
-        flow.omissions,
+        flow.gaps,
     )
 
 
@@ -119,7 +120,7 @@ def with_step_moved(flow: Flow, sentence: int, position: int) -> Flow:
         replace(flow.instructions, sentences=tuple(flow.instructions.sentences[one] for one in order)),
         with_divisions(actions),
         tuple(sorted(map(relinked, flow.mentions or ()), key=lambda mention: mention.span)),
-        tuple(replace(one, sentence=order.index(one.sentence)) for one in flow.omissions),
+        tuple(replace(one, sentence=order.index(one.sentence), result=None) for one in flow.gaps),
     )
 
 
@@ -171,8 +172,8 @@ def without_step(flow: Flow, sentence: int) -> Flow:
             if one.action in kept
         ),
         tuple(
-            replace(one, sentence=one.sentence - (one.sentence > sentence))
-            for one in flow.omissions
+            replace(one, sentence=one.sentence - (one.sentence > sentence), result=None)
+            for one in flow.gaps
             if one.sentence != sentence
         ),
     )

@@ -21,7 +21,7 @@ def analysis_section(analysis: Analysis) -> Section:
     flow, replay, headings = analysis.flow, analysis.replay, _headings(analysis)
     if flow and not analysis.implicit_references:
         # The graph keeps its gaps even where the user asked for none.
-        flow = replace(flow, omissions=())
+        flow = replace(flow, gaps=())
     panel = procedure_panel(
         agreeing_grid(analysis.grid, analysis.conflicts),
         flow_suggestions(flow, replay) if flow and replay else suggestions(analysis.implicit_references),

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 from random import Random
 
 import pytest
@@ -10,7 +11,7 @@ from cgli_allennlp.flow.formats.json_records import from_json, to_json
 from cgli_allennlp.flow.scoring import score_flows
 from cgli_allennlp.flow.tracks import supply_tracks
 from cgli_allennlp.flow.variations import varied
-from tests.support import CONFIGS, FIXTURES, call, read_jsonl, write_jsonl
+from tests.support import CONFIGS, FIXTURES, call, write_jsonl
 
 TRAIN = FIXTURES / "flow/train.jsonl"
 LABELS = {
@@ -51,6 +52,14 @@ def test_without_a_list_the_supplies_are_what_the_steps_bring_in():
     }
 
 
+def test_a_link_to_a_discard_takes_what_the_discard_left():
+    flow = next(flow for flow in read_flows(TRAIN) if flow.id == "bean-soup")
+    *earlier, last = flow.actions
+    assert flow.actions[last.takes[0]].kind == "discard"
+    past_it = replace(flow, actions=(*earlier, replace(last, takes=(1,))))
+    assert supply_tracks(past_it) == supply_tracks(flow)
+
+
 def test_labels_need_only_the_keys_of_the_documented_layout():
     flow = from_json(LABELS)
     assert [flow.instructions.text(action.place) for action in flow.actions] == ["bowl", "bowl", "pan"]
@@ -72,11 +81,20 @@ def test_varied_graphs_survive_json_and_stay_in_order():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"actions": [{"sentence": 0, "start": 0, "end": 4, "takes": [0]}]}, 'action 0: "takes" is [0]'),
+        (
+            {"actions": [{"sentence": 0, "start": 0, "end": 4, "takes": [0]}]},
+            'action 0: an index in "takes" is 0',
+        ),
         ({"actions": [{"sentence": 3, "start": 0, "end": 4}]}, '"sentence" is 3'),
-        ({"actions": [{"sentence": 0, "start": 0, "end": 4, "kind": "fry"}]}, "Write one of change, move"),
+        ({"actions": [{"sentence": 0, "start": 0, "end": 4, "kind": "fry"}]}, "Write one of: change, move"),
         ({"actions": [LABELS["actions"][0], {"sentence": 0, "start": 0, "end": 2}]}, "in reading order"),
-        ({"supplies": "eggs"}, '"supplies" is not a list'),
+        ({"verbs": [[0, 0, 4]], "omitted": [], "links": [[0, 1]]}, 'an index in "links" is 1'),
+        (
+            {"implicit_references": [LABELS["implicit_references"][0] | {"role": "tool"}]},
+            "one of: object, goal",
+        ),
+        ({"implicit_references": [LABELS["implicit_references"][0] | {"result": 3}]}, '"result" is 3'),
+        ({"supplies": "eggs"}, '"supplies" is "eggs". Write a list'),
         ({"supplies": [{"text": "eggs", "places": ["bowl"]}]}, '"eggs" has 1 places, but there are 3'),
     ],
 )
@@ -87,7 +105,9 @@ def test_bad_labels_are_named_with_their_line(tmp_path, change, message):
     assert message in error
 
 
-@pytest.mark.parametrize("part", ["recipes.train", "recipes.dev", "protocols.dev"])
+@pytest.mark.parametrize(
+    "part", ["recipes.train", "recipes.dev", "protocols.dev", "british.dev", "how_tos.dev", "mstg.dev"]
+)
 def test_the_published_files_give_the_reference_keys(shared, part):
     ours, keys = read_flows(f"{shared}/data#{part}"), read_flows(shared / f"oracles/flow/{part}.jsonl")
     assert [(one.id, one.instructions, one.key) for one in ours] == [
@@ -95,10 +115,27 @@ def test_the_published_files_give_the_reference_keys(shared, part):
     ]
     scores = score_flows(ours, keys)
     assert scores["gap_f1"] > 0.99
-    assert part.startswith("protocols") or (scores["steps_exact"] > 0.97 and scores["place_accuracy"] > 0.9)
+    if part.startswith("recipes"):
+        assert scores["steps_exact"] > 0.97
+        assert scores["place_accuracy"] > 0.9
+    elif not part.startswith("protocols"):
+        assert scores["link_f1"] > 0.999
 
 
-@pytest.mark.parametrize("part", ["recipes.dev", "protocols.dev"])
+def test_a_protocol_that_either_set_holds_out_is_in_neither_train_split(shared):
+    def titles(flows):
+        return {"".join(filter(str.isalnum, flow.instructions.title.lower())) for flow in flows}
+
+    keys = ("mstg.dev", "protocols.dev", "protocols.test")
+    held_out = titles(flow for part in keys for flow in read_flows(shared / f"oracles/flow/{part}.jsonl"))
+    mstg, xwlp = (read_flows(f"{shared}/data#{name}.train") for name in ("mstg", "protocols"))
+    assert min(len(mstg), len(xwlp)) > 100
+    assert held_out.isdisjoint(titles(mstg + xwlp))
+    # What is in neither of MSTG's other splits is in its test split.
+    assert {flow.id.replace("proto", "protocol") for flow in xwlp} <= {flow.id for flow in mstg}
+
+
+@pytest.mark.parametrize("part", ["recipes.dev", "protocols.dev", "british.dev", "how_tos.dev"])
 def test_scores_equal_the_reference_scorers(shared, tmp_path, part):
     key, random = shared / f"oracles/flow/{part}.jsonl", Random(2)
     records = [to_json(flow) for flow in read_flows(f"{shared}/data#{part}")]
@@ -112,10 +149,18 @@ def test_scores_equal_the_reference_scorers(shared, tmp_path, part):
             gap["offset"] = random.choice(
                 [gap["offset"]] * 4 + [0, len(record["sentences"][gap["sentence"]])]
             )
-            gap["candidates"] = gap["candidates"][random.randrange(len(gap["candidates"])) :]
+            others = [{"text": text} for text in ("the mixture", "the eggs", "2")]
+            gap["candidates"] = [random.choice(gap["candidates"] + others)]
+        del record["mentions"]
+        for index, action in enumerate(record["actions"]):
+            if random.random() < 0.2:
+                action.update(takes=random.sample(range(index), min(index, 2)), divides=[])
+            if random.random() < 0.1 and action["end"] < len(record["sentences"][action["sentence"]]):
+                action.update(start=action["end"], end=action["end"] + 1)
     path = write_jsonl(tmp_path / "noisy.jsonl", records)
-    reference = subprocess.check_output([sys.executable, "-B", shared / "oracles/flow/score.py", path, key])
+    reference = subprocess.check_output(
+        [sys.executable, "-B", shared / "oracles/flow/score_links.py", path, key]
+    )
     ours = json.loads(call("cgli", "score", "flow", path, key, "--json").stdout)
     assert ours == json.loads(reference)
     assert 0.3 < ours["gap_f1"] < 0.99
-    assert len(read_jsonl(path)) == 56

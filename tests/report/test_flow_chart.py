@@ -17,14 +17,12 @@ from cgli_allennlp.flow.replay import Replay
 from cgli_allennlp.flow.types import (
     Action,
     ActionKind,
-    Filler,
     Flow,
     Instructions,
     Mention,
     MentionKind,
-    Omission,
 )
-from cgli_allennlp.implicit.types import Candidate, FoundGap
+from cgli_allennlp.text.gaps import Candidate, FoundGap
 from cgli_allennlp.text.spans import Span
 from tests.support import FIXTURES, call, read_jsonl, run, write_jsonl
 
@@ -75,10 +73,9 @@ def crumble():
         Mention(span(4, "topping"), MentionKind.RESULT, 4, result=1),
     )
     fillers = {(1, "Add"): "the flour", (5, "Bake"): "the crumble"}
-    omissions = tuple(Omission(at[0], span(*at).end, (Filler(words),)) for at, words in fillers.items())
+    gaps = tuple(FoundGap(at[0], span(*at).end, (Candidate(words),)) for at, words in fillers.items())
     supplies = tuple(one.plain.text for one in document.supplies)
-    flow = Flow(None, Instructions(sentences, supplies, document.title), actions, mentions, omissions)
-    gaps = tuple(FoundGap(one.sentence, one.offset, (Candidate(one.fillers[0].text),)) for one in omissions)
+    flow = Flow(None, Instructions(sentences, supplies, document.title), actions, mentions, gaps)
     replay = Replay.of(flow)
     entities = grid_entities(flow, replay, entity_names(replay))
     return Analysis(document, DocumentKind.INSTRUCTIONS, entities, gaps, flow=flow, replay=replay)

@@ -8,11 +8,9 @@ from cgli_allennlp.analysis.result import Analysis, Answer
 from cgli_allennlp.analysis.sections import section_slices
 from cgli_allennlp.analysis.stages.base import Stage
 from cgli_allennlp.documents.document import Document, Part
-from cgli_allennlp.flow.formats.json_records import filler_score
 from cgli_allennlp.flow.predictor import FlowPredictor
 from cgli_allennlp.flow.replay import Replay
-from cgli_allennlp.flow.types import Flow, Instructions, Omission
-from cgli_allennlp.text.gaps import Candidate, FoundGap
+from cgli_allennlp.flow.types import Flow, Instructions
 from cgli_allennlp.text.spans import Span
 
 
@@ -47,7 +45,7 @@ class TakeFlowGaps(Stage):
 
     def run(self, analysis: Analysis) -> None:
         assert analysis.flow
-        analysis.implicit_references = tuple(map(_gap, analysis.flow.omissions))
+        analysis.implicit_references = analysis.flow.gaps
 
 
 def _sections(analysis: Analysis) -> Iterator[_Section]:
@@ -106,19 +104,19 @@ def _joined(
         )
         for one in part.mentions or ()
     )
-    omissions = (
-        replace(one, sentence=sentence, offset=steps[sentence].plain.original_offset(one.offset))
-        for one in part.omissions
+    gaps = (
+        replace(
+            one,
+            sentence=sentence,
+            offset=steps[sentence].plain.original_offset(one.offset),
+            result=None if one.result is None else first_action + one.result,
+        )
+        for one in part.gaps
         for sentence in [first_sentence + one.sentence]
     )
     return replace(
         whole,
         actions=(*(whole.actions or ()), *actions),
         mentions=(*(whole.mentions or ()), *mentions),
-        omissions=(*whole.omissions, *omissions),
+        gaps=(*whole.gaps, *gaps),
     )
-
-
-def _gap(omission: Omission) -> FoundGap:
-    candidates = tuple(Candidate(filler.text, filler_score(filler)) for filler in omission.fillers)
-    return FoundGap(omission.sentence, omission.offset, candidates, omission.readings)

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from cgli_allennlp.flow import names
-from cgli_allennlp.flow.formats.links import omission_after, with_divisions, without_overlaps
+from cgli_allennlp.flow.formats.links import gap_after, with_divisions, without_overlaps
 from cgli_allennlp.flow.types import (
     Action,
     ActionKind,
     AnswerKey,
-    Filler,
     Flow,
+    Genre,
     Instructions,
     Mention,
     MentionKind,
@@ -63,14 +63,14 @@ class ProtocolGraph:
             self._add(name)
         actions = with_divisions(self._actions)
         omitted = dict(self._omitted())
-        omissions = tuple(
-            omission_after(self._instructions, action.span, (Filler(f"the {text}") for text in omitted[verb]))
+        gaps = tuple(
+            gap_after(self._instructions, action.span, (f"the {text}" for text in omitted[verb]))
             for name, action in zip(steps, actions, strict=True)
             if (verb := self._spans[name]) in omitted
         )
         mentions = without_overlaps([*self._mentions, *self._bystanders(actions)], actions)
         key = AnswerKey(tuple(self._spans[name] for name in steps), omitted)
-        return Flow(identifier, self._instructions, actions, mentions, omissions, key)
+        return Flow(identifier, self._instructions, actions, mentions, gaps, key, genre=Genre.PROTOCOL)
 
     @staticmethod
     def _is_identity(relation: Node, first: Node, second: Node) -> bool:

@@ -17,7 +17,7 @@ from cgli_allennlp.text.spans import Span
 _LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
 
 
-def read(folder: Path, split: str) -> list[Flow]:
+def texts(folder: Path, split: str) -> list[Path]:
     """Returns the protocols of one `split`. Of X-WLP's five folds, the first is test and the second dev."""
     protocols = {path.stem: path for path in folder.glob("xwlp/*.peg")}
     if not protocols:
@@ -28,9 +28,13 @@ def read(folder: Path, split: str) -> list[Flow]:
         for fold in ("split_0", "split_1")
     )
     chosen = {"test": test, "dev": dev - test, "train": protocols.keys() - test - dev}[split]
-    graphs = {name: _json(protocols[name]) for name in sorted(chosen)}
+    return [protocols[name].with_suffix(".txt") for name in sorted(chosen)]
+
+
+def read(folder: Path, split: str) -> list[Flow]:
+    graphs = {path: _json(path.with_suffix(".peg")) for path in texts(folder, split)}
     reagents = _reagent_heads(graphs.values())
-    return [_flow(protocols[name], graph, reagents) for name, graph in graphs.items()]
+    return [_flow(path, graph, reagents) for path, graph in graphs.items()]
 
 
 def _reagent_heads(graphs: Iterable[JsonObject]) -> set[str]:
@@ -41,7 +45,7 @@ def _reagent_heads(graphs: Iterable[JsonObject]) -> set[str]:
 
 
 def _flow(path: Path, graph: JsonObject, reagents: set[str]) -> Flow:
-    text = read_text(path.with_suffix(".txt"))
+    text = read_text(path)
     lines = list(_LINE.finditer(text))
     starts = [line.start() for line in lines]
     nodes = {}

@@ -1,6 +1,7 @@
 """Chooses words for what an action leaves unsaid, by pointing at a word of the text or at a usual name."""
 
 from collections import defaultdict
+from math import log
 
 import torch
 from torch import Tensor, nn
@@ -9,7 +10,7 @@ from cgli_allennlp.flow import names
 from cgli_allennlp.flow.network.encoder import Encoding
 from cgli_allennlp.flow.network.filler_options import FEATURES, USUAL_NAMES, Options
 from cgli_allennlp.flow.network.layers import IMPOSSIBLE, PairScorer, choice_loss, padded
-from cgli_allennlp.flow.types import Filler
+from cgli_allennlp.text.gaps import Candidate
 
 # "The mixture" is true of nearly any result, and so tells the reader least.
 _VAGUE = names.head(USUAL_NAMES[0])
@@ -35,7 +36,7 @@ class FillerChooser(nn.Module):
         return logits.squeeze(-1).masked_fill(~mask, IMPOSSIBLE)
 
     @staticmethod
-    def loss(logits: Tensor, options: list[Options], accepted: list[tuple[Filler, ...]]) -> Tensor:
+    def loss(logits: Tensor, options: list[Options], accepted: list[tuple[Candidate, ...]]) -> Tensor:
         """Returns a loss for which any accepted head word is right, but the vague one only if it is alone."""
         is_right = torch.zeros_like(logits, dtype=torch.bool)
         for row, (one, fillers) in enumerate(zip(options, accepted, strict=True)):
@@ -45,7 +46,7 @@ class FillerChooser(nn.Module):
         return choice_loss(logits, is_right)
 
 
-def best_fillers(options: Options, probabilities: list[float], vague_weight: float) -> tuple[Filler, ...]:
+def best_fillers(options: Options, probabilities: list[float], vague_weight: float) -> tuple[Candidate, ...]:
     """Adds up the options that have one head word, and words each as its likeliest option does."""
     totals: dict[str, float] = defaultdict(float)
     wordings: dict[str, str] = {}
@@ -56,4 +57,6 @@ def best_fillers(options: Options, probabilities: list[float], vague_weight: flo
         wordings.setdefault(stem, wording)
     whole = sum(totals.values())
     best = sorted(totals, key=totals.__getitem__, reverse=True)[:_FILLERS]
-    return tuple(Filler(f"the {wordings[stem]}", totals[stem] / whole) for stem in best)
+    return tuple(
+        Candidate(f"the {wordings[stem]}", round(log(max(totals[stem] / whole, 1e-9)), 4)) for stem in best
+    )

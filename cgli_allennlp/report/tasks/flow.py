@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from math import exp
 from statistics import mean
 
 from cgli_allennlp.documents.markup import without_markup
@@ -14,7 +15,7 @@ from cgli_allennlp.flow.names import PRONOUNS
 from cgli_allennlp.flow.replay import Replay, Result
 from cgli_allennlp.flow.scoring import pair_up, score_flows, score_pairs, tally
 from cgli_allennlp.flow.tracks import supply_tracks
-from cgli_allennlp.flow.types import DISCARDED, UNKNOWN, ActionKind, Flow, MentionKind, Omission, Track
+from cgli_allennlp.flow.types import DISCARDED, UNKNOWN, ActionKind, Flow, MentionKind, Track
 from cgli_allennlp.report.views import (
     Cell,
     FlowChart,
@@ -33,6 +34,7 @@ from cgli_allennlp.report.views import (
     percentage,
     segments,
 )
+from cgli_allennlp.text.gaps import FoundGap
 from cgli_allennlp.text.spans import Span
 from cgli_allennlp.text.word_lists import word_set
 
@@ -67,15 +69,15 @@ def flow_chart(flow: Flow, replay: Replay) -> FlowChart:
     """Returns the chart of `flow`, whose actions `replay` has carried out."""
     groups, names = action_groups(replay), _supply_names(replay)
     nodes = tuple(_node(replay, groups, index, names) for index in range(len(groups)))
-    unsaid = (Unsaid(gap.sentence, _verb(flow, gap), *gap.fillers[0]) for gap in flow.omissions)
+    unsaid = (Unsaid(gap.sentence, _verb(flow, gap), *_best(gap)) for gap in flow.gaps)
     return FlowChart(nodes, tuple(one._replace(words=_bare(one.words)) for one in unsaid))
 
 
 def flow_suggestions(flow: Flow, replay: Replay) -> Suggestions:
     """Returns the few fillers that are shown in the steps: likely objects, and not the same twice running."""
     found, last = {}, ""
-    for gap in flow.omissions:
-        words, probability = gap.fillers[0]
+    for gap in flow.gaps:
+        words, probability = _best(gap)
         if (
             words != last
             and not gap.readings
@@ -202,14 +204,19 @@ def _supply_names(replay: Replay) -> list[str]:
     return names
 
 
-def _verb(flow: Flow, gap: Omission) -> str:
+def _best(gap: FoundGap) -> tuple[str, float | None]:
+    best = gap.candidates[0]
+    return best.text, None if best.score is None else exp(min(best.score, 0))
+
+
+def _verb(flow: Flow, gap: FoundGap) -> str:
     action = flow.action_of(gap)
     return (
         "" if action is None or not flow.actions else _bare(flow.instructions.text(flow.actions[action].span))
     )
 
 
-def _lacks_object(flow: Flow, replay: Replay, gap: Omission) -> bool:
+def _lacks_object(flow: Flow, replay: Replay, gap: FoundGap) -> bool:
     """Tells "Bake for an hour" from "Add the flour", which leaves unsaid only what the flour is added to."""
     sentence, verb, action = flow.instructions.sentences[gap.sentence], _verb(flow, gap), flow.action_of(gap)
     # "Put it aside" and "bring the stock to a boil" have had theirs.

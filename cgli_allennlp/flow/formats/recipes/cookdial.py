@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from pathlib import Path
 
-from cgli_allennlp.flow.formats.curd import letters
+from cgli_allennlp.flow.formats.recipes.curd import letters
 from cgli_allennlp.io.errors import located
 from cgli_allennlp.io.json_lines import parse_object
 from cgli_allennlp.io.text_files import read_text

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.text_files import read_text
+from cgli_allennlp.text.gaps import Role
 from cgli_allennlp.text.spans import Span
 
 _STEP = re.compile(r"^\s*\d+\)\s*(\S.*?)\s*$", re.MULTILINE)
@@ -35,6 +36,8 @@ class Verb:
     fillers: list[str] | None = None
     # The earlier verbs whose results its gaps stand for.
     antecedents: list[Span] = field(default_factory=list)
+    # What its gaps are to it.
+    roles: set[Role] = field(default_factory=set)
 
 
 def read(path: Path) -> tuple[tuple[str, ...], list[Verb]]:
@@ -57,6 +60,7 @@ def read(path: Path) -> tuple[tuple[str, ...], list[Verb]]:
             written = filter(None, map(str.strip, notes.get(name, "").split(";")))
             verb.fillers = [*(verb.fillers or ()), *written]
             verb.antecedents.append(span)
+            verb.roles.add(Role.OBJECT if role.endswith("PPT_X") else Role.GOAL)
         elif kind in ("FOOD", "TOOL") and span.sentence == verb.span.sentence:
             verb.arguments.append(Argument(span, kind == "TOOL", role.rpartition("_")[2]))
     return tuple(step[1] for step in steps), sorted(verbs.values(), key=lambda verb: verb.span)

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from pathlib import Path
 
-from cgli_allennlp.flow.formats import cookdial, curd, risec
-from cgli_allennlp.flow.formats.recipe_graph import RecipeGraph
+from cgli_allennlp.flow.formats.recipes import cookdial, curd, risec
+from cgli_allennlp.flow.formats.recipes.graph import RecipeGraph
 from cgli_allennlp.flow.scoring import OPEN
 from cgli_allennlp.flow.types import AnswerKey, Flow, Instructions
 from cgli_allennlp.io.errors import InputError

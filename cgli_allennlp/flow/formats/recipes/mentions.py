@@ -4,9 +4,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from cgli_allennlp.flow import names
-from cgli_allennlp.flow.formats.curd import letters
-from cgli_allennlp.flow.formats.phrases import mention_spans
-from cgli_allennlp.flow.formats.risec import Verb
+from cgli_allennlp.flow.formats.recipes.curd import letters
+from cgli_allennlp.flow.formats.recipes.phrases import mention_spans
+from cgli_allennlp.flow.formats.recipes.risec import Verb
 from cgli_allennlp.flow.types import Instructions
 from cgli_allennlp.text.spans import Span
 

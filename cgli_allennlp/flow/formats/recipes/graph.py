@@ -6,22 +6,23 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from cgli_allennlp.flow import names
-from cgli_allennlp.flow.formats import curd
-from cgli_allennlp.flow.formats.links import omission_after, overlap, with_divisions, without_overlaps
-from cgli_allennlp.flow.formats.recipe_mentions import Phrase, phrases_of
-from cgli_allennlp.flow.formats.risec import Verb
+from cgli_allennlp.flow.formats.links import gap_after, with_divisions, without_overlaps
+from cgli_allennlp.flow.formats.recipes import curd
+from cgli_allennlp.flow.formats.recipes.mentions import Phrase, phrases_of
+from cgli_allennlp.flow.formats.recipes.risec import Verb
 from cgli_allennlp.flow.scoring import APPLIANCES, container_kind
 from cgli_allennlp.flow.types import (
     Action,
     ActionKind,
     AnswerKey,
-    Filler,
     Flow,
+    Genre,
     Instructions,
     Mention,
     MentionKind,
-    Omission,
+    overlap,
 )
+from cgli_allennlp.text.gaps import FoundGap, Role
 from cgli_allennlp.text.spans import Span
 
 _GOALS = ("GOL", "LOC")
@@ -112,7 +113,8 @@ class RecipeGraph:
         """Returns the finished graph, with `identifier` as its id and with this answer `key`."""
         actions = with_divisions(self._actions)
         mentions = without_overlaps(self._mentions(), actions)
-        return Flow(identifier, self._instructions, actions, mentions, tuple(self._omissions()), key)
+        gaps = tuple(self._gaps())
+        return Flow(identifier, self._instructions, actions, mentions, gaps, key, genre=Genre.RECIPE)
 
     def _chains(self, sentences: list[curd.Sentence]) -> list[_Chain]:
         chains: list[_Chain] = []
@@ -300,9 +302,8 @@ class RecipeGraph:
         is_brought = is_water or not (is_old or is_definite or phrase.role != "PPT" or not action.supplies)
         return MentionKind.NEW if is_brought else MentionKind.RESULT
 
-    def _omissions(self) -> Iterator[Omission]:
+    def _gaps(self) -> Iterator[FoundGap]:
         for verb in self._verbs:
             if verb.fillers is not None:
-                yield omission_after(
-                    self._instructions, verb.span, map(Filler, verb.fillers or ["the mixture"])
-                )
+                role = Role.OBJECT if Role.OBJECT in verb.roles else Role.GOAL
+                yield gap_after(self._instructions, verb.span, verb.fillers or ["the mixture"], role)
