@@ -5,6 +5,7 @@ import pytest
 import torch
 from allennlp.commands.train import TrainModel
 from allennlp.common import Params
+from allennlp.common.util import prepare_environment
 from allennlp.data import Vocabulary
 
 from cgli_allennlp.flow.formats.json_records import from_json
@@ -29,6 +30,7 @@ def test_it_learns_its_training_data(tmp_path):
     scores = json.loads(
         call("cgli", "score", "flow", predict(archive, TRAIN, tmp_path), TRAIN, "--json").stdout
     )
+    assert scores.pop("filler_errors") <= 0.1
     assert min(scores.values()) >= 0.9
 
 
@@ -48,6 +50,7 @@ def test_the_learning_rate_reaches_zero_only_at_the_end_of_the_data(tmp_path, ba
     config = Params.from_file(CONFIGS / "flow/cpu.jsonnet")["trainer"]
     settings = Params.from_file(EXPERIMENT, {"trainer.num_epochs": 2, "data_loader.batch_size": batch_size})
     settings["trainer"].params["learning_rate_scheduler"] = config["learning_rate_scheduler"].as_dict()
+    prepare_environment(settings)
     trainer = TrainModel.from_params(settings, serialization_dir=str(tmp_path), local_rank=0).trainer
     rates = []
     trainer.optimizer.register_step_pre_hook(lambda one, *_: rates.append(one.param_groups[0]["lr"]))
@@ -67,7 +70,7 @@ def test_each_epoch_draws_other_variations():
 def test_a_dry_run_reads_the_training_data(tmp_path):
     missing = json.dumps({"train_data_path": "missing.jsonl"})
     error = call(
-        "allennlp", "train", EXPERIMENT, "-s", tmp_path / "run", "--dry-run", "-o", missing, status=2
+        "allennlp", "train", EXPERIMENT, "-s", tmp_path / "run", "--dry-run", "-o", missing, status=1
     )
     assert "missing.jsonl: there is no such file" in error.stderr
 
@@ -90,7 +93,7 @@ def test_a_bad_input_does_not_stop_the_rest(tmp_path):
     path = write_jsonl(tmp_path / "in.jsonl", [{"id": 1, "sentences": ["Mix."], "supplies": [3]}, LABELS])
     bad, good = read_jsonl(predict(ARCHIVE, path, tmp_path, status=1))
     assert "line 1" in bad["error"]
-    assert "supply 1 of 1 has no text" in bad["error"]
+    assert '"supplies[0]" is 3' in bad["error"]
     assert [supply["text"] for supply in good["supplies"]] == ["2 eggs", "1 cup flour"]
 
 

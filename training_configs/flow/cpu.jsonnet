@@ -25,6 +25,7 @@ environment.seeds(13) + {
     frozen_layers: 5,
     adapter_rank: 24,
     dropout: 0.25,
+    thresholds: { lookahead: 0.5 },
   },
   data_loader: { type: 'rereading', batch_size: 2, shuffle: true },
   validation_data_loader: { batch_size: 8 },

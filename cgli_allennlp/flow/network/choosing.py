@@ -21,6 +21,9 @@ class Links:
         self, features: Features, choices: Choices, scores: LinkScores, has_gap: bool, thresholds: Thresholds
     ) -> None:
         self._features, self._results, self._thresholds = features, choices.results, thresholds
+        self._links = [
+            features.replay.link_to(one) if thresholds.lookahead else one.action for one in choices.results
+        ]
         self._action, self._has_gap = choices.action, has_gap
         self._own = [features.mentions[one] for one in features.owned[choices.action]]
         self._uses, self._takes, self._divides = (one[0].sigmoid().tolist() for one in scores[:3])
@@ -31,8 +34,7 @@ class Links:
 
     @property
     def takes(self) -> tuple[int, ...]:
-        """Returns the earlier actions whose results this one takes."""
-        return tuple(sorted(self._results[rank].action for rank in self.ranks))
+        return tuple(sorted(self._links[rank] for rank in self.ranks))
 
     @property
     def certainty(self) -> float:
@@ -47,18 +49,19 @@ class Links:
         """Returns the probability of taking each result at hand, by its action."""
         return {result.action: chance for result, chance in zip(self._results, self._takes, strict=True)}
 
-    def divides(self, kind: ActionKind) -> tuple[int, ...]:
+    def divides(self, kind: ActionKind, is_taken_later: bool) -> tuple[int, ...]:
         """Returns those of which it leaves a part. To discard the water is always to keep the potatoes."""
         named = {thing for one in self._own for thing in self._features.replay.things.named_by(one.span)}
         return tuple(
             sorted(
-                result.action
+                self._links[rank]
                 for rank, result in enumerate(self._results)
                 if rank in self.ranks
                 and (
                     self._divides[rank] >= _EVEN
                     or (
-                        kind == ActionKind.DISCARD and frozenset() < result.contents & named < result.contents
+                        kind == ActionKind.DISCARD
+                        and (is_taken_later or frozenset() < result.contents & named < result.contents)
                     )
                 )
             )

@@ -244,7 +244,7 @@ class Features:
     def places(self, takes: Sequence[int], brings_in: bool) -> Places:
         """Returns where the next action can leave its result, given the results that it `takes`."""
         action, things = len(self.replay.actions), self.replay.things
-        taken = [self.replay.at_hand.get(one, self.replay.effects[one].result) for one in takes]
+        taken = self.replay.results_of(takes)
         holders = [things.at(one.place) for one in taken]
         nearest = self._nearest_equipment(action, holders)
         occupied = {

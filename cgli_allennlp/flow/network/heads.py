@@ -10,8 +10,10 @@ from cgli_allennlp.flow.network.features import Features
 from cgli_allennlp.flow.network.fillers import FillerChooser
 from cgli_allennlp.flow.network.layers import Context, classifier, means
 from cgli_allennlp.flow.network.linker import Linker, Vectors
+from cgli_allennlp.flow.network.migration import with_later_additions
 from cgli_allennlp.flow.network.naming import Namer
 from cgli_allennlp.flow.network.spans import SpanFinder
+from cgli_allennlp.flow.network.successors import Successors
 from cgli_allennlp.flow.types import ActionKind, Mention
 
 
@@ -37,6 +39,8 @@ class Heads(nn.Module):
         self.context = Context(size, dropout)
         self.action_labels = classifier(size, 1 + len(ActionKind), dropout)
         self.linker, self.fillers = Linker(size, dropout), FillerChooser(size, dropout)
+        self.successors = Successors(size, dropout)
+        self.register_load_state_dict_pre_hook(with_later_additions)
 
     def nodes(
         self,

@@ -1,5 +1,7 @@
 """The heads' loss on a labelled graph. Each action sees the gold links of those before it."""
 
+from dataclasses import replace
+
 import torch
 from torch import Tensor
 
@@ -8,7 +10,7 @@ from cgli_allennlp.flow.network.features import Choices, Features, Places
 from cgli_allennlp.flow.network.filler_options import options_for
 from cgli_allennlp.flow.network.heads import Heads, Nodes, features_of
 from cgli_allennlp.flow.network.layers import binary_loss, choice_loss
-from cgli_allennlp.flow.types import Action, ActionKind, Flow, Mention, MentionKind
+from cgli_allennlp.flow.types import Action, ActionKind, Flow, Label, Mention, MentionKind
 
 
 def losses(heads: Heads, encoding: Encoding, gold: Flow) -> dict[str, Tensor]:
@@ -22,22 +24,21 @@ def losses(heads: Heads, encoding: Encoding, gold: Flow) -> dict[str, Tensor]:
     owners = [mention.action for mention in mentions]
     logits, options = heads.spans.attachments(encoding.words, verbs, ranges, *vectors)
     nodes = heads.nodes(encoding, ranges, owners, *vectors)
-    omissions = {action: one.fillers for one in gold.omissions if (action := gold.action_of(one)) is not None}
+    gaps = {action: one.candidates for one in gold.gaps if (action := gold.action_of(one)) is not None}
     found |= {
         "attachments": choice_loss(logits, options == options.new_tensor(owners).unsqueeze(1)),
         "naming": binary_loss(nodes.naming, _marks(nodes.naming, [one.supplies for one in mentions])),
         "mention kinds": choice_loss(nodes.mention_kinds, _kinds(nodes.mention_kinds, MentionKind, mentions)),
         "action kinds": choice_loss(nodes.action_kinds, _kinds(nodes.action_kinds, ActionKind, actions)),
-        "gaps": binary_loss(
-            nodes.omitted, torch.tensor([index in omissions for index in range(len(actions))])
-        ),
+        "gaps": binary_loss(nodes.omitted, torch.tensor([index in gaps for index in range(len(actions))])),
     }
     features = features_of(encoding, nodes, verbs, mentions)
-    found |= _link_losses(heads, nodes, features, actions)
-    if omissions:
-        offered = [options_for(features, action) for action in omissions]
+    found |= _link_losses(heads, nodes, features, actions, gold.unlabelled)
+    found["successors"] = heads.successors.loss(heads.successors(encoding, verbs), features.replay.actions)
+    if gaps and Label.FILLERS not in gold.unlabelled:
+        offered = [options_for(features, action) for action in gaps]
         logits = heads.fillers(encoding, nodes.vectors.actions, offered)
-        found["fillers"] = heads.fillers.loss(logits, offered, list(omissions.values()))
+        found["fillers"] = heads.fillers.loss(logits, offered, list(gaps.values()))
     return found
 
 
@@ -49,21 +50,26 @@ def _mentions(gold: Flow) -> list[Mention]:
     return [Mention(place, MentionKind.EQUIPMENT, places[place]) for place in sorted(places)]
 
 
-def _link_losses(heads: Heads, nodes: Nodes, features: Features, actions: list[Action]) -> dict[str, Tensor]:
+def _link_losses(
+    heads: Heads, nodes: Nodes, features: Features, actions: list[Action], unlabelled: frozenset[Label]
+) -> dict[str, Tensor]:
+    replay = features.replay
     choices: list[Choices] = []
     places: list[Places] = []
     for action in actions:
         choices.append(features.choices())
-        places.append(features.places(action.takes, bool(action.supplies)))
-        features.replay.apply(action)
+        if Label.PLACES not in unlabelled:
+            places.append(features.places(action.takes, bool(action.supplies)))
+        # Labels may link past a discard. The successors learn one way to say it.
+        takes, divides = (
+            tuple(map(replay.link_to, replay.results_of(one))) for one in (action.takes, action.divides)
+        )
+        replay.apply(replace(action, takes=takes, divides=divides))
     scores = heads.linker.links(nodes.vectors, choices)
-    taken, divided = (
-        [
-            [rank for rank, result in enumerate(one.results) if result.action in getattr(action, key)]
-            for one, action in zip(choices, actions, strict=True)
-        ]
-        for key in ("takes", "divides")
-    )
+    taken, divided = list[list[int]](), list[list[int]]()
+    for one, effect in zip(choices, replay.effects, strict=True):
+        taken.append([rank for rank, result in enumerate(one.results) if result in effect.taken])
+        divided.append([rank for rank in taken[-1] if one.results[rank].action in effect.divided])
     # Labels that give no kind do not reliably say what is left behind.
     knows_rest = _marks(
         scores.takes,
@@ -74,25 +80,29 @@ def _link_losses(heads: Heads, nodes: Nodes, features: Features, actions: list[A
         for one, ranks in zip(choices, taken, strict=True)
         for mention in one.references
     ]
-    place_logits = heads.linker.place_scores(nodes.vectors, places)
-    right_places = [
-        [rank for rank, thing in enumerate(one.things) if thing == features.replay.things.at(action.place)]
-        for one, action in zip(places, actions, strict=True)
-    ]
-    return {
+    found = {
         "supplies": binary_loss(scores.supplies, _marks(scores.supplies, [one.supplies for one in actions])),
         "takes": binary_loss(scores.takes, _marks(scores.takes, taken), scores.mask),
-        "divides": binary_loss(scores.divides, _marks(scores.takes, divided), knows_rest),
         "references": choice_loss(scores.references, _marks(scores.references, referents)),
-        "places": choice_loss(place_logits, _marks(place_logits, right_places)),
     }
+    if Label.DIVISIONS not in unlabelled:
+        found["divides"] = binary_loss(scores.divides, _marks(scores.takes, divided), knows_rest)
+    if places:
+        logits = heads.linker.place_scores(nodes.vectors, places)
+        right_places = [
+            [rank for rank, thing in enumerate(one.things) if thing == replay.things.at(action.place)]
+            for one, action in zip(places, actions, strict=True)
+        ]
+        found["places"] = choice_loss(logits, _marks(logits, right_places))
+    return found
 
 
 def _referents(mention: Mention, choices: Choices, taken: list[int]) -> list[int]:
     """Unless the labels say which, a mention may name any result that its action takes."""
     if mention.unmade:
         return [0]
-    return [1 + rank for rank in taken if mention.result in (None, choices.results[rank].action)]
+    results = [(1 + rank, choices.results[rank]) for rank in taken]
+    return [option for option, one in results if mention.result in (None, one.action, one.touched)]
 
 
 def _marks(like: Tensor, columns: list[list[int]] | list[tuple[int, ...]]) -> Tensor:

@@ -14,10 +14,13 @@ from cgli_allennlp.flow.network.layers import (
     one_hot,
     padded,
 )
-from cgli_allennlp.flow.types import Flow
+from cgli_allennlp.flow.types import Flow, Label
 from cgli_allennlp.text.words import FUNCTION_WORDS
 
 _TAGS = ("O", "B-verb", "I-verb", "B-thing", "I-thing")
+_OUTSIDE, _VERB, _IN_VERB, _THING, _IN_THING = range(len(_TAGS))
+# In words, as in "Bring to a boil".
+_LONGEST_PARTICLE = 3
 _ATTACHMENT_FEATURES = 12
 
 
@@ -50,12 +53,20 @@ class SpanFinder(nn.Module):
     ) -> Tensor:
         """Returns the loss of the words' BIO tags, given the `gold` graph's `verbs` and `mentions`."""
         is_right = torch.zeros(len(encoding.words), len(_TAGS), dtype=torch.bool)
-        # Labels without mentions leave open whether a word that is no verb names a thing.
-        is_right[:, [0] if gold.mentions is not None else [0, 3, 4]] = True
-        for ranges, begin in ((mentions, _TAGS.index("B-thing")), (verbs, _TAGS.index("B-verb"))):
+        is_loose = Label.EXTENTS in gold.unlabelled
+        # Such labels leave open whether a word that is no verb names a thing.
+        is_right[:, [_OUTSIDE, _THING, _IN_THING] if is_loose or gold.mentions is None else _OUTSIDE] = True
+        if is_loose:
+            for words in verbs:
+                is_right[words.stop : words.stop + _LONGEST_PARTICLE, _IN_VERB] = True
+            is_right[[words[-1] for words in mentions], _OUTSIDE] = False
+        for ranges, first, later in (
+            ([] if is_loose else mentions, _THING, _IN_THING),
+            (verbs, _VERB, _IN_VERB),
+        ):
             for words in ranges:
                 is_right[words.start : words.stop] = False
-                is_right[words.start, begin] = is_right[words.start + 1 : words.stop, begin + 1] = True
+                is_right[words.start, first] = is_right[words.start + 1 : words.stop, later] = True
         steps = slice(encoding.words.in_sentence(0).start, None)
         return choice_loss(self.tags(encoding.vectors[steps]), is_right[steps].to(encoding.vectors.device))
 
