@@ -54,9 +54,9 @@ def test_without_a_list_the_supplies_are_what_the_steps_bring_in():
 
 def test_a_link_to_a_discard_takes_what_the_discard_left():
     flow = next(flow for flow in read_flows(TRAIN) if flow.id == "bean-soup")
-    *earlier, last = flow.actions
-    assert flow.actions[last.takes[0]].kind == "discard"
-    past_it = replace(flow, actions=(*earlier, replace(last, takes=(1,))))
+    *earlier, taker, last = flow.actions
+    assert flow.actions[taker.takes[0]].kind == "discard"
+    past_it = replace(flow, actions=(*earlier, replace(taker, takes=(1,)), last))
     assert supply_tracks(past_it) == supply_tracks(flow)
 
 

@@ -41,7 +41,7 @@ TEXT = """# Crumble
 
 ## Filling
 
-4. Stew the apples in a pan & <img src=x> stir.
+4. Stew the apples in a pan & <script src> stir.
 5. Discard the peel.
 6. Tip the topping over the apples. **Bake** at 180&deg;C until [golden](https://example.com/golden).
 """
@@ -116,7 +116,7 @@ def test_each_step_says_what_comes_in_and_where_it_goes(browser, tmp_path):
         "3. Put the flour in a bowl. 200 g flour → bowl",
         "Add the butter. 100 g butter",
         "Filling",
-        "4. Stew the apples in a pan & <img src=x> stir. 4 apples → pan doubtful",
+        "4. Stew the apples in a pan & <script src> stir. 4 apples → pan doubtful",
         "5. Discard the peel. \u00d7 peel discarded",
         "6. Tip the topping over the apples. topping from step 3 apples from step 4 doubtful → pan",
         "Bake [the crumble] at 180°C until golden.",
@@ -159,7 +159,7 @@ def test_the_terminal_shows_the_same_in_80_columns(tmp_path):
     lines = run("cgli", "report", stored(tmp_path, with_findings(crumble())), env={"COLUMNS": "80"}).stdout
     assert max(map(len, lines.splitlines())) <= 80
     assert (
-        "Filling 4. Stew the apples in a pan & <img src=x> stir. + 4 apples > pan? 5. Discard the peel. "
+        "Filling 4. Stew the apples in a pan & <script src> stir. + 4 apples > pan? 5. Discard the peel. "
         "x peel 6. Tip the topping over the apples. < topping (step 3), apples (step 4)? > pan "
         "Bake [the crumble] at 180°C until golden. Error: Give a <b>time</b> (house-style)"
     ) in " ".join(lines.split())
