@@ -13,7 +13,7 @@ QUICK := tests/documents tests/io/test_json_lines.py tests/io/test_text_files.py
 # tests/conftest.py puts the slowest files first.
 PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
-.PHONY: setup style types lint pytest test test-quick demo bench check-install check-lowest check-newest
+.PHONY: setup style types lint pytest test test-quick demo bench check-gpu check-install check-lowest check-newest
 
 setup: $(INSTALLED)
 
@@ -59,6 +59,14 @@ bench: setup
 	$(BIN)/python -u benchmarks/whole_analysis.py
 	$(BIN)/python -u benchmarks/corpus.py
 	$(BIN)/python -u benchmarks/gpu_training.py
+
+# With CGLI_DEVICE set, the doctor fails unless a model runs on a GPU.
+check-gpu: export CGLI_DEVICE = cuda
+check-gpu: export HF_HUB_OFFLINE = 1
+check-gpu: setup
+	$(BIN)/cgli doctor
+	$(BIN)/pytest -m gpu
+	$(BIN)/python -u benchmarks/device_speeds.py
 
 check-install:
 	for python in $(PYTHONS); do for way in $(WAYS); do \
