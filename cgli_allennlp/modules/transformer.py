@@ -1,7 +1,7 @@
 """A pretrained encoder with its tokenizer: the one place where a config names either."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from allennlp.common import FromParams
@@ -50,6 +50,8 @@ class Transformer(Pretrained, FromParams):
     bfloat16 : Multiplies in bfloat16 on a CPU that can, which is about twice as fast. The weights stay whole.
     batch_pieces : The most word pieces, padding included, in one call. By default it depends on the device.
     dropout : Replaces the network's own dropout rates. With 0, training on a CPU is a quarter faster.
+    gradient_checkpointing : Computes each layer again in the backward pass, to train in less memory.
+    tokenizer_kwargs : Further arguments of the Hugging Face tokenizer, such as `do_lower_case`.
     """
 
     def __init__(
@@ -62,6 +64,8 @@ class Transformer(Pretrained, FromParams):
         bfloat16: bool = False,
         batch_pieces: int | None = None,
         dropout: float | None = None,
+        gradient_checkpointing: bool = False,
+        tokenizer_kwargs: dict[str, Any] | None = None,
     ) -> None:
         super().__init__()
         if batch_pieces is not None and batch_pieces < 1:
@@ -76,12 +80,15 @@ class Transformer(Pretrained, FromParams):
             self.network.pooler = None
         if dropout is not None:
             self.set_dropout(dropout)
+        if gradient_checkpointing:
+            _checkpoint_layers(self.network)
         # In a tuple, so that the head is not saved or trained as a part of this module.
         self._span_head = (checkpoint.span_head,)
         source, commit = (tokenizer_name, None) if tokenizer_name else (checkpoint.tokenizer_name, revision)
         with explained_failures(source, commit, bundled):
             self._tokenizer = PretrainedTransformerTokenizer(
-                source, tokenizer_kwargs={"revision": commit, "trust_remote_code": False}
+                source,
+                tokenizer_kwargs={**(tokenizer_kwargs or {}), "revision": commit, "trust_remote_code": False},
             )
         self.tokenizer = self._tokenizer.tokenizer
         if bundled:
@@ -186,6 +193,23 @@ class Transformer(Pretrained, FromParams):
                 verbose=False,
             )
         )
+
+
+def _checkpoint_layers(network: Any) -> None:
+    if not network.supports_gradient_checkpointing:
+        raise ConfigurationError(f'A "{network.config.model_type}" model has no gradient_checkpointing.')
+    network.gradient_checkpointing_enable({"use_reentrant": False})
+    # Only the reentrant kind needs this, and it would take gradients through frozen layers.
+    network.disable_input_require_grads()
+    for module in network.modules():
+        if hasattr(module, "pos_ebd_size"):
+            module.register_forward_pre_hook(_fit_distances, with_kwargs=True)
+
+
+def _fit_distances(attention: Any, _: Any, given: dict[str, Any]) -> None:
+    """Our encoders give DeBERTa only the distances that occur, and the backward pass must use as many."""
+    if given.get("rel_embeddings") is not None:
+        attention.pos_ebd_size = len(given["rel_embeddings"]) // 2
 
 
 def _own_range(start: int, end: int, origins: list[tuple[int, int]]) -> tuple[int, int]:

@@ -114,6 +114,10 @@ class TransformerModel(Model):
             if config["model"].get(key):
                 folder, settings = str(_folder(serialization_dir, key)), config["model"][key].params
                 settings["tokenizer_name"] = folder
+                # The archive has the tokenizer's files, and must not choose others to read or write.
+                for name in list(settings.get("tokenizer_kwargs") or ()):
+                    if name.endswith(("_file", "_dir", "folder")):
+                        del settings["tokenizer_kwargs"][name]
                 if not settings.get("bundled"):
                     # The archive has every weight, so the hub has nothing to add.
                     settings.update(name=folder, revision=None, load_weights=False)

@@ -95,3 +95,15 @@ def test_a_causal_model_is_no_encoder(task, tiny_bert, tmp_path):
 def test_an_unknown_transformer_names_the_setting():
     with pytest.raises(ConfigurationError, match=r"model\.transformer\.name"):
         build_model(overrides={"model.transformer": {"name": "no/such-model"}})
+
+
+def test_tokenizer_arguments_reach_the_tokenizer_and_its_archive(tiny_bert, tmp_path):
+    arguments = {"do_lower_case": False, "cache_dir": str(tmp_path / "cache")}
+    settings = {"model.transformer": {"name": tiny_bert, "tokenizer_kwargs": arguments}}
+    train(tmp_path / "run", overrides=settings | {"trainer.num_epochs": 1, "dataset_reader.max_instances": 2})
+    plain, cased = (
+        Transformer(tiny_bert),
+        load_archive(tmp_path / "run/model.tar.gz").model.encoder.transformer,
+    )
+    assert plain.piece_ids("Water") == plain.piece_ids("water") == cased.piece_ids("water")
+    assert cased.piece_ids("Water") != cased.piece_ids("water")

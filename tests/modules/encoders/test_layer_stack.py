@@ -83,3 +83,20 @@ def test_an_encoder_that_cannot_work_gets_one_message(kind, sizes, message, tmp_
     transformer = {"name": str(tmp_path), "load_weights": False, "tokenizer_name": TINY}
     with pytest.raises(ConfigurationError, match=f"{message}.*Set model.transformer.name"):
         build_model(CPU, TINY_LAYERS | {"model.transformer": transformer})
+
+
+@pytest.mark.parametrize("encoder", ["timestep_views", "mention_pooling"])
+def test_gradient_checkpointing_gives_the_same_gradients(checkpoint, encoder):
+    def gradients(is_checkpointed):
+        settings = {"type": encoder} | ({"layers": 2, "frozen_layers": 1} if "pooling" in encoder else {})
+        transformer = {"name": checkpoint, "gradient_checkpointing": is_checkpointed}
+        model = build_model(CPU, {"model.transformer": transformer, "model.encoder": settings}).train()
+        runs = []
+        for module in model.encoder.transformer.modules():
+            module.register_forward_pre_hook(lambda *_: runs.append(1))
+        model.encoder(PASSAGE).states.square().sum().backward()
+        return {name: one.grad for name, one in model.named_parameters() if one.grad is not None}, len(runs)
+
+    (plain, runs), (checkpointed, more_runs) = gradients(False), gradients(True)
+    assert plain and more_runs > runs
+    torch.testing.assert_close(checkpointed, plain)
