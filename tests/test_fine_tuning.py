@@ -77,11 +77,34 @@ def test_the_result_starts_from_its_source_and_outlives_it(task, tmp_path):
     before = load_archive(source).model
     after = fine_tune(task, source, tmp_path / "run", {"trainer.learning_rate_scheduler": None})
     assert 0 < distance(before, after) < 0.002
+    assert "source_validation_loss" in read_metrics(tmp_path / "run")
     Path(source).unlink()
     result = shutil.move(tmp_path / "run/model.tar.gz", tmp_path)
     shutil.rmtree(tmp_path / "run")
     unseen = FIXTURES / task / "unseen.jsonl"
     assert len(read_jsonl(predict(result, unseen, tmp_path))) == len(read_jsonl(unseen))
+
+
+@pytest.mark.parametrize("rate", [0, 1e-3])
+def test_the_source_is_validated_first_and_a_run_that_does_no_better_is_warned_of(rate, tmp_path):
+    source, data = ARCHIVES / "propara.tar.gz", str(FIXTURES / "propara/dev.jsonl")
+    settings = {
+        "train_data_path": data,
+        "validation_dataset_reader": {"type": "propara"},
+        "dataset_reader.max_instances": None,
+        "trainer.optimizer": {"type": "sgd", "lr": rate},
+        "trainer.learning_rate_scheduler": None,
+        "trainer.validation_metric": "-loss",
+        "trainer.callbacks": ["validate_source", "tensorboard"],
+        "validation_data_loader": {"batch_size": 1},
+    }
+    call("allennlp", "evaluate", source, data, "--batch-size", 1, "--output-file", tmp_path / "source.json")
+    expected, run = json.loads((tmp_path / "source.json").read_text()), tmp_path / "run"
+    for recover in (False, True):
+        fine_tune("propara", source, run, settings, recover=recover)
+        assert read_metrics(run)["source_validation_loss"] == pytest.approx(expected["loss"])
+        assert json.loads((run / "metrics_source.json").read_text()) == pytest.approx(expected)
+        assert ("No epoch validated better" in log_of(run)) == (not rate)
 
 
 @pytest.fixture(scope="module")

@@ -3,5 +3,5 @@
 (import '../lib/fine_tuning.libsonnet')('flow') + {
   dataset_reader: { type: 'flow' },
   // The validation loss chooses the epoch, since not every file has the labels that each score needs.
-  trainer+: { callbacks: [{ type: 'calibrate_flow' }] },
+  trainer+: { callbacks+: [{ type: 'calibrate_flow' }] },
 }

@@ -18,6 +18,7 @@ function(task) environment.seeds(13) + {
     },
     learning_rate_scheduler: { type: 'linear_with_warmup_share', warmup_share: 0.1 },
     grad_norm: 5.0,
+    callbacks: [{ type: 'validate_source' }],
     checkpointer: { keep_most_recent_by_count: 1 },
     run_confidence_checks: false,
   },

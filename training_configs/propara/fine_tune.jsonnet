@@ -5,6 +5,6 @@
   trainer+: {
     validation_metric: '+f1',
     // The model keeps its prior. If that forbids any of your training grids, this lifts its bans.
-    callbacks: [{ type: 'count_transitions' }],
+    callbacks+: [{ type: 'count_transitions' }],
   },
 }

@@ -4,6 +4,6 @@
   dataset_reader: { type: 'trip' },
   trainer+: {
     validation_metric: ['+accuracy', '+consistency'],
-    callbacks: [{ type: 'count_transitions' }, { type: 'calibrate_plausibility' }],
+    callbacks+: [{ type: 'count_transitions' }, { type: 'calibrate_plausibility' }],
   },
 }
