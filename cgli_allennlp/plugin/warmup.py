@@ -13,7 +13,6 @@ class LinearWithWarmupShare(LinearWithWarmup):
 
     optimizer, num_epochs, num_steps_per_epoch : The trainer gives these.
     warmup_share : The share of all updates over which the rate rises.
-    warmup_steps : A number of updates, which takes the share's place.
     """
 
     def __init__(
@@ -22,11 +21,9 @@ class LinearWithWarmupShare(LinearWithWarmup):
         num_epochs: int,
         num_steps_per_epoch: int,
         warmup_share: float = 0.1,
-        warmup_steps: int | None = None,
     ) -> None:
         if not 0 <= warmup_share <= 1:
             raise ConfigurationError("warmup_share must be from 0 to 1.")
-        if warmup_steps is None:
-            # The toolkit itself explains what to do about a loader with no length.
-            warmup_steps = int(warmup_share * num_epochs * (num_steps_per_epoch or 0))
+        # The toolkit itself explains what to do about a loader with no length.
+        warmup_steps = int(warmup_share * num_epochs * (num_steps_per_epoch or 0))
         super().__init__(optimizer, num_epochs, num_steps_per_epoch, warmup_steps)

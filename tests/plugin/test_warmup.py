@@ -28,8 +28,7 @@ def test_the_rate_rises_over_a_tenth_of_the_run(name):
     assert list(rates(settings, [0, 10, 20, 110, 200])) == [0, 0.5, 1, 0.5, 0]
 
 
-def test_a_number_of_steps_takes_the_shares_place():
-    assert list(rates(Params({"type": "linear_with_warmup_share", "warmup_steps": 4}), [2, 4])) == [0.5, 1]
+def test_a_share_is_from_0_to_1():
     with pytest.raises(ConfigurationError, match="from 0 to 1"):
         list(rates(Params({"type": "linear_with_warmup_share", "warmup_share": 10}), [0]))
 
