@@ -10,6 +10,7 @@ from cgli_allennlp.host.features import (  # noqa: F401
     archives,
     distributed,
     errors,
+    evaluation,
     fine_tuning,
     integration,
     precision,
@@ -20,7 +21,12 @@ from cgli_allennlp.host.features import (  # noqa: F401
     start_up,
     trust,
 )
-from cgli_allennlp.host.registry import patches_for
+from cgli_allennlp.host.registry import PATCHES, Patch, patches_for
+
+
+def all_patches() -> list[Patch]:
+    """Lists the patches that AllenNLP needs and then the features, without importing AllenNLP."""
+    return list(PATCHES.values())
 
 
 class PatchingLoader(SourceFileLoader):

@@ -13,8 +13,9 @@ PatchBody = Callable[[ModuleType], Iterator[None]]
 
 @dataclass(frozen=True)
 class Patch:
-    """Holds one patch: AllenNLP's modules that it changes, and the context to import them in."""
-
+    name: str
+    # The first line of its docstring.
+    summary: str
     modules: tuple[str, ...]
     around_import: Callable[[ModuleType], AbstractContextManager[None]]
     # AllenNLP runs without a feature.
@@ -37,7 +38,8 @@ def patch(*modules: str) -> Callable[[PatchBody], PatchBody]:
 
     def register(body: PatchBody) -> PatchBody:
         is_feature = body.__module__.startswith(f"{__package__}.features.")
-        PATCHES[body.__name__] = Patch(modules, contextmanager(body), is_feature)
+        summary = (body.__doc__ or "").partition("\n")[0]
+        PATCHES[body.__name__] = Patch(body.__name__, summary, modules, contextmanager(body), is_feature)
         return body
 
     return register

@@ -1,18 +1,16 @@
 """Opens a model's archive for people who did not train it."""
 
-import json
-import tarfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any, cast
+from typing import Any
 
 from allennlp.common.checks import ConfigurationError
 from allennlp.models import Archive, load_archive
-from allennlp.models.archival import CONFIG_NAME
 from huggingface_hub.utils import are_progress_bars_disabled, enable_progress_bars
 from transformers.utils import logging as transformers_logging
 
+from cgli_allennlp.host.features.archives import archived_config, every_archive_checked
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.plugin.devices import check_device
 from cgli_allennlp.plugin.toolkit import load_plugins
@@ -27,7 +25,7 @@ def open_archive(path: Path, cuda_device: int) -> Archive:
     load_plugins()
     try:
         check_device(cuda_device, "cuda_device", "-1")
-        with _quiet_loading():
+        with _quiet_loading(), every_archive_checked():
             return load_archive(path, cuda_device=cuda_device)
     except (ConfigurationError, InputError) as error:
         raise ModelError(str(error)) from None
@@ -35,14 +33,9 @@ def open_archive(path: Path, cuda_device: int) -> Archive:
 
 def archive_config(path: Path) -> dict[str, Any]:
     """Reads the config of an archive, or of a run's folder, without unpacking the weights."""
-    try:
-        if path.is_dir():
-            return dict(json.loads((path / CONFIG_NAME).read_bytes()))
-        with tarfile.open(path, "r|gz") as archive:
-            member = next(one for one in archive if one.isfile() and Path(one.name) == Path(CONFIG_NAME))
-            return dict(json.load(cast(IO[bytes], archive.extractfile(member))))
-    except (OSError, EOFError, TypeError, ValueError, StopIteration, tarfile.TarError):
-        raise ModelError(f"{path}: this is not a whole model archive. Name a model.tar.gz.") from None
+    if (config := archived_config(path)) is None:
+        raise ModelError(f"{path}: this is not a whole model archive. Name a model.tar.gz.")
+    return config
 
 
 @contextmanager

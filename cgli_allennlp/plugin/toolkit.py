@@ -15,6 +15,7 @@ from allennlp.common import plugins
 from allennlp.common.checks import ConfigurationError
 from allennlp.common.util import push_python_path
 
+from cgli_allennlp.host.features.archives import every_archive_checked
 from cgli_allennlp.host.features.integration import workers_loading
 from cgli_allennlp.host.features.start_up import collector_paused
 from cgli_allennlp.io.errors import InputError
@@ -86,7 +87,7 @@ def toolkit(packages: Iterable[str] = ()) -> Iterator[None]:
     os.environ.update(environment)
     try:
         load = partial(load_plugins, list(packages))
-        with redirect_stdout(sys.stderr), workers_loading(load):
+        with redirect_stdout(sys.stderr), workers_loading(load), every_archive_checked():
             load()
             yield
     except ConfigurationError as error:

@@ -21,14 +21,13 @@ from tests.support import (
     write_jsonl,
 )
 
-# The shards of three inputs differ in size. A config asks for mixed precision wherever there is a GPU.
+# The shards of three inputs differ in size.
 UNEVEN = {
     "distributed": {"cuda_devices": [-1, -1]},
     "data_loader": {"batch_size": 1, "shuffle": True},
     "validation_data_loader": {"batch_size": 1},
     "trainer.checkpointer": {"save_every_num_batches": 2, "keep_most_recent_by_count": None},
     "trainer.num_epochs": 1,
-    "trainer.use_amp": True,
 }
 
 
@@ -78,7 +77,7 @@ def test_two_processes(task, metrics, has_priors, tmp_path):
     dev = str(write_jsonl(tmp_path / "dev.jsonl", records[: 6 if task == "trip" else 3]))
     data = {"validation_data_path": dev, "test_data_path": dev, "evaluate_on_test": True}
     run = tmp_path / "run"
-    train(FIXTURES / task / "experiment.jsonnet", run, UNEVEN | data)
+    train(FIXTURES / task / "experiment.jsonnet", run, UNEVEN | data | {"trainer.use_amp": True})
     # The loss is the one score that every input changes, however poor the model.
     assert_scores_are_those_of_one_process(run, dev, [*metrics, "loss"])
     predictions = [one for batch in read_jsonl(run / "batches.jsonl") for one in batch["prediction"]]
@@ -100,14 +99,14 @@ def test_the_toolkits_own_model_with_checkpoints_inside_an_epoch(tagger_config, 
     settings = UNEVEN | {
         "train_data_path": str(tmp_path / "seven.tsv"),
         "validation_data_path": dev,
-        "test_data_path": dev,
-        "evaluate_on_test": True,
         "trainer.num_epochs": 2,
+        "trainer.no_grad": ["^text_field_embedder"],
         "trainer.learning_rate_scheduler": {"type": "polynomial_decay"},
     }
     run, killed = tmp_path / "run", tmp_path / "killed"
     train(tagger_config, run, settings)
-    assert_scores_are_those_of_one_process(run, dev, ["accuracy", "loss"])
+    embeddings = "text_field_embedder.token_embedder_tokens.weight"
+    assert torch.equal(*(torch.load(run / f"model_state_e{epoch}_b0.th")[embeddings] for epoch in (1, 2)))
     last = torch.load(run / "training_state_e2_b0.th")
     # The first process has four batches and the second three. Both must plan for three.
     assert last["optimizer"]["param_groups"][0]["lr"] == 0
@@ -117,6 +116,12 @@ def test_the_toolkits_own_model_with_checkpoints_inside_an_epoch(tagger_config, 
     train(tagger_config, killed, settings, "--recover")
     recovered, unbroken = (torch.load(folder / "model_state_e2_b0.th") for folder in (killed, run))
     torch.testing.assert_close(recovered, unbroken, rtol=0, atol=0)
+
+
+def test_frozen_weights_are_left_out_of_the_reduction(tmp_path):
+    settings = {"trainer.no_grad": ["embeddings"], "dataset_reader.max_instances": 8}
+    train(EXPERIMENT, tmp_path, UNEVEN | settings | {"validation_data_path": None})
+    assert (tmp_path / "model.tar.gz").exists()
 
 
 def test_a_process_with_no_data_is_one_message(tagger_config, tmp_path):

@@ -1,13 +1,17 @@
 """Each patch has a piece of a user's program that works with it and fails without it."""
 
+import json
 import multiprocessing
+import re
+import tarfile
 from concurrent.futures import ProcessPoolExecutor
 from importlib.util import find_spec
 from textwrap import dedent
 
 import pytest
+import torch
 
-import cgli_allennlp.host.loader  # noqa: F401
+from cgli_allennlp.host.loader import all_patches
 from cgli_allennlp.host.registry import PATCHES
 from tests.support import EXPERIMENT, TINY, run
 
@@ -151,12 +155,41 @@ PROGRAMS = {
     """,
     "self_contained_archives": """
         import os, tarfile
+        import cgli_allennlp.propara.reader
         from allennlp.models.archival import archive_model
         for name in ("vocabulary", "transformer"):
             os.mkdir(name)
-        for name in ("best.th", "config.json", "transformer/config.json"):
+        for name in ("best.th", "transformer/config.json"):
             open(name, "w").close()
+        open("config.json", "w").write('{"dataset_reader": "propara"}')
         assert "transformer/config.json" in tarfile.open(archive_model(".")).getnames()
+    """,
+    "contained_extraction": """
+        import contextlib, os, tarfile, tempfile
+        from allennlp.models.archival import extracted_archive
+        tempfile.tempdir = os.getcwd()
+        with tarfile.open("model.tar.gz", "w:gz") as archive:
+            archive.addfile(tarfile.TarInfo("../outside"))
+        with contextlib.suppress(tarfile.TarError), extracted_archive("model.tar.gz"):
+            pass
+        assert not os.path.exists("outside")
+    """,
+    "names_give_way": """
+        from allennlp.data import DatasetReader
+        before = DatasetReader.register("propara")(type("Before", (DatasetReader,), {"__module__": "mine"}))
+        import cgli_allennlp.propara.reader, cgli_allennlp.trip.reader
+        after = DatasetReader.register("trip")(type("After", (DatasetReader,), {"__module__": "mine"}))
+        assert (DatasetReader.by_name("propara"), DatasetReader.by_name("trip")) == (before, after)
+    """,
+    "wandb_run_id": """
+        import sys, types
+        from allennlp.training.callbacks import WandBCallback
+        runs = []
+        sys.modules["wandb"] = types.SimpleNamespace(init=lambda id, **_: runs.append(id))
+        open("config.json", "w").write("{}")
+        callback = WandBCallback(".", watch_model=False, files_to_save=())
+        callback.on_start(None)
+        assert runs == [callback.state_dict()["run_id"]] and runs[0]
     """,
 }
 
@@ -188,6 +221,11 @@ def new_python():
 # These need a trained model, and have test files of their own beside this one.
 TESTED_ELSEWHERE = {
     "safe_archives",
+    "batch_size_over_sampler",
+    "commas_in_paths",
+    "frozen_before_wrapping",
+    "null_data_paths",
+    "recovered_best_epoch",
     "loaded_classes_only",
     "mean_of_accumulated_gradients",
     "exact_recovery",
@@ -221,6 +259,73 @@ def test_program_needs_its_patch(name, new_python, tmp_path):
     removal = f"import cgli_allennlp.host.loader, cgli_allennlp.host.registry as r; del r.PATCHES[{name!r}]\n"
     assert new_python(program) is None
     assert new_python(removal + program) is not None
+
+
+def test_each_feature_names_its_fault_or_its_scope():
+    features = [one for one in all_patches() if one.is_feature]
+    assert features and all(one.summary.endswith(".") for one in all_patches())
+    assert [one.name for one in features if not one.summary.startswith(("Fault: ", "Ours: "))] == []
+
+
+STOCK_RUN = """
+import json, os, sys
+os.environ["CGLI_HOST"] = {mode!r}
+os.chdir({folder!r})
+open("own.py", "w").write("from allennlp.models import SimpleTagger\\nclass Tagger(SimpleTagger): ...")
+sys.path.append(os.getcwd())
+from allennlp.commands.train import train_model
+from allennlp.common import Params
+from allennlp.predictors import Predictor
+if not {mode!r}:
+    import cgli_allennlp.propara.model, cgli_allennlp.propara.predictor, cgli_allennlp.propara.reader
+from allennlp.models.archival import archive_model
+train_model(Params.from_file("../config.json"), "run")
+# A folder of this name is another model's own affair.
+os.mkdir("run/transformer")
+del sys.modules["own"]
+predictor = Predictor.from_path(archive_model("run"), "sentence_tagger", import_plugins=False)
+answer = predictor.predict_instance(next(predictor._dataset_reader.read({data!r})))
+json.dump(answer, open("run/answer.json", "w"))
+"""
+
+
+def test_a_stock_model_trains_and_predicts_the_same_without_the_features(new_python, tagger_config, tmp_path):
+    config = json.loads(tagger_config.read_text())
+    config["model"]["type"] = "own.Tagger"
+    config["model"]["encoder"] |= {"num_layers": 2, "dropout": 0.5}
+    config["trainer"] |= {
+        "num_epochs": 3,
+        "num_gradient_accumulation_steps": 3,
+        "grad_norm": 1.0,
+        "moving_average": {"type": "exponential"},
+        "learning_rate_scheduler": {"type": "linear_with_warmup", "warmup_steps": 1},
+    }
+    data = config["train_data_path"]
+    config |= {"validation_data_path": data, "data_loader": {"batch_size": 2, "shuffle": True}}
+    (tmp_path / "config.json").write_text(json.dumps(config))
+
+    def content(path):
+        if path.suffix == ".th":
+            return repr(torch.load(path))
+        if path.name.startswith("metrics"):
+            scores = json.loads(path.read_text())
+            return {key: value for key, value in scores.items() if not re.search("duration|memory", key)}
+        if path.suffix == ".gz":
+            with tarfile.open(path) as archive:
+                return archive.getnames()
+        return path.is_file() and path.suffix != ".log" and path.read_text()
+
+    def files(mode):
+        folder = tmp_path / f"host-{mode}"
+        folder.mkdir()
+        assert new_python(STOCK_RUN.format(mode=mode, folder=str(folder), data=data)) is None
+        return {str(path.relative_to(folder)): content(path) for path in (folder / "run").rglob("*")}
+
+    stock, patched = files("compat"), files("")
+    assert {"run/best.th", "run/training_state_e3_b0.th", "run/answer.json"} <= stock.keys()
+    assert patched == stock
+    weights = (torch.load(tmp_path / f"host-{mode}/run/best.th") for mode in ("compat", ""))
+    torch.testing.assert_close(*weights, rtol=0, atol=0)
 
 
 @pytest.mark.parametrize(

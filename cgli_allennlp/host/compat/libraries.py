@@ -1,5 +1,6 @@
 """Patches for what AllenNLP's libraries have changed since 2022."""
 
+import secrets
 import sys
 from collections.abc import Iterator
 from functools import wraps
@@ -141,3 +142,17 @@ def union_syntax(module: Any) -> Iterator[None]:
         )
 
     module.remove_optional = remove_optional_of_either_kind
+
+
+@patch("allennlp.training.callbacks.wandb")
+def wandb_run_id(module: Any) -> Iterator[None]:
+    """Gives the `wandb` callback its run's id, since `wandb.util.generate_id` has been removed."""
+    yield
+    on_start = module.WandBCallback.on_start
+
+    @wraps(on_start)
+    def start_with_id(self: Any, *args: Any, **kwargs: Any) -> None:
+        self._run_id = self._run_id or secrets.token_hex(4)
+        on_start(self, *args, **kwargs)
+
+    module.WandBCallback.on_start = start_with_id

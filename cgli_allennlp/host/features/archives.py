@@ -1,4 +1,4 @@
-"""Patches that make archives self-contained, whole, versioned and safe to open."""
+"""Patches that make our archives self-contained, whole, versioned and safe to open."""
 
 import gzip
 import json
@@ -9,7 +9,8 @@ import tempfile
 import textwrap
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import wraps
 from inspect import signature
 from pathlib import Path
@@ -19,6 +20,8 @@ from typing import Any
 
 from cgli_allennlp.host.features.trust import distrust
 from cgli_allennlp.host.registry import patch
+from cgli_allennlp.host.scope import is_our_config
+from cgli_allennlp.host.stubs import patched_attribute
 from cgli_allennlp.io.atomic import replacing
 from cgli_allennlp.io.errors import InputError, located
 from cgli_allennlp.io.json_lines import JsonObject, parse_object
@@ -31,14 +34,16 @@ ARCHIVE_VERSION = 1
 
 _QUOTED_CHARACTERS = 400
 
+_checks_every_archive = ContextVar("checks_every_archive", default=False)
+
 
 @patch("allennlp.models.archival")
 def self_contained_archives(module: Any) -> Iterator[None]:
-    """Archives the tokenizer and encoder config even where a config has no `include_in_archive`."""
+    """Ours: an archive gets its tokenizer, its encoder's config and a version, and is written atomically."""
     yield
     archive_model = module.archive_model
     # Weights hardly compress, and the default level spends minutes on each gigabyte.
-    module.tarfile = SimpleNamespace(open=lambda path, mode: tarfile.open(path, mode, compresslevel=1))  # noqa: SIM115
+    quick_tarfile = SimpleNamespace(open=lambda path, mode: tarfile.open(path, mode, compresslevel=1))  # noqa: SIM115
 
     @wraps(archive_model)
     def archive_with_transformer(
@@ -47,12 +52,14 @@ def self_contained_archives(module: Any) -> Iterator[None]:
         archive_path: Any = None,
         include_in_archive: list[str] | None = None,
     ) -> str:
-        if Path(serialization_dir, ARCHIVED_FOLDER).is_dir():
-            write_version(Path(serialization_dir))
+        folder = Path(serialization_dir)
+        if not ((folder / ARCHIVED_FOLDER).is_dir() and is_our_config(archived_config(folder) or {})):
+            return str(archive_model(serialization_dir, weights, archive_path, include_in_archive))
+        write_version(folder)
         included = list(dict.fromkeys([*(include_in_archive or []), ARCHIVED_FOLDER]))
         target = Path(archive_path or serialization_dir)
         target = target / "model.tar.gz" if target.is_dir() else target
-        with replacing(target) as partial:
+        with replacing(target) as partial, patched_attribute(module, "tarfile", quick_tarfile):
             archive_model(serialization_dir, weights, partial, included)
         return str(target)
 
@@ -60,10 +67,24 @@ def self_contained_archives(module: Any) -> Iterator[None]:
 
 
 @patch("allennlp.models.archival")
-def safe_archives(module: Any) -> Iterator[None]:
-    """Keeps an archive from running code or writing outside its folder.
+def contained_extraction(module: Any) -> Iterator[None]:
+    """Fault: an archive's members are unpacked wherever their names point, even outside its folder."""
+    yield
 
-    AllenNLP unpacks any path, runs the config as Jsonnet, and meets damage with a traceback.
+    def open_filtered(path: Any, mode: Any) -> tarfile.TarFile:
+        archive: tarfile.TarFile = tarfile.open(path, mode)  # noqa: SIM115
+        # Python has this from 3.11.4 on.
+        archive.extraction_filter = getattr(tarfile, "tar_filter", None)
+        return archive
+
+    module.tarfile = SimpleNamespace(open=open_filtered)
+
+
+@patch("allennlp.models.archival")
+def safe_archives(module: Any) -> Iterator[None]:
+    """Ours: an archive of ours, or any that `cgli` opens, runs no code, and its damage is explained.
+
+    AllenNLP imports whatever the config names, runs it as Jsonnet, and meets damage with a traceback.
     """
     yield
     load_archive = module.load_archive
@@ -74,7 +95,9 @@ def safe_archives(module: Any) -> Iterator[None]:
             # AllenNLP's own error is part of its interface.
             return load_archive(archive_file, *args, **kwargs)
         local = Path(module.cached_path(archive_file))
-        with located(archive_file), extracted_archive(local) as folder:
+        if is_foreign(local) and not _checks_every_archive.get():
+            return load_archive(archive_file, *args, **kwargs)
+        with located(archive_file), extracted_archive(local) as folder, every_archive_checked():
             checked_config(Path(folder), archive_file)
             if not Path(folder, "vocabulary/non_padded_namespaces.txt").is_file():
                 raise _damaged("it has no vocabulary")
@@ -84,7 +107,40 @@ def safe_archives(module: Any) -> Iterator[None]:
             with _explained_damage(archive_file):
                 return load_archive(folder, *args, **kwargs)
 
-    module.extracted_archive, module.load_archive = extracted_archive, load_checked
+    module.load_archive = load_checked
+
+
+@contextmanager
+def every_archive_checked() -> Iterator[None]:
+    """Inside, an archive cannot escape the checks by posing as another package's."""
+    token = _checks_every_archive.set(True)
+    try:
+        yield
+    finally:
+        _checks_every_archive.reset(token)
+
+
+def is_foreign(archive: Path) -> bool:
+    """Says whether an archive is plainly another package's. One that cannot be told may be ours."""
+    config = archived_config(archive) or {}
+    return bool(config.get("model") and config.get("dataset_reader")) and not is_our_config(config)
+
+
+def archived_config(path: Path) -> JsonObject | None:
+    """Reads the config of an archive or a run's folder, if it has one, without unpacking the weights."""
+    config = None
+    with suppress(OSError, EOFError, ValueError, RecursionError, tarfile.TarError):
+        if path.is_dir():
+            config = json.loads((path / "config.json").read_bytes())
+        else:
+            with tarfile.open(path, "r|gz") as archive:
+                found = next(
+                    (one for one in archive if one.isfile() and Path(one.name).parts == ("config.json",)),
+                    None,
+                )
+                if found and (file := archive.extractfile(found)):
+                    config = json.load(file)
+    return config if isinstance(config, dict) else None
 
 
 def write_version(folder: Path) -> None:

@@ -1,6 +1,7 @@
-"""Patches that keep distributed training right when the processes' shards of the data differ in size."""
+"""Patches that keep distributed training right."""
 
 import logging
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from functools import wraps
@@ -9,6 +10,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from cgli_allennlp.host.registry import patch
+from cgli_allennlp.host.scope import is_our_config
 from cgli_allennlp.host.stubs import patched_attribute
 
 logger = logging.getLogger(__name__)
@@ -25,7 +27,7 @@ def _as_single_process() -> Iterator[None]:
 
 @patch("allennlp.commands.train")
 def unsharded_validation(module: Any) -> Iterator[None]:
-    """Gives every process all of the validation and test data.
+    """Ours: every process of a distributed run gets all of the validation and test data.
 
     AllenNLP's metrics meet after every batch, so a pass over shards has to stop with the shortest one.
     """
@@ -38,8 +40,10 @@ def unsharded_validation(module: Any) -> Iterator[None]:
     @wraps(from_params)
     def build_with_unsharded_reader(cls: Any, params: Any, **extras: Any) -> Any:
         # `from_params` calls itself once it has chosen a constructor.
-        if not is_distributed() or "constructor_to_call" in extras or "dataset_reader" not in params:
+        if not is_distributed() or "constructor_to_call" in extras or not is_our_config(params.params):
             return from_params(cls, params, **extras)
+        # A worker process trains this one model.
+        DatasetReader.shard_iterable = shard_if_built_distributed
         settings = params.pop("validation_dataset_reader", None) or params.duplicate().pop("dataset_reader")
         with _as_single_process():
             reader = DatasetReader.from_params(settings, **extras)
@@ -56,7 +60,6 @@ def unsharded_validation(module: Any) -> Iterator[None]:
             return shard_iterable(self, iterable)
 
     module.TrainModel.from_params = classmethod(build_with_unsharded_reader)
-    DatasetReader.shard_iterable = shard_if_built_distributed
 
 
 def _validate_as_single_process(trainer: Any) -> None:
@@ -85,10 +88,7 @@ def _validate_as_single_process(trainer: Any) -> None:
 
 @patch("allennlp.training.gradient_descent_trainer")
 def equal_epochs(module: Any) -> Iterator[None]:
-    """Gives every process the same number of batches in an epoch.
-
-    Each plans its learning rates from its own number, so their copies of the model would drift apart.
-    """
+    """Fault: processes with unequal shards plan unequal learning rates, so their weights drift apart."""
     yield
     build = module.GradientDescentTrainer.from_partial_objects.__func__
 
@@ -99,6 +99,41 @@ def equal_epochs(module: Any) -> Iterator[None]:
         return build(cls, *args, **kwargs)
 
     module.GradientDescentTrainer.from_partial_objects = classmethod(build_with_equal_epochs)
+
+
+@patch("allennlp.training.gradient_descent_trainer")
+def frozen_before_wrapping(module: Any) -> Iterator[None]:
+    """Fault: `no_grad` freezes weights after the model is wrapped, which crashes distributed training."""
+    yield
+    build = module.GradientDescentTrainer.from_partial_objects.__func__
+
+    @wraps(build)
+    def build_frozen(cls: Any, *args: Any, **kwargs: Any) -> Any:
+        if kwargs.get("distributed") and "model" in kwargs:
+            for name, parameter in kwargs["model"].named_parameters():
+                # The toolkit matches the wrapper's names, which have a prefix.
+                names = (name, f"module.{name}")
+                if any(re.search(pattern, one) for pattern in kwargs.get("no_grad") or () for one in names):
+                    parameter.requires_grad_(False)
+        return build(cls, *args, **kwargs)
+
+    module.GradientDescentTrainer.from_partial_objects = classmethod(build_frozen)
+
+
+@patch("allennlp.training.util")
+def null_data_paths(module: Any) -> Iterator[None]:
+    """Fault: a distributed run tries to read a validation or test path that is null."""
+    yield
+    loaders_from = module.data_loaders_from_params
+
+    @wraps(loaders_from)
+    def loaders_of_given_paths(params: Any, *args: Any, **kwargs: Any) -> Any:
+        for key in ("validation_data_path", "test_data_path"):
+            if params.params.get(key) is None:
+                params.params.pop(key, None)
+        return loaders_from(params, *args, **kwargs)
+
+    module.data_loaders_from_params = loaders_of_given_paths
 
 
 def _cut_to_shortest(loader: Any) -> Any:

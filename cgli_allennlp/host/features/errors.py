@@ -3,7 +3,6 @@
 import errno
 import os
 import re
-import signal
 import sys
 from collections.abc import Iterator
 from functools import wraps
@@ -13,6 +12,8 @@ from typing import Any
 from cgli_allennlp.host.registry import patch
 from cgli_allennlp.io.errors import InputError
 
+# As a shell reports SIGPIPE, which Windows does not have.
+_CLOSED_PIPE = 141
 _NO_SPACE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 # A distributed worker's error arrives as the text of its traceback.
 _WORKER_MISTAKE = re.compile(
@@ -22,7 +23,7 @@ _WORKER_MISTAKE = re.compile(
 
 @patch("allennlp.commands")
 def plain_errors(module: Any) -> Iterator[None]:
-    """Prints bad input, a mistake in a config or a full disk without the traceback that would bury it."""
+    """Fault: bad input, a mistake in a config, a full disk or a closed pipe ends in a traceback."""
     yield
     main = module.main
 
@@ -34,7 +35,7 @@ def plain_errors(module: Any) -> Iterator[None]:
         except BrokenPipeError:
             # The reader, such as `head`, has had enough. Python would flush again at exit, and complain.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            sys.exit(128 + signal.SIGPIPE)
+            sys.exit(_CLOSED_PIPE)
         except Exception as error:
             if message := _message_for_user(error):
                 sys.exit(f"error: {message}")

@@ -6,8 +6,9 @@ from inspect import signature
 from pathlib import Path
 from typing import Any
 
-from cgli_allennlp.host.features.archives import checked_config, extracted_archive
+from cgli_allennlp.host.features.archives import checked_config, extracted_archive, is_foreign
 from cgli_allennlp.host.registry import patch
+from cgli_allennlp.host.scope import is_ours
 from cgli_allennlp.io.errors import InputError, located
 from cgli_allennlp.io.json_lines import JsonObject
 
@@ -18,7 +19,7 @@ STARTING_KEYS = (SOURCE_KEY, "initializer")
 
 @patch("allennlp.commands.train")
 def standalone_fine_tuning(module: Any) -> Iterator[None]:
-    """The toolkit saves `from_archive` as the model's whole config, so the result needs its source."""
+    """Ours: a model that starts `from_archive` saves its whole config, so it loads without its source."""
     yield
     train_model = module.train_model
 
@@ -38,7 +39,7 @@ def standalone_fine_tuning(module: Any) -> Iterator[None]:
 
 @patch("allennlp.confidence_checks.normalization_bias_verification")
 def bias_before_layer_norm(module: Any) -> Iterator[None]:
-    """The check stops a run for a bias that normalisation cancels. A layer norm cancels none."""
+    """Ours: the confidence check accepts a bias before a layer norm, which does not cancel it."""
     yield
     check = module.NormalizationBiasVerification
     initialize = check.__init__
@@ -46,7 +47,7 @@ def bias_before_layer_norm(module: Any) -> Iterator[None]:
     @wraps(initialize)
     def initialize_for_our_models(self: Any, model: Any) -> None:
         initialize(self, model)
-        if _is_ours(model):
+        if is_ours(model):
             self.normalization_layers = tuple(set(check.normalization_layers) - {module.nn.LayerNorm})
 
     check.__init__ = initialize_for_our_models
@@ -64,11 +65,13 @@ def spelt_out(config: JsonObject) -> JsonObject:
     if not isinstance(given, dict) or given.get("type") != "from_archive" or "archive_file" not in given:
         return config
     archive = given["archive_file"]
-    with located(archive), extracted_archive(cached_path(archive)) as folder:
+    if is_foreign(local := Path(cached_path(archive))):
+        return config
+    with located(archive), extracted_archive(local) as folder:
         source = checked_config(Path(folder), archive)
     settings = _as_object(source["model"])
     model = Model.resolve_class_name(settings["type"])[0]
-    if not _is_ours(model):
+    if not is_ours(model):
         return config
     for key in model.pretrained_keys:
         # The result has every weight.
@@ -85,10 +88,6 @@ def spelt_out(config: JsonObject) -> JsonObject:
 
 def _as_object(part: JsonObject | str) -> JsonObject:
     return {"type": part} if isinstance(part, str) else part
-
-
-def _is_ours(model: object) -> bool:
-    return hasattr(model, "pretrained_keys")
 
 
 def _merged(old: Any, new: Any) -> Any:

@@ -9,6 +9,7 @@ from typing import Any
 from cgli_allennlp.host.environment import chosen_device, data_folder
 from cgli_allennlp.host.gpu import usable_device
 from cgli_allennlp.host.registry import patch
+from cgli_allennlp.host.scope import is_defined_here
 from cgli_allennlp.pretrained import model_path
 
 _plugin_loaders: list[Callable[[], None]] = []
@@ -19,6 +20,26 @@ def default_plugin(module: Any) -> Iterator[None]:
     """Ours: adds this package to the plugins that the stock commands load."""
     yield
     module.DEFAULT_PLUGINS = (*module.DEFAULT_PLUGINS, "cgli_allennlp")
+
+
+@patch("allennlp.common.registrable")
+def names_give_way(module: Any) -> Iterator[None]:
+    """Ours: a name of ours, such as the reader `propara`, gives way to another package's of that name."""
+    yield
+    register = module.Registrable.register.__func__
+
+    def register_with_others_first(
+        slot: Any, name: str, constructor: Any = None, exist_ok: bool = False
+    ) -> Any:
+        def add(new: type) -> Any:
+            held = module.Registrable._registry[slot].get(name)
+            if not held or is_defined_here(slot) or is_defined_here(new) == is_defined_here(held[0]):
+                return register(slot, name, constructor, exist_ok)(new)
+            return new if is_defined_here(new) else register(slot, name, constructor, True)(new)
+
+        return add
+
+    module.Registrable.register = classmethod(register_with_others_first)
 
 
 @patch("allennlp.common.params")

@@ -7,22 +7,24 @@ from inspect import signature
 from typing import Any
 
 from cgli_allennlp.host.registry import patch
+from cgli_allennlp.host.scope import is_ours
 
 logger = logging.getLogger(__name__)
 
 
 @patch("allennlp.training.gradient_descent_trainer")
 def full_precision_on_cpu(module: Any) -> Iterator[None]:
-    """Turns `use_amp` off on a CPU. A config cannot see that an override or `distributed` chose one."""
+    """Ours: `use_amp` is turned off on a CPU, since a config cannot see that an override chose one."""
     yield
     initialize = module.GradientDescentTrainer.__init__
 
     @wraps(initialize)
     def initialize_for_device(*args: Any, **kwargs: Any) -> None:
         call = signature(initialize).bind(*args, **kwargs)
-        if call.arguments.get("use_amp") and _is_cpu(call.arguments.get("cuda_device")):
+        given = call.arguments
+        if given.get("use_amp") and is_ours(given["model"]) and _is_cpu(given.get("cuda_device")):
             logger.info("Training runs on a CPU, so it uses full precision in spite of use_amp.")
-            call.arguments["use_amp"] = False
+            given["use_amp"] = False
         initialize(*call.args, **call.kwargs)
 
     module.GradientDescentTrainer.__init__ = initialize_for_device
@@ -30,7 +32,7 @@ def full_precision_on_cpu(module: Any) -> Iterator[None]:
 
 @patch("allennlp.training.gradient_descent_trainer")
 def mean_of_accumulated_gradients(module: Any) -> Iterator[None]:
-    """Under `use_amp` the toolkit adds up a group's gradients, where it otherwise takes their mean."""
+    """Fault: under `use_amp` accumulated gradients are added up, where otherwise they are averaged."""
     yield
     callback, trainer_class = module.MixedPrecisionBackwardCallback, module.GradientDescentTrainer
     on_backward, rescale_gradients = callback.on_backward, trainer_class.rescale_gradients

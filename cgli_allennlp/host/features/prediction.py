@@ -1,16 +1,16 @@
-"""Patches that give `allennlp predict` and `allennlp evaluate` our commands' habits."""
+"""Patches that give `allennlp predict` our commands' habits."""
 
-import json
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from functools import wraps
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from cgli_allennlp.host.registry import patch
+from cgli_allennlp.host.scope import is_ours
 from cgli_allennlp.io.atomic import is_replaced, replacing
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.overwriting import data_files, guard_outputs, model_files
@@ -23,7 +23,7 @@ _JSON_WRITERS = ("allennlp.", "cgli_allennlp.")
 
 @patch("allennlp.commands.predict")
 def tolerant_prediction(module: Any) -> Iterator[None]:
-    """Reads files as people save them, goes on after a bad line, and writes the output atomically."""
+    """Ours: `predict` reads files as people save them, in batches, and goes on after a bad line."""
     yield
 
     class PredictManager(module._PredictManager):
@@ -32,7 +32,7 @@ def tolerant_prediction(module: Any) -> Iterator[None]:
         def __init__(
             self, predictor: Any, input_file: str, output_file: str | None, *args: Any, **kwargs: Any
         ) -> None:
-            self._is_ours, self._target = hasattr(predictor, "predict_file"), output_file
+            self._is_ours, self._target = is_ours(predictor), output_file
             super().__init__(predictor, input_file, None if self._is_ours else output_file, *args, **kwargs)
             if self._batch_size is None:
                 # Whoever writes to a pipe may be waiting for each answer.
@@ -85,61 +85,19 @@ def tolerant_prediction(module: Any) -> Iterator[None]:
 
 @patch("allennlp.commands.predict")
 def guarded_prediction(module: Any) -> Iterator[None]:
-    """Refuses an output that would replace the input or the model, before the model is loaded."""
+    """Fault: the output of `predict` can replace its input or its model."""
     yield
     predict = module._predict
 
     @wraps(predict)
     def guarded_predict(args: Namespace) -> None:
-        _guard([args.output_file] if args.output_file else [], [args.input_file], args)
+        guard_files([args.output_file] if args.output_file else [], [args.input_file], args)
         predict(args)
 
     module._predict = guarded_predict
 
 
-@patch("allennlp.commands.evaluate")
-def guarded_evaluation(module: Any) -> Iterator[None]:
-    """Refuses an output that would replace the data, the model or another output."""
-    yield
-    evaluate = module.evaluate_from_args
-
-    @wraps(evaluate)
-    def guarded_evaluate(args: Namespace) -> Any:
-        sources = args.input_file.split(",")
-        with suppress(json.JSONDecodeError):
-            sources = [one for one in json.loads(f"[{args.input_file}]") if isinstance(one, str)]
-        outputs = []
-        for names, kind, suffix in (
-            (args.output_file, "METRICS", ".outputs"),
-            (args.predictions_output_file, "PREDS", ".preds"),
-        ):
-            if names and args.auto_names in (kind, "ALL"):
-                outputs += [str(one.parent / (one.stem + suffix)) for one in map(Path, sources)]
-            elif names:
-                outputs += names.split(",")
-        _guard(outputs, [args.input_file, *sources], args)
-        return evaluate(args)
-
-    module.evaluate_from_args = guarded_evaluate
-
-
-@patch("allennlp.evaluation.evaluator")
-def atomic_evaluation(module: Any) -> Iterator[None]:
-    """Keeps the old predictions if an evaluation fails. AllenNLP empties their file before it starts."""
-    yield
-    evaluate = module.SimpleEvaluator.__call__
-
-    @wraps(evaluate)
-    def evaluate_atomically(*args: Any, predictions_output_file: Any = None, **kwargs: Any) -> Any:
-        if predictions_output_file is None:
-            return evaluate(*args, **kwargs)
-        with replacing(Path(predictions_output_file)) as partial:
-            return evaluate(*args, predictions_output_file=partial, **kwargs)
-
-    module.SimpleEvaluator.__call__ = evaluate_atomically
-
-
-def _guard(outputs: list[str], sources: list[str], args: Namespace) -> None:
+def guard_files(outputs: list[str], sources: list[str], args: Namespace) -> None:
     models = filter(None, (args.archive_file, args.weights_file))
     inputs = chain(*map(data_files, map(Path, sources)), *map(model_files, map(Path, models)))
     with _refusing():

@@ -7,6 +7,7 @@ from typing import Any
 
 from cgli_allennlp.host.compat.weights import numpy_numbers_allowed
 from cgli_allennlp.host.registry import patch
+from cgli_allennlp.host.scope import is_ours
 from cgli_allennlp.io.atomic import replacing
 
 _RANDOM_STATES = "random_states"
@@ -28,7 +29,7 @@ class _AtomicTorch:
 
 @patch("allennlp.training.checkpointer")
 def atomic_checkpoints(module: Any) -> Iterator[None]:
-    """Writes a checkpoint's two files atomically, and counts it only once both are complete."""
+    """Fault: a killed run can leave half a checkpoint, from which it then cannot recover."""
     yield
     module.torch = _AtomicTorch(module.torch)
     find_all = module.Checkpointer._find_all_checkpoints
@@ -41,7 +42,7 @@ def atomic_checkpoints(module: Any) -> Iterator[None]:
 
 @patch("allennlp.training.moving_average")
 def recovered_average(module: Any) -> Iterator[None]:
-    """Keeps a moving average on the model's weights, and not on the checkpoint's unchanging copies."""
+    """Fault: a recovered moving average follows the checkpoint's unchanging copies of the weights."""
     yield
 
     def load_state_dict(self: Any, state: dict[str, Any]) -> None:
@@ -52,14 +53,24 @@ def recovered_average(module: Any) -> Iterator[None]:
 
 
 @patch("allennlp.training.gradient_descent_trainer")
-def exact_recovery(module: Any) -> Iterator[None]:
-    """Makes a recovered run end with the weights of an unbroken one.
-
-    AllenNLP's checkpoints lack the random generators, and are written before the best weights and the early
-    stop.
-    """
+def recovered_best_epoch(module: Any) -> Iterator[None]:
+    """Fault: a run that is killed just after a checkpoint loses its best weights and its early stop."""
     yield
     module.torch = _AtomicTorch(module.torch)
+    restore = module.GradientDescentTrainer._maybe_restore_checkpoint
+
+    def restore_and_finish_epoch(self: Any) -> None:
+        restore(self)
+        if _epoch_checkpoint(self):
+            _finish_epoch(self)
+
+    module.GradientDescentTrainer._maybe_restore_checkpoint = restore_and_finish_epoch
+
+
+@patch("allennlp.training.gradient_descent_trainer")
+def exact_recovery(module: Any) -> Iterator[None]:
+    """Ours: a checkpoint holds the random generators, so a recovered run ends as an unbroken one does."""
+    yield
     trainer = module.GradientDescentTrainer
     get_state, restore, train_epoch = (
         trainer.get_checkpoint_state,
@@ -69,7 +80,7 @@ def exact_recovery(module: Any) -> Iterator[None]:
 
     def get_checkpoint_state(self: Any) -> Any:
         # Only at an epoch's end do all processes come here together, and only those states are restored.
-        if self._batches_in_epoch_completed:
+        if self._batches_in_epoch_completed or not is_ours(self.model):
             return get_state(self)
         states = [_random_state()] * (module.dist.get_world_size() if self._distributed else 1)
         if self._distributed:
@@ -80,13 +91,11 @@ def exact_recovery(module: Any) -> Iterator[None]:
 
     def maybe_restore_checkpoint(self: Any) -> None:
         restore(self)
-        latest = self._checkpointer and self._checkpointer.find_latest_checkpoint()
-        if latest and self._start_after_batches_in_epoch_completed == 0:
+        if is_ours(self.model) and (latest := _epoch_checkpoint(self)):
             with numpy_numbers_allowed():
                 states = module.torch.load(latest[1], map_location="cpu", mmap=True).get(_RANDOM_STATES, [])
             rank = module.dist.get_rank() if self._distributed else 0
             self._recovered_random_state = states[rank] if rank < len(states) else None
-            _finish_epoch(self)
 
     def train_one_epoch(self: Any, epoch: int) -> Any:
         if epoch == self._start_after_epochs_completed and (
@@ -98,6 +107,13 @@ def exact_recovery(module: Any) -> Iterator[None]:
     trainer.get_checkpoint_state = get_checkpoint_state
     trainer._maybe_restore_checkpoint = maybe_restore_checkpoint
     trainer._train_epoch = train_one_epoch
+
+
+def _epoch_checkpoint(trainer: Any) -> Any:
+    """Returns the files of the checkpoint that was just restored, if it is from the end of an epoch."""
+    if trainer._checkpointer and not trainer._start_after_batches_in_epoch_completed:
+        return trainer._checkpointer.find_latest_checkpoint()
+    return None
 
 
 def _finish_epoch(trainer: Any) -> None:

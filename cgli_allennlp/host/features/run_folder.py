@@ -20,21 +20,21 @@ _VOCABULARY_INDEX = "non_padded_namespaces.txt"
 
 @patch("allennlp.common.params")
 def atomic_config(module: Any) -> Iterator[None]:
-    """Writes a run's config.json atomically."""
+    """Fault: a killed run can leave half a config.json, and then cannot be recovered."""
     yield
     module.Params.to_file = _atomic_writes(module.Params.to_file, "params_file")
 
 
 @patch("allennlp.common.util")
 def atomic_metrics(module: Any) -> Iterator[None]:
-    """Writes a run's metrics atomically."""
+    """Fault: a killed run can leave half a file of metrics."""
     yield
     module.dump_metrics = _atomic_writes(module.dump_metrics, "file_path")
 
 
 @patch("allennlp.data.vocabulary")
 def atomic_vocabulary(module: Any) -> Iterator[None]:
-    """Writes each of a vocabulary's files atomically, and its index last."""
+    """Fault: a killed run can leave half a vocabulary, which is then read as a whole one."""
     yield
     save_to_files = module.Vocabulary.save_to_files
 
@@ -52,7 +52,7 @@ def atomic_vocabulary(module: Any) -> Iterator[None]:
 
 @patch("allennlp.training.util")
 def early_recovery(module: Any) -> Iterator[None]:
-    """Lets `--recover` restart a run that has no config yet, or a distributed one with no vocabulary."""
+    """Fault: `--recover` refuses a run that was killed before it had its config or its vocabulary."""
     yield
     create = module.create_serialization_dir
 

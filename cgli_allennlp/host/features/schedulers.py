@@ -8,7 +8,7 @@ from cgli_allennlp.host.registry import patch
 
 @patch("allennlp.training.learning_rate_schedulers.combined")
 def recovered_combined_rates(module: Any) -> Iterator[None]:
-    """Keeps the checkpoint's rates, which `combined` overwrites when it builds its current scheduler anew."""
+    """Fault: the scheduler `combined` overwrites the learning rates of a recovered run."""
     yield
     load_state_dict = module.CombinedLearningRateScheduler.load_state_dict
 
@@ -23,7 +23,7 @@ def recovered_combined_rates(module: Any) -> Iterator[None]:
 
 @patch("allennlp.training.learning_rate_schedulers.slanted_triangular")
 def recovered_unfreezing(module: Any) -> Iterator[None]:
-    """Unfreezes again the layers that `gradual_unfreezing` had reached, which no checkpoint records."""
+    """Fault: a recovered run freezes again the layers that `gradual_unfreezing` had reached."""
     yield
     load_state_dict = module.SlantedTriangular.load_state_dict
 

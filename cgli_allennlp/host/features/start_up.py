@@ -21,7 +21,7 @@ from cgli_allennlp.host.stubs import statistics_deferred
     "allennlp.training.metrics.spearman_correlation",
 )
 def statistics_on_demand(module: ModuleType) -> Iterator[None]:
-    """Puts off importing scikit-learn and `scipy.stats` until a metric uses them."""
+    """Fault: every start takes seconds to import scikit-learn and `scipy.stats`, which few metrics use."""
     # What else these modules import leads to transformers, which must not meet the stand-ins.
     import allennlp.nn.util
     import allennlp.training.metrics.metric  # noqa: F401
@@ -44,7 +44,7 @@ def collector_paused() -> Iterator[None]:
 
 @patch("allennlp", "allennlp.commands", "allennlp.common.plugins")
 def no_collection_during_imports(module: Any) -> Iterator[None]:
-    """Imports make millions of objects that live for good, and each collection would walk them all."""
+    """Fault: every start is slowed by garbage collection among the millions of objects that imports make."""
     with collector_paused():
         yield
         gc.freeze()

@@ -1,10 +1,10 @@
 """The patch that keeps an archive's config from choosing code to run."""
 
-import sys
 from collections.abc import Iterator
 from typing import Any
 
 from cgli_allennlp.host.registry import patch
+from cgli_allennlp.host.scope import loaded_class
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.json_lines import JsonObject
 
@@ -30,7 +30,10 @@ _distrusted: dict[str, str] = {}
 
 @patch("allennlp.common.registrable")
 def loaded_classes_only(module: Any) -> Iterator[None]:
-    """AllenNLP imports and calls whatever a dotted name stands for, wherever a component is expected."""
+    """Ours: a checked archive's config can name only classes that are registered or already loaded.
+
+    AllenNLP imports and calls whatever a dotted name stands for, wherever a component is expected.
+    """
     yield
     resolve = module.Registrable.resolve_class_name.__func__
 
@@ -66,10 +69,7 @@ def _settings(value: object, key: str | None = None) -> Iterator[tuple[str | Non
 def _loaded_subclass(slot: type, name: str) -> type:
     from allennlp.common.checks import ConfigurationError
 
-    module, _, attribute = name.rpartition(".")
-    # Not `getattr`, which makes a lazy module import what it is asked for.
-    found = getattr(sys.modules.get(module), "__dict__", {}).get(attribute)
-    if isinstance(found, type) and issubclass(found, slot):
+    if found := loaded_class(slot, name):
         return found
     raise ConfigurationError(
         f'{_distrusted[name]}: its config names "{name}", which is not a {slot.__name__} that is registered '

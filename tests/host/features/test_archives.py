@@ -13,6 +13,7 @@ from allennlp.models import load_archive
 
 from cgli_allennlp.host.features.archives import extracted_archive
 from cgli_allennlp.io.errors import InputError
+from cgli_allennlp.plugin.loading import open_archive
 from tests.support import (
     ARCHIVES,
     CONFIGS,
@@ -144,6 +145,24 @@ def test_fine_tuning_imports_nothing_for_its_source(marker, tmp_path):
     options = ["-s", tmp_path / "run", "-o", json.dumps({"model.archive_file": str(path)})]
     shown = call("allennlp", "train", CONFIGS / "propara/fine_tune.jsonnet", *options, status=1).stderr
     assert "not a Model" in shown and not marker.exists()
+
+
+def test_cgli_checks_an_archive_that_poses_as_another_packages(marker, tmp_path):
+    parts = {key: {"type": "note.Thing"} for key in ("model", "dataset_reader", "validation_dataset_reader")}
+    path = with_config(tmp_path, lambda config: config.update(parts))
+    shown = call(
+        "cgli",
+        "analyze",
+        ROOT / "samples/rain.txt",
+        "--propara-model",
+        path,
+        "--no-references",
+        "--no-conflicts",
+        status=2,
+    ).stderr
+    assert "--include-package" in shown and not marker.exists()
+    with pytest.raises(InputError, match="--include-package"):
+        open_archive(path, -1)
 
 
 def test_a_class_that_the_user_has_loaded_is_built(marker, tmp_path):
