@@ -1,12 +1,15 @@
 import json
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from cgli_allennlp.cli.guard import READS, READS_DATA, WRITES
+from cgli_allennlp.cli.guard import READS, READS_DATA, READS_MODEL, WRITES
 from cgli_allennlp.cli.output import writing
 from cgli_allennlp.cli.tasks import ScorerName
+from cgli_allennlp.cli.training_options import Packages
+from cgli_allennlp.host.setup.installation import require_toolkit
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.suffixes import JSON_LINES, check_suffix
 from cgli_allennlp.tasks import TASKS
@@ -48,6 +51,12 @@ def score(
         typer.Option(metavar="FILE", help="Write each item's scores: .csv, .tsv, .xlsx, or .jsonl."),
         WRITES,
     ] = None,
+    reader: Annotated[
+        str | None,
+        typer.Option(help="Read the gold with this dataset reader: its name, its JSON, or an archive's."),
+        READS_MODEL,
+    ] = None,
+    packages: Packages = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one flat JSON object.")] = False,
 ) -> None:
     """Score predictions with the official metrics."""
@@ -63,7 +72,17 @@ def score(
         raise InputError(f"--{name.replace('_', '-')} is not for {task}. Leave it out.")
     grader = row.scorers[task](Rules(subset, count_wrong), **options)
     paths = [predictions, *filter(None, [compare])]
-    files = grade_files(grader, paths, gold)
+    if packages and not reader:
+        raise InputError("--include-package brings a reader. Name it with --reader, or leave both out.")
+    with ExitStack() as stack:
+        if reader:
+            require_toolkit()
+            from cgli_allennlp.experiments.config_data import ReadingScorer, named_reader
+            from cgli_allennlp.plugin.toolkit import toolkit
+
+            stack.enter_context(toolkit(packages or ()))
+            grader = ReadingScorer(grader, row, named_reader(reader), gold)
+        files = grade_files(grader, paths, gold)
     pairs, *others = (list(file.pairs.values()) for file in files)
     scores, figures = grader.scores(pairs), dict[str, float]()
     if interval or compare:

@@ -10,9 +10,13 @@ from allennlp.common import Params
 from allennlp.data import DatasetReader
 
 from cgli_allennlp.experiments.runs import Config, digest
+from cgli_allennlp.host.features.trust import distrust
 from cgli_allennlp.io.atomic import replacing
 from cgli_allennlp.io.errors import InputError, located
+from cgli_allennlp.io.faults import Faults
+from cgli_allennlp.io.json_lines import parse_object
 from cgli_allennlp.plugin.grader import Grader
+from cgli_allennlp.plugin.loading import archive_config
 from cgli_allennlp.propara.formats.json_records import to_json
 from cgli_allennlp.propara.types import Paragraph
 from cgli_allennlp.tasks import TASKS, Task
@@ -49,6 +53,50 @@ def read_gold(task: Task, scorer: Grader, reader: Any, path: Any) -> list[Any]:
     items = read_items(task, reader, path)
     with located(str(path)):
         return scorer.checked_gold(items)
+
+
+def named_reader(name: str) -> Any:
+    """Returns a reader's settings from its registered name, from JSON, or from an archive that used it."""
+    if name.lstrip().startswith("{"):
+        with located("--reader"):
+            return parse_object(name)
+    if name in DatasetReader.list_available() or not Path(name).exists():
+        return name
+    config = archive_config(Path(name))
+    with located(name):
+        distrust(config, name)
+        return validation_reader(config)
+
+
+class ReadingScorer:
+    """Stands for a `scorer`, and reads the `gold` and any answers in its format through a `reader`."""
+
+    def __init__(self, scorer: Grader, task: Task, reader: Any, gold: Path) -> None:
+        self._scorer, self._task, self._reader, self._gold = scorer, task, reader, gold
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._scorer, name)
+
+    def preview(self, path: Path) -> None:
+        if not self._is_like_gold(path):
+            self._scorer.preview(path)
+
+    def read_gold(self, path: Path) -> list[Any]:
+        return read_items(self._task, self._reader, str(path))
+
+    def read_answers(self, path: Path, gold: Mapping[str, Any], faults: Faults) -> list[Any]:
+        if not self._is_like_gold(path):
+            return self._scorer.read_answers(path, gold, faults)
+        items = self.read_gold(path)
+        # Pairing gives them the form of the scorer's answers.
+        return [answer for answer, _ in self._scorer.paired(items, items)]
+
+    def _is_like_gold(self, path: Path) -> bool:
+        """A predictor's output is in our format, whatever its file is called."""
+        if path.suffix != self._gold.suffix or not path.is_file():
+            return path.suffix == self._gold.suffix
+        with path.open("rb") as file:
+            return b'"format_version"' not in file.readline()
 
 
 def training_parts(config: Config) -> dict[str, Any]:
