@@ -54,8 +54,7 @@ def serve(
     import socket
 
     from cgli_allennlp.serving.model_process import ModelProcess
-    from cgli_allennlp.serving.server import create_app
-    from cgli_allennlp.serving.shutdown import run_until_stopped
+    from cgli_allennlp.serving.server import create_app, run_until_stopped
 
     # Taken first, so that a port in use is known before the models load.
     try:

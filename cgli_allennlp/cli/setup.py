@@ -1,6 +1,6 @@
 import sys
 
-from cgli_allennlp.cli.diagnosis import diagnose
+from cgli_allennlp.cli.doctor import diagnose
 from cgli_allennlp.host.setup.installation import SetupError, install_allennlp, install_spacy_model
 
 

@@ -1,7 +1,9 @@
 """The web page and the JSON API. FastAPI is an extra, so it is imported only when the app is made."""
 
+import asyncio
 import json
 import logging
+import socket
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -26,6 +28,10 @@ logger = logging.getLogger(__name__)
 
 Work = Callable[["Analyzer", JsonObject], JsonObject]
 
+# Requests in progress have this long to finish, and are then refused.
+_GRACE_SECONDS = 2
+# A client that does not read its answer is waited for until then.
+_CLOSING_SECONDS = 3
 _EXAMPLE = {"id": "1", "text": "Knead the dough. Bake for 20 minutes.", "add_entities": ["dough"]}
 _DESCRIPTION = (
     "Says what happens in a procedure, which steps clash and what is left unsaid. Indices start at 0, "
@@ -92,6 +98,19 @@ def create_app(
 
     app.openapi = partial(with_request_schemas, app.openapi())
     return app
+
+
+def run_until_stopped(app: Any, listener: socket.socket) -> None:
+    """Serves `app`, which `create_app` has made, on the socket `listener` until SIGTERM or Ctrl-C."""
+    import uvicorn
+
+    class Server(uvicorn.Server):
+        async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+            asyncio.get_running_loop().call_later(_GRACE_SECONDS, app.state.worker.stop)
+            await super().shutdown(sockets)
+
+    config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=_CLOSING_SECONDS)
+    Server(config).run([listener])
 
 
 def _answer(work: Work, body: bytes, analyzer: "Analyzer") -> str:

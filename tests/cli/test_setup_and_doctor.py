@@ -5,7 +5,7 @@ import tarfile
 
 import pytest
 
-from cgli_allennlp.cli import diagnosis
+from cgli_allennlp.cli import doctor
 from cgli_allennlp.host.setup import installation
 from cgli_allennlp.io.errors import InputError
 from tests.support import call, run
@@ -15,7 +15,7 @@ from tests.support import call, run
 def quick(monkeypatch):
     """Leaves out the two slow checks, which the first tests run."""
     for check in ("_plugins", "_bundled_models"):
-        monkeypatch.setattr(diagnosis, check, lambda: "left out")
+        monkeypatch.setattr(doctor, check, lambda: "left out")
 
 
 def test_a_whole_installation_is_healthy(monkeypatch):
@@ -28,7 +28,7 @@ def test_a_whole_installation_is_healthy(monkeypatch):
 
 def test_doctor_finds_a_library_that_breaks_allennlp_models(tmp_path):
     (tmp_path / "word2number.py").write_text("raise ModuleNotFoundError('No module named word2number')")
-    shown = run("cgli", "doctor", status=1, env={"PYTHONPATH": f"{tmp_path}:{diagnosis.STARTER}"}).stdout
+    shown = run("cgli", "doctor", status=1, env={"PYTHONPATH": f"{tmp_path}:{doctor.STARTER}"}).stdout
     assert "FAIL  plugins" in shown and "word2number" in shown
 
 
@@ -56,7 +56,7 @@ def commands(monkeypatch):
     commands = []
     monkeypatch.setattr(installation, "_run", lambda command: commands.append(" ".join(command)))
     monkeypatch.delenv("UV", raising=False)
-    for module in (installation, diagnosis):
+    for module in (installation, doctor):
         monkeypatch.setattr(module, "installed_version", lambda _: None)
         monkeypatch.setattr(module, "find_spacy_model", lambda: None)
     return commands

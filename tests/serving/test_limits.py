@@ -13,7 +13,7 @@ import torch
 
 from cgli_allennlp import Analyzer
 from cgli_allennlp.plugin.loading import ModelError
-from cgli_allennlp.serving import model_process, shutdown, worker
+from cgli_allennlp.serving import model_process, worker
 from tests.serving.support import PATIENCE, begin, refusal, send, serving
 from tests.support import TINY_MODELS, forked, wait_for
 
@@ -112,7 +112,7 @@ def test_the_servers_own_faults_are_not_blamed_on_the_input(error, message, anal
 
 @pytest.mark.parametrize("step", ["layers", "download"])
 def test_sigterm_ends_work_a_queue_and_a_stalled_upload(step, has_begun, monkeypatch, tmp_path):
-    monkeypatch.setattr(shutdown, "_GRACE_SECONDS", 0)
+    monkeypatch.setattr("cgli_allennlp.serving.server._GRACE_SECONDS", 0)
     monkeypatch.setattr(model_process, "_START_METHOD", "fork")
     log = tmp_path / "log"
     with forked("cgli", "serve", "--port", 0, "--max-seconds", 10 * PATIENCE, output=log) as server:
