@@ -14,6 +14,7 @@ from cgli_allennlp.io.errors import InputError
 
 # As a shell reports SIGPIPE, which Windows does not have.
 _CLOSED_PIPE = 141
+_CONFIG_READERS = ("allennlp.common.params", f"{__package__}.integration")
 _NO_SPACE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 # A distributed worker's error arrives as the text of its traceback.
 _WORKER_MISTAKE = re.compile(
@@ -65,9 +66,6 @@ def _message_for_user(error: Exception) -> str | None:
         return f"{error}. Free some space, and run the command again."
     # Jsonnet's errors, and an override that matches no key, have no class of their own.
     *_, (frame, _) = walk_tb(error.__traceback__)
-    if (
-        isinstance(error, RuntimeError | ValueError)
-        and frame.f_globals["__name__"] == "allennlp.common.params"
-    ):
+    if isinstance(error, RuntimeError | ValueError) and frame.f_globals["__name__"] in _CONFIG_READERS:
         return f"the config or its overrides cannot be read. Mend this:\n{str(error).strip()}"
     return None
