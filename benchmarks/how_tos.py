@@ -21,7 +21,9 @@ from cgli_allennlp.documents.reading import from_text
 from cgli_allennlp.experiments.entity_fitting import head_word_scores
 from cgli_allennlp.host.environment import data_folder
 from cgli_allennlp.implicit.coreference import SpacyRules
-from cgli_allennlp.implicit.features import head_of
+from cgli_allennlp.implicit.gap_finding import Text
+from cgli_allennlp.implicit.rerankers.features import head_of
+from cgli_allennlp.implicit.types import Gap
 from cgli_allennlp.propara.formats import read_paragraphs
 from cgli_allennlp.propara.scoring import score_documents
 from cgli_allennlp.text.sentences import split_sentences
@@ -101,14 +103,13 @@ def deletions(sentences: Sequence[str]) -> Iterator[tuple[int, int, str, str]]:
 
 
 def gaps(archive: Path) -> None:
-    finder = Analyzer().models.predictor("implicit")
+    finder = Analyzer().models.predictor("implicit").finder
     deleted = hits = right = raised = clean = total = 0
     for text in measuring(archive, GAP_ARTICLES):
         sentences = from_text(text[text.find("## Steps") :]).texts(Kind.STEP)[:GAP_SENTENCES]
         cuts = {index: rest for index, *rest in deletions(sentences)}
-        found = finder.find_gaps(
-            [parse(cuts[index][2] if index in cuts else one) for index, one in enumerate(sentences)]
-        )
+        parses = [parse(cuts[index][2] if index in cuts else one) for index, one in enumerate(sentences)]
+        (found,) = finder.find([Text(parses, "")], Gap.top_k)
         matched = [
             gap for gap in found if gap.sentence in cuts and abs(gap.offset - cuts[gap.sentence][0]) <= 1
         ]
@@ -126,7 +127,9 @@ def gaps(archive: Path) -> None:
             sentences = [*split_sentences(one["context"])[-3:], one["original"]]
             found = [
                 gap
-                for gap in finder.find_gaps(list(map(parse, sentences)), one.get("title", ""))
+                for gap in finder.find([Text(list(map(parse, sentences)), one.get("title", ""))], Gap.top_k)[
+                    0
+                ]
                 if gap.sentence == len(sentences) - 1
             ]
             hits, raised = (

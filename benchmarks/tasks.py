@@ -3,6 +3,7 @@
 import sys
 from dataclasses import replace
 from statistics import median
+from typing import Any
 
 import torch
 from allennlp.data import Vocabulary
@@ -80,13 +81,16 @@ def one_gap(cloze: Cloze, paper: Model, bundled: Model) -> None:
             list(unique_everseen(sorted(paper.generator(paper.view(cloze)), key=loss), key=words_of))
         )
 
+    def ranked(model: Any) -> list[Any]:
+        return model.rank_all(model.choices([model.view(cloze)], [()]))[0]
+
     def shared() -> None:
-        rankings.append([candidate.text for candidate in paper.rank(paper.view(cloze), [])])
+        rankings.append([candidate.text for candidate in ranked(paper)])
 
     timings = {
         "each candidate's text separately": seconds(separately, 1),
         "the paper's method, shared context": seconds(shared, 1),
-        "bundled": seconds(lambda: bundled.rank(bundled.view(cloze), []), 3),
+        "bundled": seconds(lambda: ranked(bundled), 3),
     }
     after = len(model.rest_path(cloze.right))
     rates(

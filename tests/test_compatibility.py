@@ -57,8 +57,8 @@ REGISTERED = {
     "allennlp.training:TrainerCallback": "count_transitions calibrate_plausibility",
     "allennlp.data.samplers:BatchSampler": "story_families",
     "cgli_allennlp.modules.step_encoder:StepEncoder": "timestep_views shared_pass mention_pooling",
-    "cgli_allennlp.trip.judges:StoryJudge": "separate_heads one_softmax",
-    "cgli_allennlp.trip.decoding:StoryDecoder": "separate joint",
+    "cgli_allennlp.trip.network.judges:StoryJudge": "separate_heads one_softmax",
+    "cgli_allennlp.trip.network.decoding:StoryDecoder": "separate joint",
     "cgli_allennlp.implicit.generators:CandidateGenerator": (
         "language_model context most_frequent closest_ref tf_idf"
     ),

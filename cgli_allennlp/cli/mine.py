@@ -26,7 +26,7 @@ def _split_files(output: Path | None) -> dict[str, Path]:
 
 
 def _article_lists(arguments: Arguments) -> list[Path]:
-    from cgli_allennlp.implicit.splits import LISTS, lists_near
+    from cgli_allennlp.implicit.formats.splits import LISTS, lists_near
 
     folder = lists_near(arguments["inputs"][0])
     return [folder / name for name in LISTS.values()] if folder else []
@@ -70,10 +70,10 @@ def mine(
     from rich.console import Console
     from tqdm import tqdm
 
+    from cgli_allennlp.implicit.formats.splits import ArticleSplits, lists_near
     from cgli_allennlp.implicit.mining.data_set import DataSet
     from cgli_allennlp.implicit.mining.pipeline import Settings, harvests
     from cgli_allennlp.implicit.mining.sources import tasks
-    from cgli_allennlp.implicit.splits import ArticleSplits, lists_near
     from cgli_allennlp.plugin.toolkit import toolkit
     from cgli_allennlp.report.scores import statistics_table
 

@@ -61,7 +61,7 @@ def score(
 ) -> None:
     """Score predictions with the official metrics."""
     from cgli_allennlp.experiments.grading import grade_files, item_rows
-    from cgli_allennlp.io.spreadsheets import SUFFIXES
+    from cgli_allennlp.io.tables.spreadsheets import SUFFIXES
     from cgli_allennlp.plugin.grader import Rules
 
     check_suffix(per_item, (*SUFFIXES, *JSON_LINES))
@@ -110,7 +110,7 @@ def score(
 
 
 def _write_items(rows: list[dict[str, Any]], path: Path) -> None:
-    from cgli_allennlp.io.spreadsheets import SUFFIXES, spreadsheet_bytes
+    from cgli_allennlp.io.tables.spreadsheets import SUFFIXES, spreadsheet_bytes
 
     with writing(path) as file:
         if path.suffix.lower() in SUFFIXES:

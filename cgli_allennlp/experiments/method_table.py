@@ -14,13 +14,14 @@ from more_itertools import chunked
 from scipy.stats import binomtest
 from tqdm import tqdm
 
-from cgli_allennlp.implicit.baselines import ClosestReference, MostFrequent, TfIdf
 from cgli_allennlp.implicit.coreference import Coreference
 from cgli_allennlp.implicit.formats import read_gaps
-from cgli_allennlp.implicit.generators import LanguageModelGenerator
-from cgli_allennlp.implicit.language_model import LanguageModel
+from cgli_allennlp.implicit.generators.baselines import ClosestReference, MostFrequent, TfIdf
+from cgli_allennlp.implicit.generators.language_model import LanguageModelGenerator
 from cgli_allennlp.implicit.model import ImplicitReferenceModel
-from cgli_allennlp.implicit.rerankers import Choice, KeepOrder, Perplexity
+from cgli_allennlp.implicit.network.language_model import LanguageModel
+from cgli_allennlp.implicit.rerankers import Choice
+from cgli_allennlp.implicit.rerankers.likelihood import KeepOrder, Perplexity
 from cgli_allennlp.implicit.scoring import RANKS, reference_rank
 from cgli_allennlp.implicit.types import Cloze, Gap, words_of
 from cgli_allennlp.implicit.view import GapView

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import torch
 
-from cgli_allennlp.implicit.continuations import Continuations, Request
-from cgli_allennlp.implicit.features import head_of
 from cgli_allennlp.implicit.model import ImplicitReferenceModel
+from cgli_allennlp.implicit.network.continuations import Continuations, Request
 from cgli_allennlp.implicit.readings import rival_readings
 from cgli_allennlp.implicit.rerankers import Choice
+from cgli_allennlp.implicit.rerankers.features import head_of
 from cgli_allennlp.implicit.slots import Slot, open_slots
 from cgli_allennlp.implicit.types import Cloze
 from cgli_allennlp.implicit.view import GapView

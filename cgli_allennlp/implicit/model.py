@@ -13,18 +13,20 @@ from allennlp.nn import InitializerApplicator
 from more_itertools import constrained_batches, unique_everseen
 from torch import Tensor
 
-from cgli_allennlp.implicit.candidate_encoder import CandidateEncoder
+from cgli_allennlp.implicit.claire_grader import ClaireGrader
 from cgli_allennlp.implicit.formats.json_records import to_json
 from cgli_allennlp.implicit.generators import CandidateGenerator
-from cgli_allennlp.implicit.language_model import LanguageModel
-from cgli_allennlp.implicit.masked_model import MaskedModel
-from cgli_allennlp.implicit.metrics import GapScore
+from cgli_allennlp.implicit.grader import RecallGrader
+from cgli_allennlp.implicit.network.candidate_encoder import CandidateEncoder
+from cgli_allennlp.implicit.network.language_model import LanguageModel
+from cgli_allennlp.implicit.network.masked_model import MaskedModel
 from cgli_allennlp.implicit.readings import rival_readings
 from cgli_allennlp.implicit.rerankers import Choice, Reranker
 from cgli_allennlp.implicit.types import Cloze, Gap, words_of
 from cgli_allennlp.implicit.view import GapView
 from cgli_allennlp.io.errors import InputError, located
 from cgli_allennlp.modules.transformer import Transformer
+from cgli_allennlp.plugin.pass_metric import ScorerMetric
 from cgli_allennlp.plugin.transformer_model import TransformerModel
 from cgli_allennlp.text.gaps import Candidate
 from cgli_allennlp.text.syntax import Parsed
@@ -96,7 +98,7 @@ class ImplicitReferenceModel(TransformerModel):
         self._fine_tune = fine_tune if transformer else None
         self.reading_threshold = reading_threshold
         self._use_title = use_title
-        self._score = GapScore()
+        self._score = ScorerMetric(RecallGrader(), ClaireGrader())
         # The toolkit finds a model's device from its parameters, and needs a loss to depend on one.
         learns = any(weight.requires_grad for weight in self.parameters())
         self.anchor = torch.nn.Parameter(torch.zeros(()), requires_grad=not learns)
@@ -112,7 +114,9 @@ class ImplicitReferenceModel(TransformerModel):
                 part.eval()
         return self
 
-    def forward(self, gap: list[Gap], is_labelled: list[bool] | None = None) -> dict[str, Any]:
+    def forward(
+        self, gap: list[Gap], is_labelled: list[bool] | None = None, dataset: object = None
+    ) -> dict[str, Any]:
         """Returns the "loss" if the batch `is_labelled`, and outside training each `gap`'s "prediction"."""
         if self.training and not is_labelled:
             raise ConfigurationError(f'Training needs labels, but {gap[0].label} has none. Add "reference".')
@@ -150,10 +154,6 @@ class ImplicitReferenceModel(TransformerModel):
             shortest_first, model.batch_pieces, get_len=lengths.__getitem__, strict=False
         )
         return list(map(list, groups))
-
-    def rank(self, view: GapView, given: Sequence[str]) -> list[Candidate]:
-        """Ranks the `given` candidates for the gap in `view`, or if there are none, the generator's."""
-        return self.rank_all(self.choices([view], [given]))[0]
 
     @torch.no_grad()
     def choices(self, views: Sequence[GapView], given: Sequence[Sequence[str]]) -> list[Choice]:

@@ -1,6 +1,5 @@
 """A sentence with a gap in, and its references out. Or a text in, and its gaps out."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import compress
@@ -19,9 +18,8 @@ from cgli_allennlp.io.errors import InputError, located
 from cgli_allennlp.io.json_lines import JsonObject
 from cgli_allennlp.io.records import label_for
 from cgli_allennlp.plugin.predictor import RecordPredictor
-from cgli_allennlp.text.gaps import FoundGap
 from cgli_allennlp.text.passage import check_text
-from cgli_allennlp.text.syntax import Parsed, parse
+from cgli_allennlp.text.syntax import parse
 
 
 @Predictor.register("implicit_references")
@@ -30,10 +28,6 @@ class ImplicitReferencePredictor(RecordPredictor):
 
     kind = "gap"
     _model: ImplicitReferenceModel
-
-    def find_gaps(self, parses: Sequence[Parsed], title: str = "", top_k: int = 10) -> list[FoundGap]:
-        """Finds the gaps in the `parses` of a text with this `title`, and `top_k` references for each."""
-        return self.finder.find([Text(parses, title)], top_k)[0]
 
     def predict_json(self, inputs: JsonObject) -> JsonObject:
         """Returns the output for `inputs`, which is one JSON object with a gap or an unmarked text."""

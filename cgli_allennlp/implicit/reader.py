@@ -14,7 +14,7 @@ from cgli_allennlp.implicit.coreference import SpacyRules
 from cgli_allennlp.implicit.formats import read_gaps
 from cgli_allennlp.implicit.mining.deletions import deleted_references
 from cgli_allennlp.implicit.types import Gap
-from cgli_allennlp.plugin.data_paths import local_path
+from cgli_allennlp.plugin.data_paths import each_path, local_path
 from cgli_allennlp.plugin.input_field import InputField
 from cgli_allennlp.text.sentences import split_sentences
 
@@ -39,7 +39,8 @@ class ImplicitReferenceReader(DatasetReader):
         return read_gaps(local_path(str(file_path), self.data_set))
 
     def _read(self, file_path: Any) -> Iterator[Instance]:
-        return map(self.text_to_instance, self.shard_iterable(self.gaps(file_path)))
+        gaps = [gap for path in each_path(file_path) for gap in self.gaps(path)]
+        return map(self.text_to_instance, self.shard_iterable(gaps))
 
 
 @DatasetReader.register("claire")
@@ -90,8 +91,7 @@ def _of_patterns(gaps: list[Gap], patterns: Sequence[str]) -> list[Gap]:
 
 
 def _deletions(gaps: list[Gap], unnamed_share: float, length_share: float) -> Iterator[Gap]:
-    # The shares draw apart, so that without them the same references are deleted as ever.
-    random, shares, coreference = Random(0), Random(1), SpacyRules()
+    random, coreference = Random(0), SpacyRules()
     for gap in gaps:
         if gap.answers:
             text = gap.text
@@ -100,12 +100,12 @@ def _deletions(gaps: list[Gap], unnamed_share: float, length_share: float) -> It
                 text.filled(gap.answers[0]),
                 *split_sentences(text.after),
             ]
-            deleted = deleted_references(sentences, text.title, coreference, shares.random() < unnamed_share)
+            deleted = deleted_references(sentences, text.title, coreference, random.random() < unnamed_share)
             found = [one for one in deleted if one[0].context]
             # "You" and "your" are most mentions in a how-to, and teach little, so they come up less often.
             if found:
                 weights = [0.25 if reference.lower() in ("you", "your") else 1 for _, reference in found]
                 ((cloze, reference),) = random.choices(found, weights)
-                if shares.random() < length_share:
+                if random.random() < length_share:
                     cloze = replace(cloze, length=len(reference.split()))
                 yield Gap(f"deleted from {gap.id}", cloze, reference=reference)

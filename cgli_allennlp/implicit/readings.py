@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from math import exp
 
-from cgli_allennlp.implicit.features import head_of
+from cgli_allennlp.implicit.rerankers.features import head_of
 from cgli_allennlp.text.gaps import Candidate
 
 # The second reading must be at least this likely, as a share of the first.

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from allennlp.common.checks import ConfigurationError
 
-from cgli_allennlp.implicit.candidate_encoder import CandidateEncoder
-from cgli_allennlp.implicit.continuations import Continuations
-from cgli_allennlp.implicit.language_model import LanguageModel
-from cgli_allennlp.implicit.masked_model import MaskedModel
+from cgli_allennlp.implicit.network.candidate_encoder import CandidateEncoder
+from cgli_allennlp.implicit.network.continuations import Continuations
+from cgli_allennlp.implicit.network.language_model import LanguageModel
+from cgli_allennlp.implicit.network.masked_model import MaskedModel
 from cgli_allennlp.implicit.types import MOST_WORDS, Cloze
 from cgli_allennlp.text.sentences import split_sentences
 from cgli_allennlp.text.syntax import NounPhrase, Parsed, parse

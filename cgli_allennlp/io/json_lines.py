@@ -4,13 +4,13 @@ import io
 import json
 import re
 from collections.abc import Iterator
-from itertools import starmap
+from itertools import chain, starmap
 from pathlib import Path
 from typing import Any
 
 from cgli_allennlp.io.errors import InputError, OnError, located, stop
-from cgli_allennlp.io.limits import JSON_DEPTH, LINE_CHARACTERS
-from cgli_allennlp.io.text_files import LINE_END, Line, scan_lines, texts_of
+from cgli_allennlp.io.limits import DATA_FILE_BYTES, JSON_DEPTH
+from cgli_allennlp.io.text_files import Line, scan_lines, texts_of
 
 JsonObject = dict[str, Any]
 
@@ -114,52 +114,28 @@ def object_lines(path: Path | str, lines: Iterator[Line]) -> Iterator[Line]:
 
 
 def _laid_out(path: Path | str, first: Line, rest: Iterator[str]) -> Iterator[Line]:
-    """Yields each value of an array, or each indented object, holding only about one in memory."""
-    is_array = first.text.lstrip().startswith("[")
-    text, position, number = first.text.replace("[", " ", is_array), 0, first.number
-    text, has_ended = LINE_END.sub("\n", text), False
-    while True:
-        start = _VALUE_START.search(text, position)
-        begin = start.start() if start else len(text)
-        number, position = number + text.count("\n", position, begin), begin
-        if is_array and text.startswith("]", position):
-            is_array, position = False, position + 1
-        elif end := start and _value_end(path, text, position, number, has_ended):
-            yield Line(number, text[position:end])
-            number, position = number + text.count("\n", position, end), end
-        elif has_ended:
-            break
-        elif len(text) - position > LINE_CHARACTERS:
-            raise InputError(
-                f"{path}, line {number}: this object has over {LINE_CHARACTERS:,} characters. Split it."
-            )
-        else:
-            # Doubling what is held keeps the time linear, however many lines an object has.
-            more = _next_lines(rest, len(text) - position)
-            text, position, has_ended = text[position:] + more, 0, not more
+    """Yields each value of an array, or each indented object. Unlike JSON Lines, these are read whole."""
+    is_array, whole = first.text.lstrip().startswith("["), io.StringIO(newline=None)
+    for line in chain([first.text.replace("[", " ", is_array)], rest):
+        whole.write(line)
+        if whole.tell() > DATA_FILE_BYTES:
+            raise InputError(f"{path}: this JSON is over {DATA_FILE_BYTES // 10**6} MB. Write JSON Lines.")
+    text, number, counted, end = whole.getvalue(), first.number, 0, 0
+    whole.close()
+    while start := _VALUE_START.search(text, end):
+        number, counted = number + text.count("\n", counted, start.start()), start.start()
+        if is_array and start[0] == "]":
+            is_array, end = False, start.end()
+            continue
+        try:
+            end = _DECODER.raw_decode(text, counted)[1]
+        except (RecursionError, ValueError) as error:
+            number += text.count("\n", counted, getattr(error, "pos", counted))
+            cause = getattr(error, "msg", "too deeply nested")
+            raise InputError(f"{path}, line {number}: this is not JSON ({cause}). Mend it there.") from None
+        yield Line(number, text[counted:end])
     if is_array:
         raise InputError(f"{path}: this JSON array has no end. Close it with ], or write JSON Lines.")
-
-
-def _value_end(path: Path | str, text: str, start: int, number: int, is_whole: bool) -> int | None:
-    """Returns where the value at `start` ends, or None if it goes on in lines that are not read yet."""
-    try:
-        return _DECODER.raw_decode(text, start)[1]
-    except (RecursionError, ValueError) as error:
-        place, cause = getattr(error, "pos", start), getattr(error, "msg", "too deeply nested")
-        if not is_whole and not text[place:].strip():
-            return None
-        line = number + text.count("\n", start, place)
-        raise InputError(f"{path}, line {line}: this is not JSON ({cause}). Mend it there.") from None
-
-
-def _next_lines(lines: Iterator[str], characters: int) -> str:
-    taken = io.StringIO()
-    for line in lines:
-        taken.write(LINE_END.sub("\n", line))
-        if taken.tell() > characters:
-            break
-    return taken.getvalue()
 
 
 def _depth(value: object) -> int:

@@ -27,6 +27,11 @@ _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
 _BINARY = "this is not a text file. Save it as UTF-8 text."
 _NOT_TEXT = "this is not UTF-8 text. Save the file as UTF-8."
 _WINDOWS_1252 = "%s is not UTF-8, so it is read as Windows-1252."
+# How much of a file that is read line by line shows its encoding.
+_SAMPLE_BYTES = 16_000_000
+# Stands for bytes that are no character, so that they cost only their own line.
+_UNDECODED = "\udcff"
+codecs.register_error("cgli_undecoded", lambda error: (_UNDECODED, error.end))  # type: ignore[attr-defined]
 
 
 class Line(NamedTuple):
@@ -52,7 +57,7 @@ def opened(path: Path) -> Iterator[io.BufferedReader]:
             if path != STANDARD_INPUT:
                 # xopen trusts a name over the content, so it is given a file that has none.
                 named = stack.enter_context(path.open("rb"))
-                file = stack.enter_context(open(named.fileno(), "rb", closefd=False))
+                file = stack.enter_context(open(named.fileno(), "rb", _SAMPLE_BYTES, closefd=False))
         except OSError as error:
             raise InputError(f"{path}: {error.strerror}. Check the path.") from None
         # The old LZMA format has no mark by which xopen could know it.
@@ -101,7 +106,9 @@ def read_text(path: Path) -> str:
 
 def encoding_of(data: bytes) -> str:
     """Returns UTF-8, UTF-16 or Windows-1252, which is what Windows calls ANSI."""
-    return chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
+    # ASCII fits any of them, and what follows it in a stream is likeliest to be UTF-8.
+    allowed = ("utf-8",) if data.isascii() else _ENCODINGS
+    return chardet.detect(data, max_bytes=len(data) + 1, include_encodings=allowed)["encoding"] or "utf-8"
 
 
 def decoded(data: bytes, source: Path | str) -> str:
@@ -125,7 +132,7 @@ def _is_windows(encoding: str, text: str) -> bool:
 
 def opening(file: io.BufferedReader) -> str:
     """Returns roughly how a file starts. It is left unread, since it may be a pipe."""
-    start = file.peek(1024)
+    start = file.peek(1024)[: io.DEFAULT_BUFFER_SIZE]
     return start.decode(encoding_of(start), "ignore")
 
 
@@ -150,34 +157,23 @@ def scan_lines(path: Path) -> Iterator[Line]:
 
 def lines_of(file: io.BufferedReader, source: Path | str) -> Iterator[Line]:
     """Yields each line of an open `file` with its number, and its text or its fault."""
-    is_utf16, has_warned, number = encoding_of(file.peek(4)[:4]).lower() == "utf-16", False, 0
-    # Latin-1 passes bytes through, so that each line can be decoded as a whole file would be.
-    stream = io.TextIOWrapper(file, "utf-16" if is_utf16 else "latin-1", "surrogatepass", newline="")
+    encoding, has_warned = encoding_of(file.peek(_SAMPLE_BYTES)), False
+    stream = io.TextIOWrapper(file, encoding, "cgli_undecoded", newline="")
     try:
-        for number, raw in enumerate(iter(lambda: stream.readline(LINE_CHARACTERS + 1), ""), 1):
-            if len(raw) > LINE_CHARACTERS:
-                while raw and not raw.endswith(("\n", "\r")):
-                    raw = stream.readline(LINE_CHARACTERS)
-                yield Line(number, "", f"this line has over {LINE_CHARACTERS:,} characters. Split it.")
-                continue
-            try:
-                data = raw.encode("utf-8" if is_utf16 else "latin-1")
-                # Most lines are ASCII, and asking about each would slow a large file down.
-                encoding = "ascii" if data.isascii() else encoding_of(data)
-                text = data.decode(encoding)
-            except UnicodeError:
-                text = None
-            if number == 1 and "\0" in raw:
+        for number, text in enumerate(iter(lambda: stream.readline(LINE_CHARACTERS + 1), ""), 1):
+            if number == 1 and "\0" in text:
                 raise InputError(f"{source}: {_BINARY}")
-            if text is None or "\0" in text:
-                yield Line(number, "", _NOT_TEXT)
-                continue
             if not has_warned and _is_windows(encoding, text):
-                logger.warning(_WINDOWS_1252, f"{source}, line {number}")
+                logger.warning(_WINDOWS_1252, source)
                 has_warned = True
-            yield Line(number, text)
-    except UnicodeDecodeError:
-        yield Line(number + 1, "", "the file ends in the middle of a character. Copy it again.")
+            if len(text) > LINE_CHARACTERS:
+                while text and not text.endswith(("\n", "\r")):
+                    text = stream.readline(LINE_CHARACTERS)
+                yield Line(number, "", f"this line has over {LINE_CHARACTERS:,} characters. Split it.")
+            elif _UNDECODED in text or "\0" in text:
+                yield Line(number, "", _NOT_TEXT)
+            else:
+                yield Line(number, text)
     finally:
         if not file.closed:
             stream.detach()

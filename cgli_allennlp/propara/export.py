@@ -6,7 +6,7 @@ from pathlib import Path
 
 from cgli_allennlp.io.errors import InputError, located
 from cgli_allennlp.io.records import index_by_id
-from cgli_allennlp.io.spreadsheets import spreadsheet_bytes
+from cgli_allennlp.io.tables.spreadsheets import spreadsheet_bytes
 from cgli_allennlp.propara.files import read_with_any_text
 from cgli_allennlp.propara.formats import change_table, entity_table, leaderboard, sentence_level
 from cgli_allennlp.propara.formats.checks import by_id, check_all_or_none_labelled

@@ -18,13 +18,14 @@ from cgli_allennlp.modules.crf.prior_crf import PriorCrf
 from cgli_allennlp.modules.encoders.windows import Window, windows_for
 from cgli_allennlp.modules.step_encoder import StepEncoder, StepEncoding
 from cgli_allennlp.modules.transformer import Transformer
+from cgli_allennlp.plugin.pass_metric import ScorerMetric
 from cgli_allennlp.plugin.transformer_model import TransformerModel
 from cgli_allennlp.propara.alignment import Occurrences, in_reading_order
-from cgli_allennlp.propara.decoding import decode_grids
 from cgli_allennlp.propara.formats.json_records import to_json
-from cgli_allennlp.propara.metrics import DocumentScore
-from cgli_allennlp.propara.reading import Reading, padded_emissions
-from cgli_allennlp.propara.span_head import NO_SPAN, SpanScores
+from cgli_allennlp.propara.grader import ProParaGrader
+from cgli_allennlp.propara.network.decoding import decode_grids
+from cgli_allennlp.propara.network.reading import Reading, padded_emissions
+from cgli_allennlp.propara.network.span_head import NO_SPAN, SpanScores
 from cgli_allennlp.propara.tags import Tag, tags_of
 from cgli_allennlp.propara.types import ABSENT, Action, Entity, Paragraph
 from cgli_allennlp.text.passage import Passage
@@ -105,7 +106,7 @@ class Cgli(TransformerModel):
         self._locate_absent = locate_absent
         self._location_weight = location_weight
         self._window_sentences = window_sentences
-        self._document_score = DocumentScore()
+        self._document_score = ScorerMetric(ProParaGrader())
         self._impossible_sequences = 0
 
     def forward(
@@ -114,10 +115,12 @@ class Cgli(TransformerModel):
         tags: Tensor | None = None,
         locations: list[list[list[Occurrences]]] | None = None,
         focus: list[int] | None = None,
+        dataset: object = None,
     ) -> dict[str, Any]:
         """Predicts each `paragraph`'s grid, and gives the loss of its `tags` and `locations` if it has them.
 
         With `focus`, the loss is that of one entity in each paragraph, which still sees the others.
+        `dataset` comes from the toolkit's interleaving reader, and is not used.
         """
         if self.training:
             self.require_priors()

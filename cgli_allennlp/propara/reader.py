@@ -12,7 +12,7 @@ from allennlp.data.fields import MetadataField, TensorField
 
 from cgli_allennlp.io.errors import located
 from cgli_allennlp.io.faults import Faults
-from cgli_allennlp.plugin.data_paths import local_path
+from cgli_allennlp.plugin.data_paths import each_path, local_path
 from cgli_allennlp.plugin.input_field import InputField
 from cgli_allennlp.propara.alignment import AlignmentCount, Occurrences, align
 from cgli_allennlp.propara.formats import read_paragraphs
@@ -29,7 +29,8 @@ logger = logging.getLogger(__name__)
 class ProParaReader(DatasetReader):
     """Reads any ProPara format, labelled or not.
 
-    The data path is a file, a leaderboard folder, or `{"gold": path, "silver": path, "held_out": [paths]}`.
+    The data path is a file, a leaderboard folder, a list of those, or
+    `{"gold": path, "silver": path, "held_out": [paths]}`.
 
     # Parameters
 
@@ -57,13 +58,16 @@ class ProParaReader(DatasetReader):
         if set(file_path) != {"gold", "silver", "held_out"}:
             raise ConfigurationError('A mixed data path needs exactly "gold", "silver" and "held_out".')
         silver = without_overlap(
-            self.paragraphs(file_path["silver"]),
-            [local_path(path, "propara") for path in file_path["held_out"]],
+            self._in_each(file_path["silver"]),
+            [local_path(path, "propara") for path in each_path(file_path["held_out"])],
         )
-        return self.paragraphs(file_path["gold"]) + silver
+        return self._in_each(file_path["gold"]) + silver
+
+    def _in_each(self, file_path: Any) -> list[Paragraph]:
+        return [paragraph for path in each_path(file_path) for paragraph in self.paragraphs(path)]
 
     def _checked_paragraphs(self, file_path: Any) -> list[Paragraph]:
-        paragraphs = list(self.paragraphs(file_path))
+        paragraphs = self._in_each(file_path)
         if type(self).paragraphs is ProParaReader.paragraphs:
             return paragraphs
         faults, words = Faults(), StateWords()

@@ -13,8 +13,8 @@ from cgli_allennlp.io.errors import located
 from cgli_allennlp.io.json_lines import JsonObject, is_json, stream_objects
 from cgli_allennlp.io.records import given_id, has_failed, id_key
 from cgli_allennlp.io.shapes import parse
+from cgli_allennlp.io.tables.workbooks import is_workbook
 from cgli_allennlp.io.text_files import first_line, opened
-from cgli_allennlp.io.workbooks import is_workbook
 from cgli_allennlp.report.analysis import analysis_section, failure_section
 from cgli_allennlp.report.tasks.implicit import text_section
 from cgli_allennlp.report.terminal import overview_lines, section_tables

@@ -15,15 +15,17 @@ from cgli_allennlp.io.errors import located
 from cgli_allennlp.modules.encoders.windows import Window, windows_for
 from cgli_allennlp.modules.step_encoder import StepEncoder, StepEncoding
 from cgli_allennlp.modules.transformer import Transformer
+from cgli_allennlp.plugin.pass_metric import ScorerMetric
 from cgli_allennlp.plugin.transformer_model import TransformerModel
 from cgli_allennlp.text.passage import Passage, SentenceError
 from cgli_allennlp.trip.attributes import listed
+from cgli_allennlp.trip.calibration import CalibrationFit
 from cgli_allennlp.trip.configuration import configured_attributes
-from cgli_allennlp.trip.decoding import StoryDecoder, StoryScores
 from cgli_allennlp.trip.formats.json_records import to_json
-from cgli_allennlp.trip.judges import NO_CONFLICT, Judgement, StoryJudge
-from cgli_allennlp.trip.metrics import CalibrationFit, StoryScore
-from cgli_allennlp.trip.states import NEVER, StateHeads, state_tags
+from cgli_allennlp.trip.grader import TripGrader
+from cgli_allennlp.trip.network.decoding import StoryDecoder, StoryScores
+from cgli_allennlp.trip.network.judges import NO_CONFLICT, Judgement, StoryJudge
+from cgli_allennlp.trip.network.states import NEVER, StateHeads, state_tags
 from cgli_allennlp.trip.types import Example, Story, StorySentenceError, Verdict
 
 # What the encoder is asked about where a stretch of the story has no entity.
@@ -105,9 +107,14 @@ class CgliStory(TransformerModel):
         self._state_weight = state_weight
         self._loss_per_step = loss_per_step
         self._window_sentences = window_sentences
-        self._story_score, self._calibration_fit = StoryScore(), CalibrationFit()
+        self._story_score, self._calibration_fit = (
+            ScorerMetric(TripGrader(single_story=True)),
+            CalibrationFit(),
+        )
 
-    def forward(self, example: list[Example], verdicts: list[list[Verdict]] | None = None) -> dict[str, Any]:
+    def forward(
+        self, example: list[Example], verdicts: list[list[Verdict]] | None = None, dataset: object = None
+    ) -> dict[str, Any]:
         """Returns the "loss" if there are `verdicts`, and outside training each `example`'s "prediction"."""
         if self.training:
             self._check_training(example, verdicts)

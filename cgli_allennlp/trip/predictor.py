@@ -33,10 +33,6 @@ class TripPredictor(InterpretablePredictor):
         """Returns the attributes that the model tracks."""
         return self._model.attributes
 
-    def judge(self, sentences: Sequence[str], entities: Sequence[str]) -> Story:
-        """Returns the story of these `sentences` and `entities`, with its plausibility and any conflict."""
-        return self.judge_all([Story(tuple(sentences), tuple(map(Entity, entities)))])[0]
-
     @torch.no_grad()
     def judge_all(self, stories: Sequence[Story]) -> list[Story]:
         """Judges each of the `stories` by itself, in shared transformer calls."""

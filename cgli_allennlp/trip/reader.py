@@ -11,9 +11,8 @@ from allennlp.data import DatasetReader, Instance
 from allennlp.data.fields import MetadataField
 
 from cgli_allennlp.io.errors import InputError, located
-from cgli_allennlp.plugin.data_paths import local_path
+from cgli_allennlp.plugin.data_paths import each_path, local_path
 from cgli_allennlp.plugin.input_field import InputField
-from cgli_allennlp.trip.augmentation import METHODS, lasting_changes
 from cgli_allennlp.trip.configuration import configured_attributes
 from cgli_allennlp.trip.formats import read_examples
 from cgli_allennlp.trip.restating import restated
@@ -33,7 +32,7 @@ class TripReader(DatasetReader):
 
     entities_per_instance : Splits pairs into distinct stories, and those by entity, for training.
     plausible_only : Keeps only the plausible stories, from which only states are learned.
-    augment : `reorder` moves a thing's use to after its destruction, and `recombine` mixes two stories.
+    augment : Has no effect. The configs in older archives have it.
     repeat_plausible : When pairs are split, keeps a plausible story once for each pair that it is in, so that
         the two classes are as large. If false, it is kept once.
     attributes : The model's attributes, if they are not TRIP's. A file's own are matched to them by name.
@@ -51,21 +50,17 @@ class TripReader(DatasetReader):
         super().__init__(manual_distributed_sharding=True, manual_multiprocess_sharding=True, **kwargs)
         if entities_per_instance is not None and entities_per_instance < 1:
             raise ConfigurationError("entities_per_instance must be at least 1, or null for no split.")
-        if not set(augment) <= set(METHODS):
-            raise ConfigurationError(f"augment may list only {' and '.join(METHODS)}.")
+        if augment:
+            logger.warning('"augment" has no effect. Remove it from the config.')
         self.attributes = configured_attributes(attributes)
-        if "reorder" in augment and not lasting_changes(self.attributes):
-            raise ConfigurationError(
-                'reorder needs the attribute "exist", "functional" or "pieces". Add one, or leave it out.'
-            )
         self._entities_per_instance = entities_per_instance
         self._plausible_only = plausible_only
-        self._augment = augment
         self._repeat_plausible = repeat_plausible
 
     def text_to_instance(self, example: Example) -> Instance:
         """Returns the instance for one `example`, with its labels if it has them."""
-        return _instance(example, example.verdicts or None)
+        has_states = any(story.has_states for story in example.stories)
+        return _instance(example, example.verdicts if example.verdicts or has_states else None)
 
     def examples(self, file_path: Any) -> list[Example]:
         """Returns the examples at `file_path`, a config's data path. Override this to read another format."""
@@ -83,18 +78,18 @@ class TripReader(DatasetReader):
             )
         if not 0 < file_path["held_out_share"] < 1:
             raise ConfigurationError("held_out_share must be between 0 and 1.")
-        examples = self.examples(file_path["file"])
+        examples = [one for path in each_path(file_path["file"]) for one in self.examples(path)]
         bases = sorted({example.base_story for example in examples})
         held_out = Random(_SEED).sample(bases, max(1, round(file_path["held_out_share"] * len(bases))))
         return [one for one in examples if (one.base_story in held_out) == (file_path["part"] == "held_out")]
 
     def _read(self, file_path: Any) -> Iterator[Instance]:
-        examples = self._in_own_terms(self.examples(file_path), file_path)
-        made = [one for method in self._augment for one in METHODS[method](examples, Random(_SEED))]
-        logger.info("%s has %d examples, and augmentation adds %d.", file_path, len(examples), len(made))
+        examples = [
+            one for path in each_path(file_path) for one in self._in_own_terms(self.examples(path), path)
+        ]
         if self._entities_per_instance or self._plausible_only:
-            return iter(self.shard_iterable(self._single_stories(examples + made)))
-        return map(self.text_to_instance, self.shard_iterable(examples + made))
+            return iter(self.shard_iterable(self._single_stories(examples)))
+        return map(self.text_to_instance, self.shard_iterable(examples))
 
     def _in_own_terms(self, examples: list[Example], file_path: Any) -> list[Example]:
         own = []

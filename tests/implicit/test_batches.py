@@ -113,7 +113,7 @@ def test_the_papers_method_fetches_values_by_the_step_and_not_by_the_candidate(t
     model.generator = type(model.generator)(count=100)
     assert model.language_model.word_pieces
     with torch.no_grad(), Watch(model) as watch:
-        assert len(model.rank(model.view(GAPS[0].text), [])) > 50
+        assert len(model.rank_all(model.choices([model.view(GAPS[0].text)], [()]))[0]) > 50
     assert 0 < watch.counts["fetches"] < 20
 
 

@@ -11,13 +11,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from transformers import OpenAIGPTConfig, OpenAIGPTTokenizer
 
-from cgli_allennlp.implicit.continuations import Continuations, SeparateTexts
-from cgli_allennlp.implicit.generators import ContextGenerator, LanguageModelGenerator
-from cgli_allennlp.implicit.language_model import LanguageModel
-from cgli_allennlp.implicit.rerankers import Perplexity
+from cgli_allennlp.implicit.generators.context import ContextGenerator
+from cgli_allennlp.implicit.generators.language_model import LanguageModelGenerator
+from cgli_allennlp.implicit.generators.word_search import likeliest_words
+from cgli_allennlp.implicit.network.continuations import Continuations, SeparateTexts
+from cgli_allennlp.implicit.network.language_model import LanguageModel
+from cgli_allennlp.implicit.rerankers.likelihood import Perplexity
 from cgli_allennlp.implicit.types import Cloze
 from cgli_allennlp.implicit.view import GapView
-from cgli_allennlp.implicit.word_search import likeliest_words
 from tests.support import FIXTURES, read_metrics, train_fixture
 
 CLOZE = Cloze("Cover ", " with a towel.", "Put the dough in a bowl.")

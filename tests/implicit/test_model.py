@@ -4,8 +4,8 @@ from math import log
 import pytest
 from allennlp.predictors import Predictor
 
-from cgli_allennlp.implicit.baselines import ClosestReference, MostFrequent, TfIdf
-from cgli_allennlp.implicit.generators import ContextGenerator
+from cgli_allennlp.implicit.generators.baselines import ClosestReference, MostFrequent, TfIdf
+from cgli_allennlp.implicit.generators.context import ContextGenerator
 from cgli_allennlp.implicit.readings import rival_readings
 from cgli_allennlp.implicit.slots import open_slots
 from cgli_allennlp.implicit.types import Candidate, Cloze
@@ -73,9 +73,8 @@ def test_fine_tuning_learns_the_references(tmp_path):
     model = train_fixture(
         "implicit_references", tmp_path, few | {"trainer.num_epochs": 80, "trainer.optimizer.lr": 0.02}
     )
-    best = model.eval().rank(
-        model.view(Cloze("Cover ", " with a towel.", "Put the dough in a bowl.", length=2)), []
-    )[0]
+    view = model.eval().view(Cloze("Cover ", " with a towel.", "Put the dough in a bowl.", length=2))
+    best = model.rank_all(model.choices([view], [()]))[0][0]
     assert best.text == "the bowl"
 
 

@@ -8,8 +8,8 @@ import pytest
 from allennlp.common import Params
 
 from cgli_allennlp.experiments import method_table
-from cgli_allennlp.implicit.baselines import ClosestReference, MostFrequent
 from cgli_allennlp.implicit.formats import read_gaps
+from cgli_allennlp.implicit.generators.baselines import ClosestReference, MostFrequent
 from cgli_allennlp.implicit.types import Cloze, Gap
 from cgli_allennlp.implicit.view import GapView
 from cgli_allennlp.io.errors import InputError

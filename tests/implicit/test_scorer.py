@@ -9,7 +9,7 @@ from allennlp.common.checks import ConfigurationError
 from allennlp.common.testing import ModelTestCase
 from allennlp.predictors import Predictor
 
-from cgli_allennlp.implicit.candidate_encoder import CandidateEncoder
+from cgli_allennlp.implicit.network.candidate_encoder import CandidateEncoder
 from cgli_allennlp.implicit.reader import ClaireReader
 from cgli_allennlp.implicit.types import Cloze
 from cgli_allennlp.modules.transformer import Transformer

@@ -20,7 +20,7 @@ def outcomes(path):
 @pytest.mark.parametrize(
     ("bad", "encoding", "cause"),
     [
-        ("\udc81", "utf-8", "not UTF-8"),
+        ("\udc81", "utf-8-sig", "not UTF-8"),
         ("\0", "utf-8", "not UTF-8"),
         ("\ud800 ", "utf-16", "not UTF-8"),
         ("x" * (2 * LINE_CHARACTERS + 5), "utf-8", "over 10,000,000 characters"),
@@ -28,7 +28,7 @@ def outcomes(path):
     ids=["byte", "nul", "surrogate", "long"],
 )
 def test_the_lines_around_an_unreadable_one_are_read(bad, encoding, cause, tmp_path):
-    errors = "surrogateescape" if encoding == "utf-8" else "surrogatepass"
+    errors = "surrogateescape" if encoding != "utf-16" else "surrogatepass"
     (tmp_path / "a.jsonl").write_text(f"{GOOD}{bad}\n{GOOD}{{oops", encoding, errors)
     first, second, third, fourth = outcomes(tmp_path / "a.jsonl")
     assert first == third == "Mix the cr\u00e8me."
@@ -39,7 +39,7 @@ def test_the_lines_around_an_unreadable_one_are_read(bad, encoding, cause, tmp_p
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (GOOD.encode("utf-16") + b"{", "line 2: the file ends in the middle of a character"),
+        (GOOD.encode("utf-16") + b"{", "line 2: this is not UTF-8"),
         (gzip.compress(GOOD.encode() * 1000)[:-8], "this compressed file is damaged"),
     ],
     ids=["utf-16", "gzip"],
@@ -54,6 +54,17 @@ def test_a_binary_file_is_one_error(tmp_path):
     (tmp_path / "a.jsonl").write_text(GOOD * 3, "utf-16-le")
     (error,) = outcomes(tmp_path / "a.jsonl")
     assert "not a text file" in error
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_an_accent_far_down_a_file(encoding, tmp_path):
+    (tmp_path / "a.jsonl").write_text(f"{' ' * 99}\n" * 20_000 + GOOD, encoding)
+    assert outcomes(tmp_path / "a.jsonl") == ["Mix the cr\u00e8me."]
+
+
+def test_a_stream_that_starts_in_ascii_is_utf_8(tmp_path):
+    (tmp_path / "a.jsonl.gz").write_bytes(gzip.compress((f"{' ' * 99}\n" * 20_000 + GOOD).encode()))
+    assert outcomes(tmp_path / "a.jsonl.gz") == ["Mix the cr\u00e8me."]
 
 
 def test_windows_1252_is_one_warning(tmp_path, caplog):

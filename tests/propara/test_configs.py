@@ -7,7 +7,7 @@ import torch
 from allennlp.common import Params
 from allennlp.models import load_archive
 
-from cgli_allennlp.propara.decoding import decode_grids
+from cgli_allennlp.propara.network.decoding import decode_grids
 from cgli_allennlp.propara.types import Entity, Paragraph
 from cgli_allennlp.text.passage import Passage
 from tests.support import CONFIGS, TINY_LAYERS, build_model, train

@@ -5,9 +5,9 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cgli_allennlp.propara.decoding import build_entity, follow_actions
-from cgli_allennlp.propara.joint_decoding import TransitionScores, decode_jointly
-from cgli_allennlp.propara.span_head import Answer
+from cgli_allennlp.propara.network.decoding import build_entity, follow_actions
+from cgli_allennlp.propara.network.joint_decoding import TransitionScores, decode_jointly
+from cgli_allennlp.propara.network.span_head import Answer
 from cgli_allennlp.propara.tags import Tag
 from cgli_allennlp.text.passage import Passage
 from cgli_allennlp.text.spans import PROMPT, Span
@@ -22,7 +22,7 @@ def only(*keys):
 
 def row(tags, answers, marginals=None):
     marginals = marginals or [[1 / 6] * 6] * len(tags)
-    return build_entity("water", PASSAGE, tags, follow_actions(tags, answers), marginals)
+    return build_entity("water", PASSAGE, follow_actions(tags, answers), marginals)
 
 
 @given(st.lists(st.tuples(st.sampled_from(Tag), st.sampled_from(list(SPANS))), min_size=1, max_size=8))
@@ -33,6 +33,7 @@ def test_any_tags_and_spans_give_a_row_that_the_official_rules_accept(steps):
         exists = (change.before != "-", change.after != "-")
         rules = {"CREATE": (False, True), "DESTROY": (True, False), "MOVE": (True, True)}
         assert change.before == change.after if change.action == "NONE" else exists == rules[change.action]
+        assert change.action == "NONE" or change.before != change.after
     assert all(first.after == second.before for first, second in itertools.pairwise(changes))
 
 
@@ -41,6 +42,12 @@ def test_a_place_changes_only_with_an_action():
     entity = row(tags, only("hill", "lake", "hill", "", "sky", "lake"))
     assert entity.states == ("-", "lake", "lake", "?", "sky", "-")
     assert entity.spans == (None, SPANS["lake"], SPANS["lake"], None, None, None)
+
+
+def test_a_move_to_the_same_place_is_none():
+    elsewhere = [Answer("lake", Span(0, 0, 3), 0.0)]
+    entity = row([Tag.MOVE] * 4, [*only("", "", "lake", "lake"), elsewhere])
+    assert entity.actions == ("NONE", "MOVE", "NONE", "NONE")
 
 
 def test_the_confidence_of_none_adds_up_its_three_tags():

@@ -10,8 +10,8 @@ from allennlp.data import Batch, Vocabulary
 from allennlp.models import Model
 
 from cgli_allennlp.modules.encoders.timestep_views import CURRENT, FUTURE, PADDING
+from cgli_allennlp.propara.network.span_head import SpanScores
 from cgli_allennlp.propara.reader import ProParaReader
-from cgli_allennlp.propara.span_head import SpanScores
 from cgli_allennlp.propara.types import Entity, Paragraph
 from cgli_allennlp.text.passage import Passage
 from cgli_allennlp.text.spans import PROMPT, Span

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cgli_allennlp.modules.transformer import Transformer
-from cgli_allennlp.propara.span_head import SpanScores
+from cgli_allennlp.propara.network.span_head import SpanScores
 from cgli_allennlp.text.passage import Passage
 from cgli_allennlp.text.spans import Span
 from tests.support import TINY

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cgli_allennlp.io.errors import InputError
-from cgli_allennlp.io.spreadsheets import spreadsheet_bytes
+from cgli_allennlp.io.tables.spreadsheets import spreadsheet_bytes
 from cgli_allennlp.propara.formats import change_table, entity_table, read_paragraphs
 from cgli_allennlp.propara.types import Entity, Paragraph
 from tests.support import ARCHIVES, DEV, FIXTURES, call, predict, read_jsonl, write_jsonl

@@ -3,7 +3,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cgli_allennlp.trip.crf_bank import CrfBank
+from cgli_allennlp.trip.network.crf_bank import CrfBank
 
 
 @given(st.integers(0, 10**6), st.lists(st.integers(2, 5), min_size=1, max_size=4), st.integers(1, 4))

@@ -1,6 +1,4 @@
 import json
-from dataclasses import replace
-from random import Random
 from unittest import mock
 
 import pytest
@@ -13,12 +11,10 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from cgli_allennlp.trip.attributes import ATTRIBUTES, INDEX, most_values
-from cgli_allennlp.trip.augmentation import recombined, reordered
-from cgli_allennlp.trip.decoding import JointDecoder, SeparateDecoder, StoryScores
-from cgli_allennlp.trip.formats import read_examples
 from cgli_allennlp.trip.formats.json_records import named_values
+from cgli_allennlp.trip.network.decoding import JointDecoder, SeparateDecoder, StoryScores
+from cgli_allennlp.trip.network.states import EFFECT, PRECONDITION
 from cgli_allennlp.trip.reader import TripReader
-from cgli_allennlp.trip.states import EFFECT, PRECONDITION
 from cgli_allennlp.trip.types import Entity, Reason, Story
 from tests.support import CONFIGS, FIXTURES, call, predict, read_jsonl, read_metrics, train_fixture
 
@@ -145,31 +141,6 @@ def test_held_out_stories_share_no_base_with_the_rest():
     )
     bases = [{one.id.split("-")[0] for one in part} for part in (held, rest)]
     assert (len(bases[0]), len(bases[1]), bases[0] & bases[1]) == (2, 5, set())
-
-
-def test_made_pairs_keep_their_conflict():
-    examples = read_examples(TRAIN)
-    eaten = replace(examples[3], plausible_story=1 - examples[3].plausible_story, conflict=None)
-    (made,) = reordered([eaten], Random(0))
-    assert [made.stories[1].sentences[row] for row in made.conflict] == [
-        "Lena ate the pear.",
-        "Lena bought a pear.",
-    ]
-
-    def by_mia(story):
-        name = story.entities[1].name
-        sentences = tuple(sentence.replace(name, "Mia") for sentence in story.sentences)
-        return Story(sentences, (story.entities[0], replace(story.entities[1], name="Mia")))
-
-    def clashing(example):
-        return [example.stories[1 - example.plausible_story].sentences[row] for row in example.conflict]
-
-    examples = {one.id: replace(one, stories=tuple(map(by_mia, one.stories))) for one in examples}
-    longer = list(recombined(list(examples.values()), Random(0)))
-    assert len(longer) == len(examples)
-    for one in longer:
-        assert len(one.stories[0].sentences) > 4
-        assert clashing(one) == clashing(examples[one.id.removeprefix("recombined ")])
 
 
 def scores_of(probabilities, conflicts):

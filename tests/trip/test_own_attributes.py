@@ -14,10 +14,10 @@ from cgli_allennlp import Analyzer
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.shapes import dump
 from cgli_allennlp.trip.attributes import ATTRIBUTES, INDEX
-from cgli_allennlp.trip.decoding import JointDecoder, SeparateDecoder, StoryScores
 from cgli_allennlp.trip.formats import read_examples
 from cgli_allennlp.trip.formats.attribute_lists import ListedAttribute, attributes_from_json
 from cgli_allennlp.trip.formats.json_records import from_json, named_values, to_json
+from cgli_allennlp.trip.network.decoding import JointDecoder, SeparateDecoder, StoryScores
 from cgli_allennlp.trip.reader import TripReader
 from cgli_allennlp.trip.restating import restated
 from cgli_allennlp.trip.scoring import official_scores, pair_up
@@ -158,7 +158,7 @@ def test_trips_own_records_list_no_attributes():
 
 def test_trips_files_train_a_model_of_some_of_its_attributes_and_others(tmp_path, caplog):
     attributes = [CHARGE, "exist", "power"]
-    reader = TripReader(attributes=attributes, augment=["reorder", "recombine"])
+    reader = TripReader(attributes=attributes)
     examples = [instance["example"].metadata for instance in reader.read(TRIP)]
     assert "the labels for clean, conscious, " in caplog.text
     for one, whole in zip(examples, read_examples(TRIP), strict=False):

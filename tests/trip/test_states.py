@@ -5,7 +5,7 @@ import torch
 
 from cgli_allennlp.text.passage import Passage
 from cgli_allennlp.trip.attributes import Attribute
-from cgli_allennlp.trip.states import StateHeads
+from cgli_allennlp.trip.network.states import StateHeads
 from tests.support import CONFIGS, build_model
 
 

@@ -9,7 +9,7 @@ local dev(part) = { file: environment.data('trip/dev.json'), held_out_share: 0.2
 local loader(shuffle) = { batch_sampler: { type: 'story_families', families_per_batch: 2, shuffle: shuffle } };
 
 environment.seeds(13) + {
-  dataset_reader: { type: 'trip', augment: [] },
+  dataset_reader: { type: 'trip' },
   validation_dataset_reader: { type: 'trip' },
   train_data_path: dev('rest'),
   validation_data_path: dev('held_out'),

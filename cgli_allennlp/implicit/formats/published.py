@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from cgli_allennlp.host.environment import data_folder
-from cgli_allennlp.implicit.splits import ArticleSplits, lists_near
+from cgli_allennlp.implicit.formats.splits import ArticleSplits, lists_near
 from cgli_allennlp.implicit.types import Cloze, Gap, title_of
 from cgli_allennlp.io.errors import InputError, located
 from cgli_allennlp.io.faults import Faults

@@ -4,8 +4,8 @@ import re
 from collections import Counter, defaultdict
 
 from cgli_allennlp.implicit.formats.json_records import MarkedText
+from cgli_allennlp.implicit.formats.splits import ArticleSplits
 from cgli_allennlp.implicit.mining.insertions import Mined
-from cgli_allennlp.implicit.splits import ArticleSplits
 from cgli_allennlp.io.json_lines import JsonObject
 from cgli_allennlp.io.shapes import dump
 

@@ -10,8 +10,8 @@ from cgli_allennlp.io.json_lines import is_json
 from cgli_allennlp.io.limits import DATA_FILE_BYTES
 from cgli_allennlp.io.selection import split_selection
 from cgli_allennlp.io.tables import HEADER_LINES, Row, below_titles, has_number_second, parse_rows
+from cgli_allennlp.io.tables.workbooks import is_workbook, workbook_rows
 from cgli_allennlp.io.text_files import decoded, opened, read_bytes
-from cgli_allennlp.io.workbooks import is_workbook, workbook_rows
 from cgli_allennlp.propara.formats import (
     change_table,
     entity_table,

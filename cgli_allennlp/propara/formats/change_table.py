@@ -11,8 +11,8 @@ from typing import NamedTuple
 from cgli_allennlp.io.errors import InputError, located
 from cgli_allennlp.io.faults import Faults
 from cgli_allennlp.io.limits import check_size
-from cgli_allennlp.io.spreadsheets import Cells
 from cgli_allennlp.io.tables import Row, column_name, step_number
+from cgli_allennlp.io.tables.spreadsheets import Cells
 from cgli_allennlp.propara.formats.checks import check_all_or_none_labelled, checked_change
 from cgli_allennlp.propara.formats.columns import Header
 from cgli_allennlp.propara.formats.leaderboard import warn_of_jumps

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from cgli_allennlp.io.cells import VERBATIM, cell_text
 from cgli_allennlp.io.errors import InputError
-from cgli_allennlp.io.spreadsheets import Verbatim
 from cgli_allennlp.io.tables import column_name, trimmed
+from cgli_allennlp.io.tables.cells import VERBATIM, cell_text
+from cgli_allennlp.io.tables.spreadsheets import Verbatim
 
 _NAMES = {
     "id": "id paraid paragraphid paragraph pid procedure procedureid process processid document documentid",

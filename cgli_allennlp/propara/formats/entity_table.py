@@ -8,11 +8,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from cgli_allennlp.io.cells import cell_text
 from cgli_allennlp.io.errors import InputError, located
 from cgli_allennlp.io.faults import Faults
-from cgli_allennlp.io.spreadsheets import Cells
 from cgli_allennlp.io.tables import Row, column_name, step_number
+from cgli_allennlp.io.tables.cells import cell_text
+from cgli_allennlp.io.tables.spreadsheets import Cells
 from cgli_allennlp.propara.formats.columns import Header, as_data, column_of
 from cgli_allennlp.propara.formats.state_words import StateWords, written
 from cgli_allennlp.propara.types import Entity, Paragraph

@@ -3,10 +3,10 @@
 import re
 from pathlib import Path
 
-from cgli_allennlp.io.cells import check_cell, is_error
 from cgli_allennlp.io.errors import InputError, located
 from cgli_allennlp.io.faults import Faults
 from cgli_allennlp.io.tables import Row, below_titles, trimmed
+from cgli_allennlp.io.tables.cells import check_cell, is_error
 from cgli_allennlp.propara.formats.checks import labelled_entity
 from cgli_allennlp.propara.formats.state_words import StateWords
 from cgli_allennlp.propara.types import Paragraph

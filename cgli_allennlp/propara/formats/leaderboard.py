@@ -8,10 +8,10 @@ from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
-from cgli_allennlp.io.cells import check_cell
 from cgli_allennlp.io.errors import InputError, located
 from cgli_allennlp.io.faults import Faults
 from cgli_allennlp.io.tables import Row, below_titles, has_number_second, read_rows, step_number
+from cgli_allennlp.io.tables.cells import check_cell
 from cgli_allennlp.propara.formats.checks import checked_change
 from cgli_allennlp.propara.formats.state_words import StateWords
 from cgli_allennlp.propara.types import Change, Entity, Paragraph

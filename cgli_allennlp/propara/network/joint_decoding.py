@@ -4,8 +4,8 @@ import heapq
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from cgli_allennlp.propara.reading import Track
-from cgli_allennlp.propara.span_head import Answer
+from cgli_allennlp.propara.network.reading import Track
+from cgli_allennlp.propara.network.span_head import Answer
 from cgli_allennlp.propara.tags import Tag
 
 # More than the paths that one step can add, so only places long left behind are dropped.

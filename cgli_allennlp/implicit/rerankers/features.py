@@ -9,8 +9,8 @@ from more_itertools import split_into
 from scipy.special import logsumexp
 from torch import Tensor
 
-from cgli_allennlp.implicit.continuations import Path
-from cgli_allennlp.implicit.rerankers import Choice
+from cgli_allennlp.implicit.network.continuations import Path
+from cgli_allennlp.implicit.rerankers.base import Choice
 from cgli_allennlp.implicit.view import GapView
 from cgli_allennlp.text.word_lists import word_set
 from cgli_allennlp.text.words import WORD, root

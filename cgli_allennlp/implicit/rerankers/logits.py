@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from cgli_allennlp.implicit.rerankers import Choice
+from cgli_allennlp.implicit.rerankers.base import Choice
 from cgli_allennlp.implicit.types import Gap, words_of
 from cgli_allennlp.text.gaps import Candidate
 

@@ -2,16 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
 
 import torch
 
 from cgli_allennlp.modules.crf.prior_crf import PriorCrf
-from cgli_allennlp.propara.joint_decoding import TransitionScores, decode_jointly
-from cgli_allennlp.propara.reading import Reading, Track, padded_emissions
-from cgli_allennlp.propara.span_head import Answer
+from cgli_allennlp.propara.network.joint_decoding import TransitionScores, decode_jointly
+from cgli_allennlp.propara.network.reading import Reading, Track, padded_emissions
+from cgli_allennlp.propara.network.span_head import Answer
 from cgli_allennlp.propara.tags import Tag
-from cgli_allennlp.propara.types import ABSENT, UNKNOWN, Action, Change, Entity, Paragraph
+from cgli_allennlp.propara.types import ABSENT, UNKNOWN, Action, Entity, Paragraph
 from cgli_allennlp.text.passage import Passage
 from cgli_allennlp.text.spans import PROMPT
 
@@ -39,8 +38,8 @@ def decode_grids(
             if location_weight is None:
                 track = follow_actions(tags, answers)
             else:
-                tags, track = decode_jointly(emissions.tolist(), transitions, answers, location_weight)
-            entities.append(build_entity(name, passage, tags, track, marginals))
+                _, track = decode_jointly(emissions.tolist(), transitions, answers, location_weight)
+            entities.append(build_entity(name, passage, track, marginals))
         grids.append(replace(paragraph, entities=tuple(entities)))
     return grids
 
@@ -49,26 +48,21 @@ def follow_actions(tags: Sequence[Tag], answers: Sequence[Sequence[Answer]]) -> 
     """Takes the best span at the start, and wherever an action gives a new place, as the paper does."""
     track = [answers[0][0] if tags[0].exists_before else None]
     for tag, candidates in zip(tags, answers[1:], strict=True):
-        stays = track[-1] is not None and tag != Tag.MOVE
+        # A move to where the thing already is, in any of its wordings, is no move.
+        stays = track[-1] is not None and (tag != Tag.MOVE or candidates[0].key == track[-1].key)
         track.append((track[-1] if stays else candidates[0]) if tag.exists_after else None)
     return track
 
 
-def build_entity(
-    name: str, passage: Passage, tags: Sequence[Tag], track: Track, marginals: Sequence[Sequence[float]]
-) -> Entity:
+def build_entity(name: str, passage: Passage, track: Track, marginals: Sequence[Sequence[float]]) -> Entity:
     """Actions come from the states, so tags that contradict each other still give a valid row."""
-    changes = []
-    for tag, (before, after) in zip(tags, pairwise(_state(passage, at) for at in track), strict=True):
-        move = Change(Action.MOVE, before, after)
-        is_move = tag == Tag.MOVE and move.is_valid()
-        changes.append(move if is_move else Change(Action.between(before, after), before, after))
+    changes = Entity.from_states(name, tuple(_state(passage, at) for at in track)).changes
     spans = tuple(at.span if at and at.span and at.span.sentence != PROMPT else None for at in track)
     confidence = tuple(
         round(min(sum(step[tag] for tag in _TAGS_OF_ACTION[change.action]), 1.0), 4)
         for change, step in zip(changes, marginals, strict=True)
     )
-    return Entity(name, tuple(changes), spans, confidence)
+    return Entity(name, changes, spans, confidence)
 
 
 def _best_tags(

@@ -1,12 +1,12 @@
-"""Propose references for a gap."""
+"""References from what the text has named."""
 
 from collections.abc import Sequence
 
-from allennlp.common import Registrable
 from spacy.lang.en.stop_words import STOP_WORDS
 
+from cgli_allennlp.implicit.generators.base import CandidateGenerator
+from cgli_allennlp.implicit.generators.word_search import likeliest_words
 from cgli_allennlp.implicit.view import GapView
-from cgli_allennlp.implicit.word_search import likeliest_words
 from cgli_allennlp.text.spelling import upper_first
 from cgli_allennlp.text.syntax import NounPhrase
 from cgli_allennlp.text.word_lists import word_list, word_set
@@ -15,45 +15,6 @@ _PRONOUNS = word_list("pronouns.fillers")
 _PEOPLE = (word_list("pronouns.masculine"), word_list("pronouns.feminine"))
 _POSSESSIVES = word_set("determiners.possessive")
 _ALL_PRONOUNS = (*_PRONOUNS, *word_list("pronouns.reader"), *_PEOPLE[0], *_PEOPLE[1])
-
-
-class CandidateGenerator(Registrable):
-    """Proposes references. A subclass implements `__call__`, and `propose` too if gaps can share work."""
-
-    default_implementation = "language_model"
-
-    def __call__(self, view: GapView) -> dict[str, float]:
-        """Returns references for the gap in `view`, each with its score. A higher score is better."""
-        raise NotImplementedError
-
-    def propose(self, views: Sequence[GapView]) -> list[dict[str, float]]:
-        """Returns what `__call__` does for each of the `views`."""
-        return list(map(self, views))
-
-
-@CandidateGenerator.register("language_model")
-class LanguageModelGenerator(CandidateGenerator):
-    """Proposes the likeliest continuations of the text before the gap, as the paper does.
-
-    They have as many words as the reference, or one to three if its length is not known.
-
-    # Parameters
-
-    count : How many references to propose.
-    joined_words : Lets a hyphen, an apostrophe or a slash join the parts of a word, as in "T-shirt".
-        If false, a word has only letters and digits.
-    """
-
-    def __init__(self, count: int = 100, joined_words: bool = False) -> None:
-        self._count = count
-        self._joined_words = joined_words
-
-    def __call__(self, view: GapView) -> dict[str, float]:
-        return self.propose([view])[0]
-
-    def propose(self, views: Sequence[GapView]) -> list[dict[str, float]]:
-        gaps = [(view.continuations, view.lengths) for view in views]
-        return likeliest_words(views[0].language_model, gaps, self._count, self._joined_words)
 
 
 @CandidateGenerator.register("context")

@@ -1,17 +1,11 @@
-"""TRIP's scores as training metrics, and the fit that makes a story's log-odds a probability."""
+"""The fit that makes a story's log-odds a probability."""
 
 from typing import Any
 
 import torch
 from allennlp.training import GradientDescentTrainer, TrainerCallback
 
-from cgli_allennlp.plugin.pass_metric import PassMetric, ScorerMetric
-from cgli_allennlp.trip.grader import TripGrader
-
-
-class StoryScore(ScorerMetric):
-    def __init__(self) -> None:
-        super().__init__(TripGrader(single_story=True))
+from cgli_allennlp.plugin.pass_metric import PassMetric
 
 
 class CalibrationFit(PassMetric):

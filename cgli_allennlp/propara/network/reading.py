@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from cgli_allennlp.propara.span_head import Answer
+from cgli_allennlp.propara.network.span_head import Answer
 
 # An entity's answer for each of its n + 1 states, or None where it does not exist.
 Track = list[Answer | None]

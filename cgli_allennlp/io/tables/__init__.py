@@ -71,7 +71,7 @@ def _is_rectangular(rows: list[Row]) -> bool:
 
 
 def _separator(text: str) -> str:
-    """Returns the separator that most lines have, since any of the three may also be in a cell."""
+    """Returns the one that most lines have. `csv.Sniffer` finds none in ProPara's own ragged files."""
     sample = _QUOTED_CELL.sub("", text[:_SAMPLE_CHARACTERS])
     lines = [line for line in LINE_END.split(sample) if line]
     spread = {mark: (sum(mark in line for line in lines), sample.count(mark)) for mark in "\t;,"}
@@ -138,7 +138,7 @@ def _named(
 
 
 def _header(line: str) -> tuple[str, list[str]]:
-    separator = max("\t,;", key=line.count)
+    separator = _separator(line)
     return separator, list(map(column_name, line.split(separator)))
 
 

@@ -8,7 +8,7 @@ from more_itertools import sliding_window
 
 from cgli_allennlp.implicit.coreference import Coreference, SpacyRules
 from cgli_allennlp.implicit.formats import read_gaps
-from cgli_allennlp.implicit.generators import CandidateGenerator
+from cgli_allennlp.implicit.generators.base import CandidateGenerator
 from cgli_allennlp.implicit.types import MOST_WORDS, Cloze
 from cgli_allennlp.implicit.view import GapView
 from cgli_allennlp.plugin.data_paths import local_path

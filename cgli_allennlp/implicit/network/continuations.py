@@ -10,7 +10,7 @@ from more_itertools import constrained_batches
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from cgli_allennlp.implicit.key_value_cache import run_with_cache
+from cgli_allennlp.implicit.network.key_value_cache import run_with_cache
 from cgli_allennlp.modules.batching import cpu_precision, length_batches
 
 # The word pieces that follow the prefix.

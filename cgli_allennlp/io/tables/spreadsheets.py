@@ -4,8 +4,8 @@ import csv
 import io
 from collections.abc import Iterable, Sequence
 
-from cgli_allennlp.io.cells import VERBATIM, text_cell
-from cgli_allennlp.io.workbooks import workbook_bytes
+from cgli_allennlp.io.tables.cells import VERBATIM, text_cell
+from cgli_allennlp.io.tables.workbooks import workbook_bytes
 
 SUFFIXES = (".csv", ".tsv", ".xlsx")
 

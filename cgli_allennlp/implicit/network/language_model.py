@@ -13,8 +13,8 @@ from transformers import AutoModelForCausalLM
 from transformers.activations import NewGELUActivation
 from transformers.pytorch_utils import Conv1D
 
-from cgli_allennlp.implicit.continuations import Path, PathReader, SeparateTexts, SharedPrefix
-from cgli_allennlp.implicit.key_value_cache import can_use_cache
+from cgli_allennlp.implicit.network.continuations import Path, PathReader, SeparateTexts, SharedPrefix
+from cgli_allennlp.implicit.network.key_value_cache import can_use_cache
 from cgli_allennlp.implicit.types import Cloze
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.modules.base_models import Revision

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from cgli_allennlp.implicit.candidate_logits import as_candidates, candidate_loss, with_rated
-from cgli_allennlp.implicit.features import Evidence, Features, ScorerFeatures, gather_evidence
-from cgli_allennlp.implicit.rerankers import BatchReranker, Choice, Reranker
+from cgli_allennlp.implicit.rerankers.base import BatchReranker, Choice, Reranker
+from cgli_allennlp.implicit.rerankers.features import Evidence, Features, ScorerFeatures, gather_evidence
+from cgli_allennlp.implicit.rerankers.logits import as_candidates, candidate_loss, with_rated
 from cgli_allennlp.implicit.types import Cloze, Gap
 from cgli_allennlp.text.gaps import Candidate
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from allennlp.common.checks import ConfigurationError
 from torch import Tensor
 
-from cgli_allennlp.implicit.candidate_logits import as_candidates, candidate_loss, with_rated
-from cgli_allennlp.implicit.rerankers import BatchReranker, Choice, Reranker
+from cgli_allennlp.implicit.rerankers.base import BatchReranker, Choice, Reranker
+from cgli_allennlp.implicit.rerankers.logits import as_candidates, candidate_loss, with_rated
 from cgli_allennlp.implicit.types import Gap
 from cgli_allennlp.text.gaps import Candidate
 

@@ -10,8 +10,8 @@ from torch import Tensor
 
 from cgli_allennlp.text.conflicts import Conflict, Reason
 from cgli_allennlp.trip.attributes import ATTRIBUTES, Attributes, most_values
-from cgli_allennlp.trip.judges import NO_CONFLICT, sentence_pairs
-from cgli_allennlp.trip.states import EFFECT, PRECONDITION
+from cgli_allennlp.trip.network.judges import NO_CONFLICT, sentence_pairs
+from cgli_allennlp.trip.network.states import EFFECT, PRECONDITION
 from cgli_allennlp.trip.types import Entity, Story
 
 # About half of TRIP's conflicts have no clash in their gold states, so a pair without one stays possible.

@@ -9,8 +9,8 @@ import torch
 from more_itertools import split_into
 from torch import Tensor
 
-from cgli_allennlp.implicit.continuations import Continuations, Path
-from cgli_allennlp.implicit.language_model import JOINER, LanguageModel, WordPieces
+from cgli_allennlp.implicit.network.continuations import Continuations, Path
+from cgli_allennlp.implicit.network.language_model import JOINER, LanguageModel, WordPieces
 
 # How many more pieces than words a reference may have.
 _EXTRA_PIECES = 3

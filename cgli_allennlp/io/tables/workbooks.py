@@ -10,9 +10,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from cgli_allennlp.io.cells import DamagedCell
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.limits import FILE_BYTES
+from cgli_allennlp.io.tables.cells import DamagedCell
 
 logger = logging.getLogger(__name__)
 

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from cgli_allennlp.trip.attributes import Attributes, most_values
-from cgli_allennlp.trip.crf_bank import CrfBank
+from cgli_allennlp.trip.network.crf_bank import CrfBank
 from cgli_allennlp.trip.types import Entity
 
 PRECONDITION, EFFECT = range(2)

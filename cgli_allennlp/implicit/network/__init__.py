@@ -1,0 +1,1 @@
+"""The pretrained networks that read a gap."""

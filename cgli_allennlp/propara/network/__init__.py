@@ -1,0 +1,1 @@
+"""The model's heads, and the decoders that turn their scores into grids."""
