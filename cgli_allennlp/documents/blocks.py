@@ -20,6 +20,17 @@ class Marker(Enum):
     CELL = auto()
 
 
+class Link(Enum):
+    """Says where a block that is nothing but links leads."""
+
+    WITHIN_PAGE = auto()
+    ELSEWHERE = auto()
+
+    @classmethod
+    def to(cls, address: str) -> "Link":
+        return cls.WITHIN_PAGE if address.startswith("#") else cls.ELSEWHERE
+
+
 @dataclass(frozen=True)
 class Block:
     """Holds one heading, paragraph, list item or table cell of a page."""
@@ -38,6 +49,12 @@ class Block:
     # Whether a blank line, or the start of a list, comes before it.
     follows_gap: bool = False
     section: int = 0
+    link: Link | None = None
+    # The rest are for supplies, as in `Part`. One is taken if it is listed under the last step.
+    amount: str = ""
+    group: str = ""
+    is_equipment: bool = False
+    is_taken: bool = False
 
     @property
     def words(self) -> str:

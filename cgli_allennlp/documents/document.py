@@ -77,6 +77,8 @@ class Part:
     is_equipment: bool = False
     # The index in `Document.steps` of the step that a supply is listed under, and that so uses it.
     taken_by: int | None = None
+    # A supply's amount, where that is given apart from its name, as in a table.
+    amount: str = ""
 
     def position(self, offset: int) -> tuple[int, int]:
         """Returns the line and column, in the user's text, of an offset in `text`."""

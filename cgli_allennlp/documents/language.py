@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from cgli_allennlp.documents.document import Document, Unread
 from cgli_allennlp.text.word_lists import word_set
 
-_COMMON = ("imperatives.verbs", "imperatives.objects", "sentences.cut_words", "sentences.openers")
+_COMMON = ("grammar.function_words", "grammar.links", "imperatives.clause_openers", "imperatives.adverbs")
 # Where this share of the words is common English, the identifier is not asked: it takes a second to load.
-_ENGLISH_SHARE = 0.25
+_ENGLISH_SHARE = 0.2
 _FEWEST_LETTERS = 15
 # Terse English with Latin terms can lose to another language by a few nats. Two foreign sentences win by 40.
 _MARGIN = 15

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from cgli_allennlp.documents.blocks import Block, Page
@@ -36,43 +36,64 @@ def _parts(page: Page, blocks: Iterable[Block]) -> Iterator[Part]:
         line = bisect_right(line_starts, offset)
         return line, offset - line_starts[line - 1] + 1
 
+    step_count = 0
     for block in blocks:
         text = block.text.normalized()
         if not (span := text.original_range()) or is_blank(text.text):
             continue
         start, end = _with_markup(page.text, *span) if page.is_legible else span
-        if page.is_legible:
-            written = Rewritten.copied(page.text[start:end], start)
-            plain = Rewritten(
-                text.text, tuple(one and (one[0] - start, one[1] - start) for one in text.origins)
-            )
-        else:
-            written, plain = text, Rewritten.copied(text.text)
         line, column = position(start)
-        anchors = [Anchor(0, line, column)]
-        for offset, origin in enumerate(written.origins):
-            last = anchors[-1]
-            if origin and position(origin[0]) != (last.line, last.column + offset - last.offset):
-                anchors.append(Anchor(offset, *position(origin[0])))
+        if page.is_legible:
+            written = page.text[start:end]
+            plain = Rewritten(
+                text.text, tuple([one and (one[0] - start, one[1] - start) for one in text.origins])
+            )
+            anchors = _line_anchors(written, line)
+        else:
+            written, plain = text.text, Rewritten.copied(text.text)
+            anchors = tuple(_anchors(text, Anchor(0, line, column), position))
         source = Source(line, start, end, column, block.label, block.section, *position(end))
-        yield Part(block.kind or Kind.NOTE, written.text, plain, source, tuple(anchors[1:]))
+        yield Part(
+            block.kind or Kind.NOTE,
+            written,
+            plain,
+            source,
+            anchors,
+            block.group,
+            block.is_equipment,
+            step_count - 1 if block.is_taken and step_count else None,
+            block.amount,
+        )
+        step_count += block.kind == Kind.STEP
 
 
-def with_given(document: Document, kind: Kind, lines: Sequence[str]) -> Document:
+def _line_anchors(written: str, line: int) -> tuple[Anchor, ...]:
+    ends = LINE_END.finditer(written)
+    return tuple(Anchor(end.end(), number, 1) for number, end in enumerate(ends, line + 1))
+
+
+def _anchors(text: Rewritten, last: Anchor, position: Callable[[int], tuple[int, int]]) -> Iterator[Anchor]:
+    for offset, origin in enumerate(text.origins):
+        if origin and position(origin[0]) != (last.line, last.column + offset - last.offset):
+            last = Anchor(offset, *position(origin[0]))
+            yield last
+
+
+def with_given(document: Document, kind: Kind, lines: Sequence[str], is_equipment: bool = False) -> Document:
     """Adds parts that the user has told apart already. Each goes on a new line at the end of the text."""
     text = "\n".join([document.text, *lines] if document.text else lines)
     check_size(len(text), "characters")
     start, parts = len(document.text) + bool(document.text), list(document.parts)
     line = len(LINE_END.findall(text, 0, start)) + 1
     for written in lines:
-        anchors = tuple(
-            Anchor(end.end(), number, 1) for number, end in enumerate(LINE_END.finditer(written), line + 1)
-        )
+        anchors = _line_anchors(written, line)
         end_column = len(LINE_END.split(written)[-1]) + 1
         source = Source(
             line, start, start + len(written), end_line=line + len(anchors), end_column=end_column
         )
-        parts.append(Part(kind, written, Rewritten.plain(written), source, anchors))
+        parts.append(
+            Part(kind, written, Rewritten.plain(written), source, anchors, is_equipment=is_equipment)
+        )
         start, line = start + len(written) + 1, line + len(anchors) + 1
     return replace(document, text=text, parts=tuple(parts))
 

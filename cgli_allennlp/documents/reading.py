@@ -17,6 +17,7 @@ from cgli_allennlp.documents.formats.plain_text import PlainText, text_page
 from cgli_allennlp.documents.formats.schema_org import SchemaOrg, is_schema_org, schema_page
 from cgli_allennlp.documents.language import language_doubts
 from cgli_allennlp.documents.parts import document_of, with_given
+from cgli_allennlp.documents.structure.headings import names_equipment
 from cgli_allennlp.io.errors import InputError, located
 from cgli_allennlp.io.json_lines import JsonObject, object_lines, parse_line, string_list, strings
 from cgli_allennlp.io.limits import FILE_BYTES, check_size
@@ -27,6 +28,14 @@ from cgli_allennlp.text.spelling import is_blank
 
 _RECORD_START = re.compile(r'\s*(\[\s*)?\{\s*"')
 _JSON_LD_START = re.compile(r'\s*(\[\s*)?\{\s*"@(?:context|graph|type)"')
+_SUPPLY_KEYS = ("supplies", "ingredients", "materials", "reagents", "parts", "tools", "equipment")
+# Python has no well-kept parser for these, and as plain text they would be misread.
+_REFUSED = {
+    **dict.fromkeys(
+        (".adoc", ".asciidoc"), "AsciiDoc files are not read. Convert it to HTML, as `asciidoctor FILE` does."
+    ),
+    ".cook": "Cooklang files are not read. Convert it to Markdown with CookCLI, or add a format in a plugin.",
+}
 _OTHER_FORMATS = {b"{\\rtf": "RTF", b"\xd0\xcf\x11\xe0": "old Word"}
 
 
@@ -46,21 +55,36 @@ def from_record(record: JsonObject) -> Document:
         "text" in record and record.keys().isdisjoint({"@context", "@graph"})
     ):
         document = document_of(schema_page(json.dumps(record, ensure_ascii=False)))
+        # This key is one of schema.org's too, and so is read already.
+        record = {key: value for key, value in record.items() if key != "ingredients"}
     elif "text" in record:
         document = document_of(text_page(optional_string(record, "text")))
     else:
         raise InputError('this has neither "text" nor "sentences". Add one of them.')
-    if record.get("supplies") is not None:
-        supplies = string_list(record, "supplies")
+    for key in filter(lambda key: _lists_supplies(record, key), _SUPPLY_KEYS):
+        supplies = string_list(record, key)
         for number, supply in enumerate(supplies, 1):
             if is_blank(supply):
                 raise InputError(f"supply {number} of {len(supplies)} is blank. Fill it in or remove it.")
-        document = with_given(document, Kind.SUPPLY, supplies)
+        document = with_given(document, Kind.SUPPLY, supplies, is_equipment=names_equipment(key))
     names = "participants" if "participants" in record else "entities"
     title = optional_string(record, "title") or optional_string(record, "prompt") or document.title
     check_size(len(title), "characters in one sentence")
     entities = None if record.get(names) is None else string_list(record, names)
+    unread = [
+        Unread(f'"{key}" is not read, because it is not a list of strings.')
+        for key in _SUPPLY_KEYS
+        if record.get(key) and not _lists_supplies(record, key)
+    ]
+    document = replace(document, unread=(*document.unread, *unread))
     return _checked(replace(document, id=identifier, title=title, entities=entities))
+
+
+def _lists_supplies(record: JsonObject, key: str) -> bool:
+    """Under another name than "supplies", a value of another shape is the user's own data."""
+    value = record.get(key)
+    is_strings = isinstance(value, list) and all(isinstance(one, str) for one in value)
+    return is_strings or (key == "supplies" and value is not None)
 
 
 def read_documents(path: Path) -> Iterator[Document | Failure]:
@@ -92,6 +116,8 @@ def _file_documents(file: io.BufferedReader, name: str) -> Iterator[Document | F
     if kind := next((kind for mark, kind in _OTHER_FORMATS.items() if data.startswith(mark)), None):
         raise InputError(f"{name}: {kind} files are not read. Save it as .docx or plain text.")
     chosen = DocumentFormat.by_signature(data) or named
+    if chosen is None and suffix in _REFUSED:
+        raise InputError(f"{name}: {_REFUSED[suffix]}")
     try:
         document = _checked(document_of((chosen or PlainText)().read(data, name)))
     except InputError as error:

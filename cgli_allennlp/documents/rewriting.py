@@ -16,6 +16,13 @@ _MARKUP = re.compile(
 )
 # Soft hyphens and zero-width marks, and all but the first of a run of white space.
 _UNSEEN = re.compile(r"[\u00ad\u200b\ufeff]|(?<=\s)\s")
+# All but single spaces, and the Latin letters and common marks that are in NFC wherever they stand.
+_IRREGULAR = re.compile(r"  |[^ -~\u00a1-\u00ac\u00ae-\u024f\u2013\u2014\u2018-\u201d]")
+# "10⁶/2 ml" is a power, so the numerator follows one digit at most.
+_RAISED_FRACTION = re.compile(
+    r"(?<![0-9]{2})(?<![⁰¹²³⁴⁵⁶⁷⁸⁹⁻a-z])[⁰¹²³⁴⁵⁶⁷⁸⁹]+/(?=[0-9])|[⁰¹²³⁴⁵⁶⁷⁸⁹]+\u2044"
+)
+_LEVEL = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹\u2044", "0123456789/")
 _SUPERSCRIPTS = str.maketrans("0123456789+-\u2212", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 
 
@@ -41,6 +48,8 @@ class Rewritten:
     def joined(cls, pieces: Iterable["Rewritten"]) -> "Rewritten":
         """Returns the `pieces` as one text."""
         pieces = list(pieces)
+        if len(pieces) == 1:
+            return pieces[0]
         return cls("".join(one.text for one in pieces), tuple(chain(*(one.origins for one in pieces))))
 
     @classmethod
@@ -60,6 +69,8 @@ class Rewritten:
 
     def normalized(self) -> "Rewritten":
         """Returns it in NFC, with one space for each run of white space."""
+        if not _IRREGULAR.search(self.text):
+            return self
         text, origins = standard_with_origins(self.text)
         spaced = Rewritten(re.sub(r"\s", " ", text), tuple(origins)).through(self)
         return spaced._without(_UNSEEN.finditer(spaced.text))
@@ -67,6 +78,22 @@ class Rewritten:
     def raised(self) -> "Rewritten":
         """Returns it with superscript digits, so that ten to the sixth is not read as 106."""
         return Rewritten(self.text.translate(_SUPERSCRIPTS), self.origins)
+
+    def with_fractions(self) -> "Rewritten":
+        """Returns it with "1 1/4" for a raised 1 over a 4, as HTML's `<sup>` and `<sub>` draw that."""
+        if self.text.isascii():
+            return self
+        pieces, position = [], 0
+        for fraction in _RAISED_FRACTION.finditer(self.text):
+            own = self[fraction.start() : fraction.end()]
+            space = Rewritten.replacing(" " * self.text[: fraction.start()][-1:].isdigit())
+            pieces += [
+                self[position : fraction.start()],
+                space,
+                Rewritten(own.text.translate(_LEVEL), own.origins),
+            ]
+            position = fraction.end()
+        return Rewritten.joined([*pieces, self[position:]]) if pieces else self
 
     def through(self, earlier: "Rewritten") -> "Rewritten":
         """Takes origins in `earlier.text` on to the text that `earlier` came from."""
@@ -79,8 +106,9 @@ class Rewritten:
 
     def original_range(self, start: int = 0, end: int | None = None) -> Origin:
         """Returns None if all of it was added."""
-        own = [origin for origin in self.origins[start:end] if origin is not None]
-        return (own[0][0], own[-1][1]) if own else None
+        own = self.origins[start:end]
+        first, last = next(filter(None, own), None), next(filter(None, reversed(own)), None)
+        return (first[0], last[1]) if first and last else None
 
     def original_offset(self, offset: int) -> int:
         """Returns where an insertion at this offset belongs."""

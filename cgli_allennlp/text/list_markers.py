@@ -1,9 +1,9 @@
 """The bullets and numbers that open the items of a list."""
 
 import re
+import unicodedata
 from typing import NamedTuple
 
-from cgli_allennlp.text.imperatives import is_imperative
 from cgli_allennlp.text.word_lists import word_set
 
 _NUMBER = r"\d{1,3}(?:\.\d{1,3})*"
@@ -22,9 +22,10 @@ _PUNCTUATED = re.compile(
     rf"\s*(?![A-Z]\. [a-z])\(?({_NUMBER}[a-z]?|[a-zA-Z]|[ivx]{{2,4}}|[IVX]{{2,4}})(?:\.?\)|\.)"
     rf"(?:\s+|$|(?<=\d[.)])(?=[^\W\d_]{{2}})){_CHECK_BOX}?"
 )
-# Quantities look like these two, so the words after them decide.
+# Numbers on keys, as in chat messages, and numbers in circles.
+_KEYCAP = re.compile(r"\s*(?:(\d)\ufe0f?\u20e3|([\u2460-\u249b\u2776-\u2793\U0001f51f]))[.)]?\s*")
+# A quantity looks like this too, so the word after it decides.
 _DOTTED = re.compile(r"\s*([1-9]\d?(?:\.\d{1,2})+)\s+(?=([A-Z][A-Za-z]+))")
-_BARE = re.compile(rf"\s*(\d{{1,3}})(?:\s*(?::|{_DASH}))?\s+(?=[A-Z]\S*\s+\S)")
 
 
 class ListMarker(NamedTuple):
@@ -40,11 +41,11 @@ def list_marker(line: str) -> ListMarker | None:
     """Returns the bullet or the number that opens `line`, or None if it has none."""
     if found := STEP_NUMBER.match(line) or _PUNCTUATED.match(line):
         return ListMarker(found.end(), found[1])
+    if found := _KEYCAP.match(line):
+        return ListMarker(found.end(), found[1] or str(int(unicodedata.numeric(found[2], 10))))
     if (found := _DOTTED.match(line)) and found[2].lower() not in word_set(
         "sentences.measures", "sentences.units"
     ):
-        return ListMarker(found.end(), found[1])
-    if (found := _BARE.match(line)) and is_imperative(line[found.end() :]):
         return ListMarker(found.end(), found[1])
     found = _BULLET.match(line)
     return ListMarker(found.end(), None) if found else None

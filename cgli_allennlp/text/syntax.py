@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from cgli_allennlp.text.english import english
+from cgli_allennlp.text.english import english, is_finite
 from cgli_allennlp.text.word_lists import word_set
 from cgli_allennlp.text.words import root
 
@@ -97,17 +97,8 @@ def _may_be_misread_command(document: Any) -> bool:
     if not len(document) or document[0].pos_ in _NEVER_VERBS or document[0].tag_ in ("NNS", "VBG"):
         return False
     return not any(
-        token.dep_ in ("nsubj", "nsubjpass") and token.head.dep_ == "ROOT" and _is_finite(token.head)
+        token.dep_ in ("nsubj", "nsubjpass") and token.head.dep_ == "ROOT" and is_finite(token.head)
         for token in document
-    )
-
-
-def _is_finite(verb: Any) -> bool:
-    """A bare verb after a singular noun is no sign: "Heat oil" looks like that."""
-    return (
-        verb.tag_ in ("VBZ", "VBD")
-        or verb.pos_ == "AUX"
-        or any(child.pos_ == "AUX" for child in verb.children)
     )
 
 

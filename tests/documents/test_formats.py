@@ -14,7 +14,7 @@ from docx.oxml.ns import nsdecls
 
 from cgli_allennlp.documents.document import Failure, Kind
 from tests.documents.support import read, steps, words
-from tests.support import ROOT
+from tests.support import FIXTURES, ROOT
 
 RECIPE = {
     "@type": ["Recipe"],
@@ -180,7 +180,7 @@ def test_compressed_files(name, content, tmp_path):
 @pytest.mark.parametrize(
     ("name", "content", "warning"),
     [
-        ("a.rst", b"Mix the flour.", "No format reads .rst files"),
+        ("a.org", b"Mix the flour.", "No format reads .org files"),
         ("a.txt", "Picar la cebolla. Añadir la cebolla a la sartén.".encode(), "does not look like English"),
         ("a.txt", "Bake JOSÉ\u2019S pie.".encode("cp1252"), "looks garbled"),
         ("a.txt", "Add the crème.".encode("cp1252"), "read as Windows-1252"),
@@ -248,3 +248,116 @@ BRACKETS = [
 def test_a_writers_angle_brackets_stay_and_closed_tags_go(name, content, tmp_path):
     document = read(tmp_path, name, content([*BRACKETS, 'Stir <a href="x">the <b>mash</b></a>.']))
     assert words(document.steps) == [*BRACKETS, "Stir the mash."]
+
+
+@pytest.mark.parametrize(("name", "advice"), [("guide.adoc", "asciidoctor"), ("eggs.cook", "CookCLI")])
+def test_markup_that_has_no_parser_is_refused(name, advice, tmp_path):
+    assert advice in read(tmp_path, name, (FIXTURES / "documents" / name).read_bytes()).error
+
+
+def test_restructured_text_keeps_its_places_and_says_what_is_left_out(tmp_path):
+    (tmp_path / "other.txt").write_text("Eat the secret.")
+    text = (
+        "Fan\n===\n\n.. contents::\n\nParts\n-----\n\n"
+        "==== ====\nQty  Part\n==== ====\n4    bolt\n==== ====\n\n"
+        "Steps\n-----\n\n.. a comment\n\n3. Fit the **fan** to :ref:`the frame <frame>`.\n\n"
+        "   .. note:: Mind the cable.\n\n   a. Add 10\\ :sup:`3` drops\n      of `oil <https://a.example>`_.\n\n"
+        f"4. Run this::\n\n      spin the fan\n\n"
+        f".. include:: {tmp_path}/other.txt\n\n.. tabs::\n\n   Cut it.\n"
+    )
+    document = read(tmp_path, "a.rst", text)
+    assert (document.title, words(document.supplies)) == ("Fan", ["bolt"])
+    assert steps(document) == ["3 Fit the fan to the frame.", "3a Add 10³ drops of oil.", "4 Run this:"]
+    assert document.steps[1].position(document.steps[1].text.index("oil")) == (25, 11)
+    assert [one.line for one in document.unread] == [31, 33]
+
+
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        ("2<sup>3</sup>&frasl;<sub>4</sub> cups", "2 3/4 cups"),
+        ("2 <sup>11</sup>/<sub>16</sub> in", "2 11/16 in"),
+        ("10<sup>6</sup>/ml of H<sub>2</sub>O", "10⁶/ml of H2O"),
+        ("10<sup>6</sup>/2 ml", "10⁶/2 ml"),
+    ],
+)
+@pytest.mark.parametrize("name", ["a.html", "a.md"])
+def test_a_raised_digit_is_a_numerator_or_a_power(name, markup, text, tmp_path):
+    assert steps(read(tmp_path, name, f"Add {markup}.")) == [f"Add {text}."]
+
+
+@pytest.mark.parametrize(
+    ("meta", "encoding"),
+    [
+        ('<meta http-equiv="Content-Type" content="text/html; charset=windows-1250">', "cp1250"),
+        ("<meta charset=iso-8859-2>", "utf-8"),
+        ("<meta charset=iso-8859-2>", "utf-16"),
+    ],
+)
+def test_a_page_is_read_in_its_declared_encoding_unless_it_is_unicode(meta, encoding, tmp_path):
+    page = f"{meta}<p>Slice the kiełbasa.".encode(encoding)
+    assert steps(read(tmp_path, "a.html", page)) == ["Slice the kiełbasa."]
+
+
+@pytest.mark.parametrize("is_over_pages", [False, True])
+@pytest.mark.parametrize(
+    ("first", "second", "joined"),
+    [
+        ("all-", "purpose flour", "all-purpose flour"),
+        ("ice-", "cold water", "ice-cold water"),
+        ("table-", "spoons", "tablespoons"),
+        ("ingre-", "dients", "ingredients"),
+        ("chop-", "ped nuts", "chopped nuts"),
+        ("2-", "3 eggs", "2-3 eggs"),
+        ("Tris-", "HCl", "Tris-HCl"),
+    ],
+)
+def test_a_pdf_keeps_only_the_hyphens_that_belong(first, second, joined, is_over_pages, tmp_path):
+    lines = [f"1. Put in the bowl the {first}", f"{second} and stir."]
+    document = read(tmp_path, "a.pdf", pdf(*[[line] for line in lines]) if is_over_pages else pdf(lines))
+    assert steps(document) == [f"1 Put in the bowl the {joined} and stir."]
+
+
+def run(text, properties=""):
+    return f'<w:r><w:rPr>{properties}</w:rPr><w:t xml:space="preserve">{text}</w:t></w:r>'
+
+
+def term(name, text):
+    return f"<m:{name}><m:r><m:t>{text}</m:t></m:r></m:{name}>"
+
+
+@pytest.mark.parametrize(
+    ("xml", "text"),
+    [
+        (run("1") + f"<m:oMath><m:f>{term('num', 3)}{term('den', 4)}</m:f></m:oMath>", "1 3/4"),
+        (f"<m:oMath><m:sSup>{term('e', 10)}{term('sup', -3)}</m:sSup></m:oMath>", "10⁻³"),
+        (f"<m:oMath><m:f>{term('num', 'a+b')}{term('den', 2)}</m:f></m:oMath>", "(a+b)/2"),
+        (run("1", '<w:vertAlign w:val="superscript"/>') + run("/2"), "1/2"),
+        (f'<w:fldSimple w:instr="REF a">{run("5")}</w:fldSimple>', "5"),
+        (f'<w:hyperlink r:id="rId99">{run("5")}</w:hyperlink>', "5"),
+        (f"<w:ins>{run('5')}</w:ins><w:del>{run('6')}</w:del>" + run("7", "<w:vanish/>"), "5"),
+    ],
+)
+def test_word_writes_out_what_is_not_plain_text(xml, text, tmp_path):
+    assert steps(word_file(tmp_path, run("Add ") + xml + run(" g."))) == [f"Add {text} g."]
+
+
+def test_word_reads_a_text_box_once_and_says_what_it_cannot_read(tmp_path):
+    box = f"<w:txbxContent><w:p>{run('Stir the tea.')}</w:p></w:txbxContent>"
+    both = (
+        '<mc:AlternateContent xmlns:mc="http://schemas.openxmlformats.org/markup-compatibility/2006">'
+        f"<mc:Choice><w:drawing>{box}</w:drawing></mc:Choice><mc:Fallback><w:pict>{box}</w:pict></mc:Fallback>"
+        "</mc:AlternateContent>"
+    )
+    document = word_file(
+        tmp_path, f"{run('Boil the water.')}<w:r>{both}</w:r><w:novel>{run('Wait.')}</w:novel>"
+    )
+    assert steps(document) == ["Boil the water.", "Stir the tea."]
+    assert ['"novel" is not read' in one.message for one in document.unread] == [True]
+
+
+def word_file(folder, paragraph):
+    file = docx.Document()
+    file.element.body.insert(0, parse_xml(f"<w:p {nsdecls('w', 'm', 'r')}>{paragraph}</w:p>"))
+    file.save(data := io.BytesIO())
+    return read(folder, "a.docx", data.getvalue())

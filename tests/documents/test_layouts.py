@@ -48,6 +48,7 @@ def test_published_recipes_with_a_plain_layout_are_read_exactly(shared):
         "---\ntitle: Bread\n---\n# Bread\n\nIngredients:\n2 cups flour\nsalt\n\n"
         "Method\na. Mix the flour.\nb. Bake it.",
         "Bread\n\nIngredients: flour, salt\n\nMix the flour.\n```\nls -l\n```\nBake it.",
+        "# Bread\n## Combine ingredients\nMix the flour.\n## Method\nBake it.",
         "Bread\nServes 4\nPreparation: 10 minutes\nMethod: Mix the flour. Bake it.",
         "1. Mix the flour.\n\nTip: sift it, or else\nadd water.\n\n2. Bake it.\n\nThis was my aunt's recipe.",
         "## Method\n1. Mix the flour.\n\n### Warning\n\nThe oven is hot.\n\n2. Bake it.",

@@ -103,7 +103,7 @@ def test_every_word_of_a_page_is_in_one_part(tmp_path_factory, lines, end):
 @settings(max_examples=200)
 @given(
     st.text('aM1 .:-#*_`~[]()<>!&;|\\"$^\t\n\r\u00a0\u0301\u2028', max_size=40),
-    st.sampled_from(["a.md", "a.txt", "a.html"]),
+    st.sampled_from(["a.md", "a.txt", "a.html", "a.rst"]),
 )
 def test_any_text_is_read_or_refused(tmp_path_factory, text, name):
     document = read(tmp_path_factory.getbasetemp(), name, text)

@@ -12,19 +12,21 @@ from markdown_it.tree import SyntaxTreeNode
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 
-from cgli_allennlp.documents.blocks import Block, Marker, Page
+from cgli_allennlp.documents.blocks import Block, Link, Marker, Page
 from cgli_allennlp.documents.document import Kind, Unread
 from cgli_allennlp.documents.formats.base import DocumentFormat
 from cgli_allennlp.documents.layout.html import html_blocks
 from cgli_allennlp.documents.layout.lines import item_blocks, line_blocks
+from cgli_allennlp.documents.layout.markers import item_marker
 from cgli_allennlp.documents.layout.tables import table_blocks
 from cgli_allennlp.documents.rewriting import Rewritten
+from cgli_allennlp.documents.structure.headings import Topic, has_stop, heading_topic, named_topic
 from cgli_allennlp.documents.structure.outline import emphasized
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.limits import check_size
 from cgli_allennlp.io.text_files import LINE_END, decoded
+from cgli_allennlp.text.amounts import is_quantity
 from cgli_allennlp.text.imperatives import is_imperative
-from cgli_allennlp.text.list_markers import list_marker
 from cgli_allennlp.text.tags import tags_in
 
 InlineRule = Callable[[StateInline, bool], bool]
@@ -92,6 +94,7 @@ class _Reader:
         self._line_starts = [0, *(end.end() for end in LINE_END.finditer(text)), len(text)]
         # How far the cells of the current table row have been read.
         self._cursor = 0
+        self._is_under_supplies = False
 
     def blocks(self) -> Iterator[Block]:
         body = self._text
@@ -108,7 +111,13 @@ class _Reader:
         for token in tokens:
             # The tree would recurse into emphasis, which may be nested without limit.
             token.meta["inline"], token.children = token.children, None
-        yield from self._children(SyntaxTreeNode(tokens), Block(Rewritten.copied(""), follows_gap=True))
+        for block in self._children(SyntaxTreeNode(tokens), Block(Rewritten.copied(""), follows_gap=True)):
+            if block.kind == Kind.HEADING or (not block.depth and named_topic(block.words)):
+                topic = heading_topic(block.words)
+                self._is_under_supplies = topic == Topic.SUPPLIES or (self._is_under_supplies and not topic)
+            elif block.label or has_stop(block.words):
+                self._is_under_supplies = False
+            yield block
 
     def _children(self, parent: SyntaxTreeNode, place: Block) -> Iterator[Block]:
         """Yields the blocks in a container. `place` has the depth, and the marker for the first of them."""
@@ -161,6 +170,8 @@ class _Reader:
         text, others = _visible(inline.meta["inline"], source)
         if box := _CHECK_BOX.match(text.text):
             text = text[box.end() :]
+        if link := _link(inline.meta["inline"]):
+            place = replace(place, link=link)
         blocks = list(item_blocks(text, place, is_wrapped=True))
         if len(blocks) == 1 and re.fullmatch(r"(\*\*|__)[^*_]+\1:?", source.text):
             blocks = [emphasized(blocks[0])]
@@ -188,13 +199,21 @@ class _Reader:
             message = "This code fence is never closed, so what follows is read as text. Close it."
             self.unread.append(Unread(message, (node.map or [0])[0] + 1))
             yield from line_blocks(text[text.text.index(node.markup) + len(node.markup) :])
-        elif node.type == "code_block" and (
-            list_marker(first) or (is_imperative(first) and first[0].isupper())
-        ):
+        elif node.type == "code_block" and self._is_indented_text(text, first):
             # People indent lists and sentences without meaning code.
             yield from item_blocks(text, place)
         else:
             yield Block(text.stripped(), Kind.VERBATIM)
+
+    def _is_indented_text(self, text: Rewritten, first_line: str) -> bool:
+        lines = text.text.strip().splitlines()
+        if (
+            self._is_under_supplies
+            or item_marker(first_line)
+            or 2 * sum(map(is_quantity, lines)) > len(lines)
+        ):
+            return True
+        return first_line[:1].isupper() and is_imperative(first_line)
 
     def _lines(self, node: SyntaxTreeNode) -> Rewritten:
         start, end = (self._line_starts[line] for line in node.map or (0, 0))
@@ -215,6 +234,17 @@ class _Reader:
                 Rewritten.copied("\n", end - 1),
             ]
         return Rewritten.joined(pieces[:-1])
+
+
+def _link(tokens: list[Token]) -> Link | None:
+    """Returns where a paragraph leads, if it has no words outside its links."""
+    address, is_inside = None, False
+    for token in tokens:
+        if token.type in ("link_open", "link_close"):
+            address, is_inside = address or str(token.attrs.get("href", "")), token.type == "link_open"
+        elif not is_inside and token.type != "image" and re.search(r"[^\W\d_]", token.content):
+            return None
+    return None if address is None else Link.to(address)
 
 
 def _visible(tokens: list[Token], source: Rewritten) -> tuple[Rewritten, list[Block]]:
@@ -249,7 +279,7 @@ def _visible(tokens: list[Token], source: Rewritten) -> tuple[Rewritten, list[Bl
             others += [] if struck else [Block(source[opening:position], Kind.NOTE)]
         elif token.content in ("<sup>", "</sup>"):
             is_raised = token.content == "<sup>"
-    return Rewritten.joined(pieces), others
+    return Rewritten.joined(pieces).with_fractions(), others
 
 
 def _spelling(token: Token) -> str:

@@ -13,6 +13,7 @@ from cgli_allennlp.documents.document import Kind, Unread
 from cgli_allennlp.documents.formats.base import DocumentFormat
 from cgli_allennlp.documents.layout.html import mixed_blocks
 from cgli_allennlp.documents.rewriting import Rewritten
+from cgli_allennlp.documents.structure.headings import named_topic
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.limits import check_size
 from cgli_allennlp.io.text_files import decoded
@@ -91,9 +92,9 @@ class _Graph:
             if _types(node) & _PROCEDURES and any(key in node for key in (*_STEP_KEYS, *_SUPPLY_KEYS)):
                 yield from self._as(Kind.TITLE, node.get("name") or node.get("headline"))
                 yield from self._as(Kind.INTRODUCTION, node.get("description"))
-                for supply in self._members([node.get(key) for key in _SUPPLY_KEYS]):
-                    name = supply.get("name") or supply.get("text") if isinstance(supply, dict) else supply
-                    yield from self._as(Kind.SUPPLY, name)
+                for key in _SUPPLY_KEYS:
+                    supplies = self._supplies(node.get(key))
+                    yield from (replace(block, is_equipment=key == "tool") for block in supplies)
                 yield from self._steps([node.get(key) for key in _STEP_KEYS], count(1))
 
     def _members(self, value: Any) -> Iterator[Any]:
@@ -105,6 +106,25 @@ class _Graph:
             yield from self._members(self._by_id.pop(str(value["@id"]), None))
         elif value is not None:
             yield value
+
+    def _supplies(self, value: Any) -> Iterator[Block]:
+        for member in self._members(value):
+            node = member if isinstance(member, dict) else {"name": member}
+            if "itemListElement" in node:
+                names = list(self._as(Kind.NOTE, node.get("name")))
+                group = " ".join(name.words for name in names if not named_topic(name.words))
+                yield from names
+                yield from (
+                    replace(one, group=one.group or group) for one in self._supplies(node["itemListElement"])
+                )
+            elif "item" in node:
+                yield from self._supplies(node["item"])
+            elif blocks := list(
+                self._as(Kind.SUPPLY, node.get("name") or node.get("text") or node.get("@value"))
+            ):
+                yield from (replace(block, amount=_amount(node)) for block in blocks)
+            elif isinstance(member, dict):
+                self.unread.append(Unread("A supply has no name."))
 
     def _steps(self, value: Any, numbers: Iterator[int], label: str | None = None) -> Iterator[Block]:
         members = list(self._members(value))
@@ -146,6 +166,13 @@ class _Graph:
             for block in mixed_blocks(Rewritten(str(string), origins)):
                 level = block.level or LINE_LEVEL * (kind == Kind.HEADING)
                 yield replace(block, kind=block.kind or kind, level=level)
+
+
+def _amount(supply: dict[str, Any]) -> str:
+    """Returns the amount of a `HowToSupply` or a `PropertyValue`."""
+    given = supply.get("requiredQuantity", supply)
+    pieces = [given.get("value"), given.get("unitText")] if isinstance(given, dict) else [given]
+    return " ".join(str(piece) for piece in pieces if isinstance(piece, str | int | float))
 
 
 def _nodes(value: Any) -> Iterator[dict[str, Any]]:

@@ -6,17 +6,19 @@ from dataclasses import dataclass, field, replace
 from html import unescape
 from html.parser import HTMLParser
 
-from cgli_allennlp.documents.blocks import LINE_LEVEL, Block, Marker
+from cgli_allennlp.documents.blocks import LINE_LEVEL, Block, Link, Marker
 from cgli_allennlp.documents.document import Kind
 from cgli_allennlp.documents.layout.lines import item_blocks
+from cgli_allennlp.documents.layout.markers import item_text
 from cgli_allennlp.documents.layout.numbering import numeral
 from cgli_allennlp.documents.layout.tables import table_blocks
 from cgli_allennlp.documents.rewriting import Rewritten
+from cgli_allennlp.documents.structure.headings import Topic, heading_topic, named_topic
 from cgli_allennlp.documents.structure.outline import emphasized
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.limits import check_size
+from cgli_allennlp.text.amounts import is_quantity
 from cgli_allennlp.text.imperatives import is_imperative
-from cgli_allennlp.text.list_markers import without_marker
 from cgli_allennlp.text.tags import tags_in
 
 _LEVELS = {f"h{level}": level for level in range(1, 7)} | {"summary": LINE_LEVEL, "dt": LINE_LEVEL}
@@ -35,7 +37,7 @@ _UNSEEN = {
     "button",
     "iframe",
 }
-_BESIDE = {"nav", "footer", "aside", "figcaption", "caption", "title"}
+_BESIDE = {"nav", "footer", "figcaption", "caption", "title"}
 _STRUCK = {"s", "del", "strike"}
 _BLOCKS = {
     *(
@@ -55,6 +57,7 @@ _BLOCKS = {
     *("li", "main", "ol", "p", "pre", "section", "table", "td", "th", "tr", "ul"),
     *_LEVELS,
     *_BESIDE,
+    "aside",
 }
 # HTML lets these go unclosed. Each is closed by the next of its kind, within the same container.
 _SIBLINGS = {
@@ -125,6 +128,10 @@ class HtmlReader(HTMLParser):
         self._pieces: list[Rewritten] = []
         self._place = Block(self.title)
         self._is_bold = True
+        # Where each piece of the block's text leads.
+        self._links: set[Link | None] = set()
+        # The tag of the heading for supplies that text beside the main content is under, if it is.
+        self._listing_tag = ""
         self._size = 0
         # The start of the text that is being read. It ends where the next piece of markup starts.
         self._text_start: int | None = None
@@ -217,6 +224,10 @@ class HtmlReader(HTMLParser):
             self.blocks.append(Block(text.stripped(), Kind.NOTE))
         else:
             self._is_bold &= self._is_in({"b", "strong"}) or not raw.strip(" :")
+            if re.search(r"[^\W\d_]", text.text):
+                anchor = self._innermost("a") if self._inside["a"] else None
+                address = anchor and anchor.attributes.get("href")
+                self._links.add(Link.to(address) if address else None)
             self._pieces.append(text.raised() if self._inside["sup"] else text)
         return end
 
@@ -245,7 +256,9 @@ class HtmlReader(HTMLParser):
                 self._end_block()
             element = self._open.pop()
             self._inside.subtract(_names(element))
-            if element.tag == "li":
+            if element.tag in ("aside", "main"):
+                self._listing_tag = ""
+            elif element.tag == "li":
                 self._place = Block(self._place.text, follows_gap=True)
             elif element.tag == "table":
                 has_header = bool(element.rows) and element.count == len(element.rows[0])
@@ -255,19 +268,34 @@ class HtmlReader(HTMLParser):
         table = self._innermost("table")
         return table.rows[-1][-1] if table and table.rows and table.rows[-1] else self.blocks
 
+    def _is_aside(self) -> bool:
+        return bool(self._inside["aside"]) or (self._has_main and not self._is_in({"main", "h1"}))
+
+    def _lists_supplies(self, text: str, heading: _Element | None) -> bool:
+        """Pages often put the supplies in a box beside the steps."""
+        if self._is_in({"li", "td", "th"}):
+            return bool(self._listing_tag)
+        topic = heading_topic(text) if heading else named_topic(text)
+        if topic == Topic.SUPPLIES:
+            self._listing_tag = heading.tag if heading else "h6"
+        elif heading and (topic or heading.tag <= self._listing_tag):
+            self._listing_tag = ""
+        return bool(self._listing_tag) and bool(topic or heading or text.endswith(":") or is_quantity(text))
+
     def _end_block(self) -> None:
-        text, is_bold = Rewritten.joined(self._pieces).stripped(), self._is_bold
-        self._pieces, self._is_bold = [], True
+        text, is_bold = Rewritten.joined(self._pieces).with_fractions().stripped(), self._is_bold
+        link = None if None in self._links else next(iter(self._links), None)
+        self._pieces, self._is_bold, self._links = [], True, set()
         if not text.text:
             return
         kind = next((element.kind for element in reversed(self._open) if element.kind), None)
-        place = replace(self._place, kind=kind, depth=self._inside["li"])
+        place = replace(self._place, kind=kind, depth=self._inside["li"], link=link)
         heading = self._innermost(*_LEVELS)
         if self._inside["title"]:
             self.title = text
-        elif self._is_in(_BESIDE) or (self._has_main and not self._is_in({"main", "h1"})):
+        elif self._is_in(_BESIDE) or (self._is_aside() and not self._lists_supplies(text.text, heading)):
             self._target().append(Block(text, Kind.NOTE))
-        elif self._inside["pre"] and not any(map(is_imperative, map(without_marker, text.text.split("\n")))):
+        elif self._inside["pre"] and not any(map(is_imperative, map(item_text, text.text.split("\n")))):
             self._target().append(Block(text, Kind.VERBATIM))
         elif heading and not place.depth:
             self._target().append(Block(text, Kind.HEADING, _LEVELS[heading.tag]))
@@ -278,7 +306,8 @@ class HtmlReader(HTMLParser):
 
 
 def _names(element: _Element) -> list[str]:
-    return [element.tag, *([_HIDDEN] if "hidden" in element.attributes else [])]
+    is_navigation = element.attributes.get("role") in ("navigation", "menu", "doc-toc")
+    return [element.tag, *[_HIDDEN] * ("hidden" in element.attributes), *["nav"] * is_navigation]
 
 
 def _unescaped(raw: str, start: int) -> Rewritten:

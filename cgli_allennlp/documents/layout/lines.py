@@ -6,16 +6,22 @@ from dataclasses import dataclass, replace
 
 from cgli_allennlp.documents.blocks import Block, Marker
 from cgli_allennlp.documents.document import Kind
+from cgli_allennlp.documents.layout.markers import item_marker
 from cgli_allennlp.documents.rewriting import Rewritten
 from cgli_allennlp.documents.structure.headings import Topic, has_stop, is_remark, named_topic
-from cgli_allennlp.text.imperatives import is_imperative
-from cgli_allennlp.text.list_markers import ListMarker, list_marker
+from cgli_allennlp.text.amounts import is_quantity
+from cgli_allennlp.text.imperatives import is_imperative, is_plainly_imperative
+from cgli_allennlp.text.list_markers import ListMarker
 from cgli_allennlp.text.sentences import sentence_ranges
 from cgli_allennlp.text.word_lists import word_set
 
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n|\r|\n|$)")
 _RULE = re.compile(r"(?:[-=*_~#]\s*+){3,}")
 _HASHES = re.compile(r"(#{1,6})\s+")
+_PICTURE = re.compile(
+    r"(?!\u26a0)[\u2190-\u21ff\u23e9-\u23ff\u25b6\u2600-\u27bf"
+    r"\u2b00-\u2bff\U0001f300-\U0001faff\u200d\ufe0f]++\s*(?=\S)"
+)
 # A shorter line was not wrapped: its writer ended it.
 _WRAPPED_CHARACTERS = 55
 _LABEL_WORDS = 4
@@ -30,6 +36,7 @@ class _OpenBlock:
     first_line: str
     last_line: str
     block: Block
+    follows_gap: bool
 
 
 def line_blocks(text: Rewritten, *, is_wrapped: bool = False, is_item: bool = False) -> Iterator[Block]:
@@ -51,12 +58,15 @@ def line_blocks(text: Rewritten, *, is_wrapped: bool = False, is_item: bool = Fa
                 last.block = replace(last.block, kind=Kind.HEADING, level=1 if line[0] == "=" else 2)
             follows_gap = True
             continue
-        marker = None if is_item and not found else list_marker(line)
+        marker = None if is_item and not found else item_marker(line)
         # Markdown lets an unfinished sentence of an item go on without indentation.
         in_item = (is_item or bool(items)) and _is_indented(text, start)
         in_item |= is_item and last is not None and not has_stop(last.last_line)
         if hashes := _HASHES.match(line):
             block, start, items = Block(text, Kind.HEADING, len(hashes[1])), start + hashes.end(), []
+        elif not (marker or is_item) and (picture := _PICTURE.match(line)) and not is_remark(line):
+            # An emoji may open a heading as well as an item, so it says only that a line is new.
+            block, start, items = Block(text), start + picture.end(), []
         elif last and _goes_on(last, line, marker, is_wrapped, in_item):
             last.end, last.first_line, last.last_line = end, last.first_line or line, line
             continue
@@ -68,9 +78,12 @@ def line_blocks(text: Rewritten, *, is_wrapped: bool = False, is_item: bool = Fa
             items = [outer for outer in items if outer < indent or not follows_gap]
             block = Block(text, depth=len(items))
         line = text.text[start:end]
-        found.append(_OpenBlock(start, end, line, line, replace(block, follows_gap=follows_gap)))
+        found.append(_OpenBlock(start, end, line, line, block, follows_gap))
         follows_gap = False
-    return (replace(one.block, text=text[one.start : one.end].stripped()) for one in found)
+    return (
+        replace(one.block, text=text[one.start : one.end].stripped(), follows_gap=one.follows_gap)
+        for one in found
+    )
 
 
 def _is_indented(text: Rewritten, start: int) -> bool:
@@ -90,13 +103,15 @@ def _goes_on(last: _OpenBlock, line: str, marker: ListMarker | None, is_wrapped:
         return is_cut and not last.block.depth and (marker.label or "").isdigit() and marker.label != "1"
     if last.block.kind or _is_label(last.first_line) or _is_label(line) or is_remark(line):
         return False
-    is_command = line[0].isupper() and is_imperative(line)
     if has_stop(previous):
         is_short_form = not line[0].isupper() and len(sentence_ranges(f"{previous[-40:]} {line[:40]}")) == 1
         return is_short_form or in_item or (is_wrapped and is_remark(last.first_line))
-    if is_command:
-        return previous.endswith(",")
-    return is_cut or in_item or _looks_wrapped(last.first_line, previous, line, is_wrapped)
+    if previous.endswith(":") and not in_item and is_quantity(line):
+        return False
+    goes_on = is_cut or in_item or _looks_wrapped(last.first_line, previous, line, is_wrapped)
+    if not goes_on or previous.endswith(",") or not line[0].isupper():
+        return goes_on
+    return not (_instructs(line) if is_cut else is_imperative(line))
 
 
 def _looks_wrapped(first: str, previous: str, line: str, is_wrapped: bool) -> bool:
@@ -105,15 +120,20 @@ def _looks_wrapped(first: str, previous: str, line: str, is_wrapped: bool) -> bo
         first[0].isdigit() and line[0].isdigit()
     ):
         return False
-    is_long, is_command = len(previous) >= _WRAPPED_CHARACTERS, is_imperative(first)
-    is_sentence = is_command or len(previous.split()) > _LABEL_WORDS
+    is_long, has_many_words = len(previous) >= _WRAPPED_CHARACTERS, len(previous.split()) > _LABEL_WORDS
     if line[0].islower():
-        return is_long or (is_sentence and first[0].isupper()) or line.startswith(("and ", "or "))
+        is_joined = is_long or line.startswith(("and ", "or "))
+        return is_joined or (first[0].isupper() and (has_many_words or _instructs(first)))
     if re.search(r"[.!?](?:\s|$)", line):
-        return is_long or is_command or (is_wrapped and is_sentence)
+        return is_long or (is_wrapped and has_many_words) or _instructs(first)
     if is_wrapped:
-        return is_long or (is_command and line[0].isdigit())
+        return is_long or (line[0].isdigit() and _instructs(first))
     return is_long and len(line) >= _WRAPPED_CHARACTERS
+
+
+def _instructs(line: str) -> bool:
+    """No line is wrapped after two words, so one as short as "Ground cinnamon" must leave no doubt."""
+    return is_imperative(line) if len(line.split()) > 2 else is_plainly_imperative(line)
 
 
 def _is_label(line: str) -> bool:
@@ -127,7 +147,13 @@ def item_blocks(text: Rewritten, item: Block, *, is_wrapped: bool = False) -> It
     """Yields the blocks of a paragraph that a format has placed. `item` has that place and any marker."""
     is_item = item.marker != Marker.NONE
     for index, block in enumerate(line_blocks(text, is_wrapped=is_wrapped, is_item=is_item)):
-        block = replace(block, kind=item.kind or block.kind, depth=block.depth + item.depth)
-        if index == 0 and is_item:
-            block = replace(block, marker=item.marker, label=item.label)
-        yield block if index else replace(block, follows_gap=item.follows_gap)
+        marked = item if index == 0 and is_item else block
+        yield replace(
+            block,
+            kind=item.kind or block.kind,
+            marker=marked.marker,
+            label=marked.label,
+            depth=block.depth + item.depth,
+            follows_gap=block.follows_gap if index else item.follows_gap,
+            link=item.link,
+        )

@@ -2,8 +2,9 @@
 
 import re
 from enum import Enum, auto
+from functools import lru_cache
 
-from cgli_allennlp.text.imperatives import is_imperative
+from cgli_allennlp.text.imperatives import is_plainly_imperative
 from cgli_allennlp.text.word_lists import word_set
 
 
@@ -19,12 +20,10 @@ class Topic(Enum):
 _LISTS = {
     Topic.NOTES: ("sections.note_headings", "sections.aside_labels"),
     Topic.STEPS: ("sections.step_headings",),
-    Topic.SUPPLIES: ("sections.supply_headings",),
+    Topic.SUPPLIES: ("sections.supply_headings", "sections.equipment_headings"),
 }
 _HEADING_CHARACTERS = 100
-_QUALIFIER = re.compile(
-    r"\([^()]*\)|(?:\sfor\s|:|\s[-\u2013\u2014]\s).*|\b(?:needed|required|used)\b|(?<!shopping) list\b"
-)
+_QUALIFIER = re.compile(r"\([^()]*\)|(?:\sfor\s|:|\s[-\u2013\u2014]\s).*|\b(?:needed|required|used)\b")
 _CONJUNCTION = re.compile(r"\band\b|\s&\s|[,/]")
 _ACTIVITY = re.compile(r"\w+ing (?:the|your|an?)\b|preparation of\b|how to\b")
 _STOP = re.compile(r"[.!?\u2026][^\w.!?\u2026]{0,6}$")
@@ -35,6 +34,7 @@ def has_stop(text: str) -> bool:
     return bool(_STOP.search(text.rstrip()[-8:]))
 
 
+@lru_cache(maxsize=1000)
 def named_topic(text: str) -> Topic | None:
     """Returns the topic of a line that has nothing but section names, as "Tools and materials" has."""
     phrases = _phrases(text)
@@ -42,16 +42,24 @@ def named_topic(text: str) -> Topic | None:
     return _first(topics) if all(topics) else None
 
 
+@lru_cache(maxsize=1000)
 def heading_topic(text: str) -> Topic | None:
     """Returns the topic of a known heading, which may have other words too, as "Dry ingredients" has."""
     if topic := named_topic(text):
         return topic
-    if is_imperative(text) or _ACTIVITY.match(text.lower()):
-        return None
     phrases = _phrases(text)
     if phrases and phrases[0].partition(" ")[0] in word_set("sections.note_openers"):
         return Topic.NOTES
-    return _first([_topic_of(one) or _topic_of(one.rpartition(" ")[2]) for one in phrases])
+    topic = _first([_topic_of(one) or _topic_of(_last_name(one)) for one in phrases])
+    return None if _ACTIVITY.match(text.lower()) or is_plainly_imperative(text) else topic
+
+
+def names_equipment(text: str) -> bool:
+    """Says whether a heading announces tools, and no other supplies."""
+    names = {_without_list(_last_name(phrase)) for phrase in _phrases(text)}
+    names |= {f"{name}s" for name in names}
+    has_tools = not names.isdisjoint(word_set("sections.equipment_headings"))
+    return has_tools and names.isdisjoint(word_set("sections.supply_headings"))
 
 
 def is_aside_label(text: str) -> bool:
@@ -67,6 +75,10 @@ def is_remark(text: str) -> bool:
         return bool(words) and any(
             words[-1] in word_set(name) for name in ("sections.aside_labels", "sections.fact_labels")
         )
+    if flagged := re.match(r"\W*(\w+)(?:!|(?<=nb) )", opening):
+        return flagged[1] in word_set("sections.aside_labels")
+    if re.fullmatch(r"\W*\d[\d\W]*(?:to \d+ )?(?:servings?|portions?|people|persons)\W*", opening):
+        return True
     counted = re.match(r"\W*(?:(?:prep|cook|total)\w* )?(\w+) (?:about |up to )?\d[^.]{0,40}\.?$", opening)
     return counted is not None and counted[1] in word_set("sections.fact_labels")
 
@@ -79,8 +91,19 @@ def _phrases(text: str) -> list[str]:
     return [phrase for phrase in phrases if phrase]
 
 
+def _last_name(phrase: str) -> str:
+    return " ".join(phrase.split()[-2 if phrase != _without_list(phrase) else -1 :])
+
+
+def _without_list(phrase: str) -> str:
+    return re.sub(r" (?:check)?list$", "", phrase)
+
+
 def _topic_of(phrase: str) -> Topic | None:
-    return _first([topic for topic, names in _LISTS.items() for name in names if phrase in word_set(name)])
+    # "Reagent list" names what "Reagents" does.
+    listed = _without_list(phrase)
+    forms = {phrase} if listed == phrase else {phrase, listed, f"{listed}s"}
+    return next((topic for topic, names in _LISTS.items() if not forms.isdisjoint(word_set(*names))), None)
 
 
 def _first(topics: list[Topic | None]) -> Topic | None:

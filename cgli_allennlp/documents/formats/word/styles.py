@@ -1,4 +1,4 @@
-"""What a Word document's styles and list definitions say about a paragraph."""
+"""What a Word document's styles and list definitions say about a paragraph or a run."""
 
 import re
 from collections.abc import Iterator
@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 from cgli_allennlp.documents.layout.numbering import numeral
 
+# A longer run that is moved up is no exponent.
+_POWER_CHARACTERS = 4
 _NUMERALS = {"lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "upperRoman": "I"}
 
 
@@ -24,6 +26,10 @@ def tag(name: str) -> str:
     return f"{{http://schemas.openxmlformats.org/wordprocessingml/2006/main}}{name}"
 
 
+def local_name(element: Any) -> str:
+    return str(element.tag.rpartition("}")[2])
+
+
 def value(element: Any, *path: str, missing: str = "") -> str:
     """Returns the value of the property at a path. A switch that is there with no value is on."""
     found = None if element is None else element.find("/".join(map(tag, path)))
@@ -33,15 +39,10 @@ def value(element: Any, *path: str, missing: str = "") -> str:
 class WordStyles:
     """Counts list items as Word does, so it must be asked about each paragraph once, in order."""
 
-    def __init__(self, file: Any) -> None:
-        self._styles = {style.get(tag("styleId")): style for style in file.styles.element.iter(tag("style"))}
-        parts = [
-            one.target_part.element for one in file.part.rels.values() if one.reltype.endswith("/numbering")
-        ]
-        self._lists = {one.get(tag("numId")): one for part in parts for one in part.iter(tag("num"))}
-        self._definitions = {
-            one.get(tag("abstractNumId")): one for part in parts for one in part.iter(tag("abstractNum"))
-        }
+    def __init__(self, styles: Any, numbering: Any) -> None:
+        self._styles = {style.get(tag("styleId")): style for style in styles.iter(tag("style"))}
+        self._lists = {one.get(tag("numId")): one for one in numbering.iter(tag("num"))}
+        self._definitions = {one.get(tag("abstractNumId")): one for one in numbering.iter(tag("abstractNum"))}
         # Lists with one definition share their counts, by level, until one of them restarts.
         self._counts: dict[str, dict[int, int]] = {}
         self._restarted: set[tuple[str, int]] = set()
@@ -55,6 +56,23 @@ class WordStyles:
             if outline.isdigit():
                 return int(outline) + 1 if outline != "9" else None
         return None
+
+    def is_contents(self, paragraph: Any) -> bool:
+        return any(re.fullmatch(r"toc \d", value(one, "name").lower()) for one in self._inherited(paragraph))
+
+    def is_on(self, run: Any, switch: str) -> bool:
+        return self._of_run(run, switch) not in ("", "0", "false", "off")
+
+    def is_raised(self, run: Any) -> bool:
+        # The height is in half points, or has a unit. Less than two points only adjusts the line.
+        height = re.fullmatch(r"([\d.]+)(pt)?", self._of_run(run, "position"))
+        is_moved = height is not None and float(height[1]) >= (2 if height[2] else 4)
+        is_short = len("".join(run.itertext()).strip()) <= _POWER_CHARACTERS
+        return self._of_run(run, "vertAlign") == "superscript" or (is_moved and is_short)
+
+    def _of_run(self, run: Any, name: str) -> str:
+        sources = self._inherited(run, "rPr", "rStyle")
+        return next(filter(None, (value(one, "rPr", name) for one in sources)), "")
 
     def list_item(self, paragraph: Any) -> ListItem | None:
         """Counts `paragraph` and returns it as a list item, or returns None if it is in no list."""
@@ -102,10 +120,10 @@ class WordStyles:
             filter(None, (value(one, "pPr", "numPr", name) for one in self._inherited(paragraph))), ""
         )
 
-    def _inherited(self, paragraph: Any) -> Iterator[Any]:
-        """Yields the paragraph, its style, and the styles that that is based on."""
-        yield paragraph
-        name, seen = value(paragraph, "pPr", "pStyle"), set()
+    def _inherited(self, element: Any, properties: str = "pPr", style: str = "pStyle") -> Iterator[Any]:
+        """Yields a paragraph or a run, its style, and the styles that that is based on."""
+        yield element
+        name, seen = value(element, properties, style), set()
         while name in self._styles and name not in seen:
             seen.add(name)
             yield self._styles[name]
