@@ -2,9 +2,23 @@
 
 from cgli_allennlp.flow import names
 from cgli_allennlp.flow.replay import Replay, Result
-from cgli_allennlp.flow.types import MentionKind
+from cgli_allennlp.flow.types import Genre, MentionKind
 
 _MOST_SUPPLIES = 3
+# What a result with no name is called, where things are mixed and where they are put together or mended.
+MIXTURE, IT = PLAIN_NAMES = ("the mixture", "it")
+
+
+def plain_name(replay: Replay, result: Result, genre: Genre) -> str | None:
+    """Returns the one thing that a result consists of, or else a word that is true of any result.
+
+    It has no name if no step that led to it has named a thing.
+    """
+    if len(result.contents) == 1:
+        return f"the {short_name(replay, min(result.contents))}"
+    if result.contents:
+        return IT if genre == Genre.HOW_TO else MIXTURE
+    return IT if any(map(replay.mentions_of, result.history)) else None
 
 
 def result_name(replay: Replay, result: Result) -> str:

@@ -12,6 +12,7 @@ from torch import Tensor
 from cgli_allennlp.flow.calibration import Calibration
 from cgli_allennlp.flow.formats.json_records import to_json
 from cgli_allennlp.flow.metrics import FlowScore
+from cgli_allennlp.flow.network.canonical import AsWritten, Canonical
 from cgli_allennlp.flow.network.decoding import Decoder
 from cgli_allennlp.flow.network.encoder import WordEncoder
 from cgli_allennlp.flow.network.heads import Heads
@@ -39,6 +40,7 @@ class FlowModel(TransformerModel):
     window : The most word pieces that the transformer reads at once. Links reach across windows.
     size : The width of the layers above the transformer.
     dropout : The dropout in those layers.
+    canonical : Hides capitals, the spelling of fractions and the order of the supplies from the model.
     thresholds : Any of the members of `Thresholds`, by name.
     """
 
@@ -54,6 +56,7 @@ class FlowModel(TransformerModel):
         window: int = 384,
         size: int = 192,
         dropout: float = 0.2,
+        canonical: bool = False,
         thresholds: dict[str, float] | None = None,
         **kwargs: Any,
     ) -> None:
@@ -67,6 +70,7 @@ class FlowModel(TransformerModel):
             raise ConfigurationError(
                 f"model.thresholds takes only {', '.join(vars(Thresholds()))}."
             ) from None
+        self._spelling = Canonical if canonical else AsWritten
         self._score = FlowScore()
 
     def forward(self, flow: list[Flow]) -> dict[str, Any]:
@@ -76,17 +80,20 @@ class FlowModel(TransformerModel):
         if self.training and len(labelled) < len(flow):
             label = next(one.label for one in flow if one.actions is None)
             raise ConfigurationError(f'Training needs labels, but {label} has no "actions". Add them.')
-        for one, encoding in zip(flow, self.encoder([one.instructions for one in flow]), strict=True):
+        texts = [self._spelling(one.instructions) for one in flow]
+        for one, text, encoding in zip(flow, texts, self.encoder([text.seen for text in texts]), strict=True):
             # The heads are small, and mix tensors that mixed precision would give different types.
             with torch.autocast(encoding.vectors.device.type, enabled=False):
                 encoding = replace(
                     encoding, vectors=encoding.vectors.float(), meanings=encoding.meanings.float()
                 )
                 if one.actions is not None:
-                    total = total + sum(losses(self.heads, encoding, one).values()) / _ACTIONS
+                    total = total + sum(losses(self.heads, encoding, text.as_seen(one)).values()) / _ACTIONS
                 if not self.training:
                     with torch.no_grad():
-                        uncalibrated = Decoder(self.heads, encoding, self.thresholds).decode(one)
+                        uncalibrated = text.as_written(
+                            Decoder(self.heads, encoding, self.thresholds).decode(one.id)
+                        )
                     predictions.append(self.calibration.applied(uncalibrated))
                     if one.actions is not None or one.key:
                         self._score([(uncalibrated, predictions[-1])], [one])

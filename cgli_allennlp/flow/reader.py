@@ -25,13 +25,16 @@ class FlowReader(DatasetReader):
 
     varied_share : The share of procedures that are varied, as by dropping a line from the list.
         To draw anew in every epoch, use the data loader `rereading`.
+    variants : How many variations of one procedure there are. A frozen encoder reads each only once.
     """
 
-    def __init__(self, varied_share: float = 0.0, **kwargs: Any) -> None:
+    def __init__(self, varied_share: float = 0.0, variants: int = 1000, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         if not 0 <= varied_share <= 1:
             raise ConfigurationError("varied_share must be from 0 to 1.")
-        self._varied_share = varied_share
+        if variants < 1:
+            raise ConfigurationError("variants must be at least 1.")
+        self._varied_share, self._variants = varied_share, variants
         self._read_before: dict[str, list[Flow]] = {}
         self._passes = 0
 
@@ -56,4 +59,5 @@ class FlowReader(DatasetReader):
             read = self._read_before[path]
             for flow in read if share == 1 else random.sample(read, round(share * len(read))):
                 is_varied = random.random() < self._varied_share
-                yield self.text_to_instance(varied(flow, read, random) if is_varied else flow)
+                variant = Random(f"{flow.instructions.sentences} {random.randrange(self._variants)}")
+                yield self.text_to_instance(varied(flow, read, variant) if is_varied else flow)

@@ -9,6 +9,7 @@ from cgli_allennlp.flow.tracks import supply_tracks
 from cgli_allennlp.flow.types import UNKNOWN, AnswerKey, Flow, Track, overlap
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.records import paired_by_id
+from cgli_allennlp.text.gaps import FoundGap
 from cgli_allennlp.text.spans import Span
 from cgli_allennlp.text.word_lists import word_set
 
@@ -118,9 +119,14 @@ def first_fillers(predicted: Flow, verbs: Sequence[Span]) -> dict[Span | int, st
     """Gives each gap to the last verb that starts at or before it, or else to its sentence."""
     fillers: dict[Span | int, str] = {}
     for gap in predicted.gaps:
-        earlier = [verb for verb in verbs if verb.sentence == gap.sentence and verb.start <= gap.offset]
-        fillers.setdefault(max(earlier) if earlier else gap.sentence, gap.candidates[0].text)
+        fillers.setdefault(verb_before(gap, verbs) or gap.sentence, gap.candidates[0].text)
     return fillers
+
+
+def verb_before(gap: FoundGap, verbs: Sequence[Span]) -> Span | None:
+    return max(
+        (one for one in verbs if one.sentence == gap.sentence and one.start <= gap.offset), default=None
+    )
 
 
 def misleads(filler: str, accepted: Iterable[str]) -> bool:

@@ -57,6 +57,8 @@ class Label(StrEnum):
     FILLERS = "fillers"
     # Which words around a verb or a mention belong to it, as "in" does to "Stir in".
     EXTENTS = "extents"
+    # The verbs that it passes over, and so the links that run through them.
+    SOME_VERBS = "some verbs"
 
 
 @dataclass(frozen=True)
@@ -160,8 +162,8 @@ class Flow(Input):
     key: AnswerKey | None = None
     # The supplies as a file gave them, which another system may have written without a graph.
     stated_tracks: tuple[Track, ...] | None = None
-    # Only labels have these two, which are never written. A model learns nothing from what is unlabelled.
     genre: Genre | None = None
+    # A model learns nothing from these.
     unlabelled: frozenset[Label] = frozenset()
 
     @property

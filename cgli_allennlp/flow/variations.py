@@ -15,7 +15,7 @@ def varied(flow: Flow, others: Sequence[Flow], random: Random) -> Flow:
     """Returns `flow` with random changes: a step moved or deleted, or its list or title edited or dropped."""
     if not flow.instructions.supplies or not flow.actions or flow.mentions is None:
         return flow
-    unlabelled = flow.unlabelled
+    genre, unlabelled = flow.genre, flow.unlabelled
     if random.random() < 0.45 and (moves := early_moves(flow)):
         flow = with_step_moved(flow, *random.choice(moves))
     elif random.random() < 0.5 and (joins := joining_steps(flow)):
@@ -25,7 +25,9 @@ def varied(flow: Flow, others: Sequence[Flow], random: Random) -> Flow:
         lines.remove(random.choice(lines))
     if random.random() < 0.5 and (foreign := foreign_supplies(flow, random.choice(others))):
         lines.insert(random.randint(0, len(lines)), random.choice(foreign))
-    flow = replace(with_list(flow, [] if random.random() < 0.2 else lines), unlabelled=unlabelled)
+    flow = replace(
+        with_list(flow, [] if random.random() < 0.2 else lines), genre=genre, unlabelled=unlabelled
+    )
     return replace(flow, instructions=replace(flow.instructions, title="")) if random.random() < 0.2 else flow
 
 

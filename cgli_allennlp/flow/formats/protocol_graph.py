@@ -1,6 +1,7 @@
 """Turns X-WLP's operations on reagents and containers into actions that take earlier results."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from cgli_allennlp.flow import names
@@ -12,6 +13,7 @@ from cgli_allennlp.flow.types import (
     Flow,
     Genre,
     Instructions,
+    Label,
     Mention,
     MentionKind,
 )
@@ -70,7 +72,8 @@ class ProtocolGraph:
         )
         mentions = without_overlaps([*self._mentions, *self._bystanders(actions)], actions)
         key = AnswerKey(tuple(self._spans[name] for name in steps), omitted)
-        return Flow(identifier, self._instructions, actions, mentions, gaps, key, genre=Genre.PROTOCOL)
+        flow = Flow(identifier, self._instructions, actions, mentions, gaps, key, genre=Genre.PROTOCOL)
+        return replace(flow, unlabelled=frozenset({Label.SOME_VERBS}))
 
     @staticmethod
     def _is_identity(relation: Node, first: Node, second: Node) -> bool:

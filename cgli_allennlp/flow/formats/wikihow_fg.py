@@ -46,7 +46,7 @@ def _flow(path: Path) -> Flow:
     edges = [Edge(start, end, _ROLES[label]) for start, end, label in article["flows"] if label in _ROLES]
     title = article["url"].rpartition("/")[2].replace("-", " ")
     graph = WordGraph(title, list(sentences.values()), verbs, things, edges)
-    return graph.flow(article["article_id"], Genre.HOW_TO)
+    return graph.flow(article["article_id"], Genre.RECIPE if "Food" in path.parent.name else Genre.HOW_TO)
 
 
 def _continues_name(token: JsonObject) -> bool:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from math import prod
+from typing import NamedTuple
 
 from cgli_allennlp.flow.network.features import Choices, Features
 from cgli_allennlp.flow.network.linker import LinkScores
@@ -12,6 +13,14 @@ from cgli_allennlp.flow.types import ActionKind, Mention, MentionKind
 _EVEN = 0.5
 # A supply needs at least this probability of being named by a mention, unless its name is in the sentence.
 _HINT = 0.35
+
+
+class Unsaid(NamedTuple):
+    """The result that a gap stands for, with the action that `takes` has for it."""
+
+    result: Result
+    link: int
+    probability: float
 
 
 class Links:
@@ -77,6 +86,17 @@ class Links:
             )
             for index, rank in self._referents(self.ranks).items()
         }
+
+    def unsaid(self) -> Unsaid | None:
+        """Of several results, a gap stands for one that the action's own words do not name."""
+        if not self._has_gap or not self.ranks:
+            return None
+        named = set(self._referents(self.ranks).values())
+        rank = max(
+            self.ranks,
+            key=lambda one: (one not in named, bool(self._results[one].contents), self._takes[one]),
+        )
+        return Unsaid(self._results[rank], self._links[rank], self._takes[rank])
 
     def rivals(self) -> tuple[Result, ...]:
         """Returns two results if the action's gap could stand for either, the chosen one first."""

@@ -1,23 +1,25 @@
 """Predicts a flow graph, one action at a time."""
 
+from collections.abc import Iterator
 from dataclasses import replace
-from math import prod
+from math import log, prod
 
 from torch import Tensor
 
-from cgli_allennlp.flow.describing import result_name
+from cgli_allennlp.flow import names
+from cgli_allennlp.flow.describing import plain_name, result_name
 from cgli_allennlp.flow.formats.links import gap_after
 from cgli_allennlp.flow.network.choosing import Links
 from cgli_allennlp.flow.network.encoder import Encoding
 from cgli_allennlp.flow.network.features import Choices
 from cgli_allennlp.flow.network.filler_options import options_for
-from cgli_allennlp.flow.network.fillers import best_fillers
+from cgli_allennlp.flow.network.fillers import likeliest_names
 from cgli_allennlp.flow.network.heads import Heads, features_of
 from cgli_allennlp.flow.network.successors import hazards
 from cgli_allennlp.flow.network.thresholds import Thresholds
-from cgli_allennlp.flow.replay import Result
-from cgli_allennlp.flow.types import Action, ActionKind, Flow, Mention, MentionKind
-from cgli_allennlp.text.gaps import FoundGap
+from cgli_allennlp.flow.types import Action, ActionKind, Flow, Genre, Mention, MentionKind
+from cgli_allennlp.io.records import Identifier
+from cgli_allennlp.text.gaps import Candidate, FoundGap, Role
 from cgli_allennlp.text.spans import Span
 
 
@@ -26,7 +28,7 @@ class Decoder:
 
     def __init__(self, heads: Heads, encoding: Encoding, thresholds: Thresholds) -> None:
         self._heads, self._encoding, self._thresholds = heads, encoding, thresholds
-        self._verbs, ranges = heads.spans.find(encoding)
+        self._verbs, ranges = heads.spans.find(encoding, thresholds.verb_bonus)
         vectors = heads.spans.vectors(encoding, self._verbs, ranges)
         logits, options = heads.spans.attachments(encoding.words, self._verbs, ranges, *vectors)
         owners = options.gather(1, logits.argmax(-1, keepdim=True)).flatten().tolist() if ranges else []
@@ -37,10 +39,10 @@ class Decoder:
         self._beliefs = self._nodes.vectors.beliefs.tolist()
         self._hazards, self._is_taken_later = self._looking_ahead()
         self._left_over = [1.0] * len(self._verbs)
-        self._rivals: dict[int, tuple[Result, ...]] = {}
+        self._links: list[Links] = []
+        self._genre = list(Genre)[int(heads.genre_logits(encoding).argmax())]
 
-    def decode(self, flow: Flow) -> Flow:
-        """Returns `flow` with its predicted actions, mentions and gaps."""
+    def decode(self, identifier: Identifier) -> Flow:
         replay = self._features.replay
         for _ in self._verbs:
             replay.apply(self._next_action(self._features.choices()))
@@ -48,19 +50,22 @@ class Decoder:
             replace(one, left_over=round(left, 4))
             for one, left in zip(replay.actions, self._left_over, strict=True)
         )
-        return Flow(flow.id, flow.instructions, tuple(actions), tuple(self._mentions), self._gaps())
+        gaps = tuple(self._gaps())
+        return Flow(
+            identifier, replay.instructions, tuple(actions), tuple(self._mentions), gaps, genre=self._genre
+        )
 
     def _next_action(self, choices: Choices) -> Action:
         index, replay = choices.action, self._features.replay
         omitted, *kinds = self._beliefs[index]
         scores = self._heads.linker.links(self._nodes.vectors, [choices])
         scores = scores._replace(takes=self._with_lookahead(scores.takes, choices))
-        links = Links(self._features, choices, scores, omitted >= 0.5, self._thresholds)
+        links = Links(self._features, choices, scores, omitted >= self._thresholds.gap, self._thresholds)
         for number, mention in links.resolved().items():
             self._mentions[number] = mention
         for earlier_action, chance in links.chances().items():
             self._left_over[earlier_action] *= 1 - chance
-        self._rivals[index] = links.rivals()
+        self._links.append(links)
         kind = list(ActionKind)[kinds.index(max(kinds))]
         place, place_probability = self._place(links.takes, bool(links.supplies))
         # An answer is only as sure as those that it builds on.
@@ -73,14 +78,14 @@ class Decoder:
             links.divides(kind, self._is_taken_later[index]),
             kind,
             place,
-            links.certainty * prod(one.confidence or 0 for one in earlier),
+            links.certainty * prod(one.confidence or 0 for one in earlier if replay.instructions.supplies),
             place_probability * (max(inherited) * links.certainty if inherited else 1),
         )
 
     def _looking_ahead(self) -> tuple[list[list[float]], list[bool]]:
         if not self._verbs or not self._thresholds.lookahead:
             return [[]] * len(self._verbs), [False] * len(self._verbs)
-        logits = self._heads.successors(self._encoding, self._verbs)
+        logits = self._heads.successors(self._encoding, self._verbs, self._nodes.vectors.actions)
         return hazards(logits).tolist(), (logits.softmax(-1)[:, -1] < 0.5).tolist()
 
     def _with_lookahead(self, takes: Tensor, choices: Choices) -> Tensor:
@@ -100,17 +105,34 @@ class Decoder:
         thing = places.things[int(rank)]
         return None if thing is None else replay.things[thing].mentions[0].span, float(probability)
 
-    def _gaps(self) -> tuple[FoundGap, ...]:
-        actions = [index for index, beliefs in enumerate(self._beliefs) if beliefs[0] >= self._thresholds.gap]
-        return tuple(map(self._gap, actions))
+    def _gaps(self) -> Iterator[FoundGap]:
+        """A gap stands for a result, so a step that takes none, or handles no thing, has no gap."""
+        replay = self._features.replay
+        goal_logits = self._heads.goal_logits(self._nodes, replay).tolist()
+        for action, links in enumerate(self._links):
+            if (unsaid := links.unsaid()) and (plain := plain_name(replay, unsaid.result, self._genre)):
+                role = Role.GOAL if goal_logits[action] > 0 else Role.OBJECT
+                gap = gap_after(replay.instructions, self._features.verbs[action], (), role, unsaid.link)
+                readings = tuple(dict.fromkeys(result_name(replay, one) for one in links.rivals()))
+                candidates = tuple(
+                    Candidate(text, log(max(probability * self._beliefs[action][0], 1e-9)))
+                    for text, probability in self._names(action, plain, unsaid.probability)
+                )
+                yield replace(gap, candidates=candidates, readings=readings if len(readings) == 2 else ())
 
-    def _gap(self, action: int) -> FoundGap:
-        options, replay = options_for(self._features, action), self._features.replay
-        logits = self._heads.fillers(self._encoding, self._nodes.vectors.actions, [options])
-        fillers = best_fillers(options, logits[0].softmax(-1).tolist(), self._thresholds.vague_weight)
-        readings = tuple(dict.fromkeys(result_name(replay, one) for one in self._rivals[action]))
-        gap = gap_after(replay.instructions, self._features.verbs[action], ())
-        return replace(gap, candidates=fillers, readings=readings if len(readings) == 2 else ())
+    def _names(self, action: int, plain: str, link_probability: float) -> list[tuple[str, float]]:
+        """Puts a likely name first, and else the plain one. Each comes with its probability."""
+        options = options_for(self._features, action)
+        from_words, from_graph = self._heads.fillers(self._encoding, self._nodes.vectors.actions, [options])[
+            :, 0
+        ]
+        logits = from_words.lerp(from_graph, self._thresholds.from_graph)
+        found = likeliest_names(options, logits.softmax(-1).tolist())
+        sure = [one for one in found[:1] if one[1] >= self._thresholds.name]
+        others = (one for one in found if one not in sure and names.head(one[0]) != names.head(plain))
+        if sure and names.head(sure[0][0]) == names.head(plain):
+            return [*sure, *others]
+        return [*sure, (plain, link_probability), *others]
 
 
 def _mention(span: Span, action: int, naming: list[float], kinds: list[float]) -> Mention:

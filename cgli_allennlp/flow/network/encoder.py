@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from collections import ChainMap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, islice, pairwise
@@ -20,6 +21,8 @@ from cgli_allennlp.text.words import root
 
 _WORD = re.compile(r"\w[\w\u0300-\u036f]*(?:['\u2019-]\w+)*|\S")
 _TITLE, _SUPPLY, _STEP = range(3)
+# About 3 GB at a width of 768.
+_MOST_CACHED_PIECES = 500_000
 
 
 class Words:
@@ -35,6 +38,7 @@ class Words:
             for index, text in enumerate(self.segments)
             for word in _WORD.finditer(text)
         ]
+        self._starts = [bisect_left(self._spans, (one,)) for one in range(len(self.segments) + 2)]
         self.texts = [self.segments[segment][start:end] for segment, start, end in self._spans]
         self.stems = [root(text.lower().rpartition("-")[2] or text) for text in self.texts]
 
@@ -43,7 +47,7 @@ class Words:
 
     def in_segment(self, segment: int) -> range:
         """Returns the words of a `segment`, which is the title, a supply or a sentence."""
-        return range(*(bisect_left(self._spans, (one,)) for one in (segment, segment + 1)))
+        return range(self._starts[segment], self._starts[segment + 1])
 
     def in_supply(self, supply: int) -> range:
         """Returns the words of one line of the list of supplies."""
@@ -109,6 +113,8 @@ class WordEncoder(nn.Module):
         self.segment_kind = nn.Embedding(3, size)
         nn.init.normal_(self.segment_kind.weight, std=0.1)
         self.context = Context(size, dropout)
+        self._cache: dict[tuple[int, ...], Tensor] = {}
+        self._cached_pieces = 0
 
     def forward(self, texts: Sequence[Instructions]) -> list[Encoding]:
         """Returns the encoding of each of the `texts`, whose windows share transformer calls."""
@@ -116,17 +122,32 @@ class WordEncoder(nn.Module):
         pieces = list(map(self._pieces, numbered))
         windows = [list(self._windows(ids)) for ids, _ in pieces]
         flat = [window for own in windows for window in own]
-        frozen = stack.frozen_outputs([window.pair for window in flat], use_cache=self.training)
-        top = stack.run(frozen, stack.frozen_layers, stack.depth)
-        # Shape of each: (2, the window's pieces, hidden)
-        kept = (
-            torch.stack([lower[window.kept], upper[window.kept]])
-            for window, lower, upper in zip(flat, frozen, top, strict=True)
-        )
+        states = self._states([window.pair for window in flat])
+        kept = (both[:, window.kept] for window, both in zip(flat, states, strict=True))
         return [
             self._encoding(words, *own, stack.normalized(torch.cat(list(islice(kept, len(parts))), dim=1)))
             for words, own, parts in zip(numbered, pieces, windows, strict=True)
         ]
+
+    def _states(self, pairs: list[Pair]) -> list[Tensor]:
+        """Returns the last frozen layer's states and the top one's. Shape of each: (2, pieces, hidden)"""
+        if not self._cache and (
+            not self.training or any(one.requires_grad for one in self.transformer.parameters())
+        ):
+            return self._computed(pairs, use_cache=self.training)
+        # No adapter learns in this run, so it reads each window once, for validation too.
+        missing = {tuple(pair.ids): pair for pair in pairs if tuple(pair.ids) not in self._cache}
+        computed = dict(zip(missing, self._computed(list(missing.values()), use_cache=False), strict=True))
+        for ids, states in computed.items():
+            if self._cached_pieces < _MOST_CACHED_PIECES:
+                self._cache[ids] = states
+                self._cached_pieces += len(ids)
+        return [ChainMap(computed, self._cache)[tuple(pair.ids)] for pair in pairs]
+
+    def _computed(self, pairs: list[Pair], use_cache: bool) -> list[Tensor]:
+        frozen = self._stack.frozen_outputs(pairs, use_cache)
+        top = self._stack.run(frozen, self._stack.frozen_layers, self._stack.depth)
+        return list(map(torch.stack, zip(frozen, top, strict=True)))
 
     def _encoding(self, words: Words, ids: list[int], groups: list[list[int]], hidden: Tensor) -> Encoding:
         # Shape of each: (pieces, hidden)

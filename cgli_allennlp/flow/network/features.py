@@ -55,10 +55,15 @@ class Places:
     rows: list[Row]
 
 
-def row_of(**features: float | Iterable[float]) -> Row:
+def row_of(**features: float | list[float] | list[bool] | tuple[float, ...]) -> Row:
     """Returns the features in order. Their names are for the reader, and their order is in the weights."""
-    groups = (one if isinstance(one, Iterable) else [one] for one in features.values())
-    return [float(value) for group in groups for value in group]
+    row: Row = []
+    for one in features.values():
+        if isinstance(one, (list, tuple)):
+            row += one
+        else:
+            row.append(one)
+    return list(map(float, row))
 
 
 class Features:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from cgli_allennlp.flow import names
 from cgli_allennlp.flow.network.features import Features, Row, row_of
 from cgli_allennlp.flow.network.layers import one_hot
-from cgli_allennlp.flow.things import ThingKind
 from cgli_allennlp.flow.types import MentionKind
 from cgli_allennlp.text.word_lists import word_list
 from cgli_allennlp.text.words import FUNCTION_WORDS
@@ -42,7 +41,7 @@ def options_for(features: Features, action: int) -> Options:
         action,
         [*own, *range(len(words), len(words) + len(usual))],
         [*(words.stems[word] for word in own), *usual],
-        [*map(gap.wording, own), gap.mixture_name(), *USUAL_NAMES[1:]],
+        [*map(gap.wording, own), *USUAL_NAMES],
         [*(gap.row(words.stems[word], word) for word in own), *(gap.row(stem, None) for stem in usual)],
     )
 
@@ -184,12 +183,6 @@ class _Meant:
             whole = words.within(self._features.mentions[self._mention_at[word]].span)
             text = words.instructions.text(words.span(whole[-_LONGEST_WORDS:]))
         return text.lower() if text.istitle() or text.capitalize() == text else text
-
-    def mixture_name(self) -> str:
-        """Names a mixture after its first supply, as recipes do: "flour mixture"."""
-        things = [self._features.replay.things[one] for one in sorted(self._contents)]
-        materials = [thing.name.split()[-1].lower() for thing in things if thing.kind != ThingKind.EQUIPMENT]
-        return " ".join([*materials[: len(materials) > 1], USUAL_NAMES[0]])
 
     def _head(self, mention: int) -> str:
         return names.head(self._features.words.instructions.text(self._features.mentions[mention].span))

@@ -1,7 +1,6 @@
 """Chooses words for what an action leaves unsaid, by pointing at a word of the text or at a usual name."""
 
 from collections import defaultdict
-from math import log
 
 import torch
 from torch import Tensor, nn
@@ -9,13 +8,13 @@ from torch import Tensor, nn
 from cgli_allennlp.flow import names
 from cgli_allennlp.flow.network.encoder import Encoding
 from cgli_allennlp.flow.network.filler_options import FEATURES, USUAL_NAMES, Options
-from cgli_allennlp.flow.network.layers import IMPOSSIBLE, PairScorer, choice_loss, padded
+from cgli_allennlp.flow.network.layers import IMPOSSIBLE, PairScorer, choice_loss, classifier, padded
 from cgli_allennlp.text.gaps import Candidate
 
 # "The mixture" is true of nearly any result, and so tells the reader least.
 _VAGUE = names.head(USUAL_NAMES[0])
 _VAGUE_HEADS = {_VAGUE, names.head("mix")}
-_FILLERS = 3
+_NAMES = 2
 
 
 class FillerChooser(nn.Module):
@@ -25,38 +24,39 @@ class FillerChooser(nn.Module):
         super().__init__()
         self.usual_names = nn.Parameter(0.3 * torch.randn(len(USUAL_NAMES), size))
         self.pointer = PairScorer(size, FEATURES, 1, dropout)
+        # It sees no words, so it cannot learn the few labelled recipes by heart.
+        self.from_graph = classifier(FEATURES, 1, dropout / 4)
+        nn.init.zeros_(self.from_graph[-1].weight)
 
     def forward(self, encoding: Encoding, actions: Tensor, options: list[Options]) -> Tensor:
-        """Returns a logit for each option of each gap. Shape: (gaps, options)"""
+        """Returns the logits of each of the two scorers. Shape: (2, gaps, options)"""
         rows, mask = padded([one.rows for one in options], FEATURES, actions)
         indices = torch.zeros_like(mask, dtype=torch.long)
         indices[mask] = indices.new_tensor([word for one in options for word in one.words])
         vectors = torch.cat([encoding.vectors, self.usual_names])[indices]
         logits = self.pointer(actions[[one.action for one in options]], vectors, rows, mask)
-        return logits.squeeze(-1).masked_fill(~mask, IMPOSSIBLE)
+        return torch.stack([logits, self.from_graph(4 * rows)]).squeeze(-1).masked_fill(~mask, IMPOSSIBLE)
 
     @staticmethod
     def loss(logits: Tensor, options: list[Options], accepted: list[tuple[Candidate, ...]]) -> Tensor:
         """Returns a loss for which any accepted head word is right, but the vague one only if it is alone."""
-        is_right = torch.zeros_like(logits, dtype=torch.bool)
+        is_right = torch.zeros(logits.shape[1:], dtype=torch.bool)
         for row, (one, fillers) in enumerate(zip(options, accepted, strict=True)):
             heads = {names.head(filler.text) for filler in fillers}
             heads = heads - _VAGUE_HEADS or {_VAGUE}
             is_right[row, : len(one.stems)] = is_right.new_tensor([stem in heads for stem in one.stems])
-        return choice_loss(logits, is_right)
+        return choice_loss(logits, is_right.to(logits.device))
 
 
-def best_fillers(options: Options, probabilities: list[float], vague_weight: float) -> tuple[Candidate, ...]:
+def likeliest_names(options: Options, probabilities: list[float]) -> list[tuple[str, float]]:
     """Adds up the options that have one head word, and words each as its likeliest option does."""
     totals: dict[str, float] = defaultdict(float)
     wordings: dict[str, str] = {}
     for probability, stem, wording in sorted(
         zip(probabilities, options.stems, options.wordings, strict=False), reverse=True
     ):
-        totals[stem] += probability * (vague_weight if stem == _VAGUE else 1)
-        wordings.setdefault(stem, wording)
-    whole = sum(totals.values())
-    best = sorted(totals, key=totals.__getitem__, reverse=True)[:_FILLERS]
-    return tuple(
-        Candidate(f"the {wordings[stem]}", round(log(max(totals[stem] / whole, 1e-9)), 4)) for stem in best
-    )
+        if stem not in _VAGUE_HEADS:
+            totals[stem] += probability
+            wordings.setdefault(stem, wording)
+    best = sorted(totals, key=totals.__getitem__, reverse=True)[:_NAMES]
+    return [(f"the {wordings[stem]}", totals[stem]) for stem in best]

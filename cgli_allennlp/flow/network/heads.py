@@ -14,7 +14,8 @@ from cgli_allennlp.flow.network.migration import with_later_additions
 from cgli_allennlp.flow.network.naming import Namer
 from cgli_allennlp.flow.network.spans import SpanFinder
 from cgli_allennlp.flow.network.successors import Successors
-from cgli_allennlp.flow.types import ActionKind, Mention
+from cgli_allennlp.flow.replay import Replay
+from cgli_allennlp.flow.types import ActionKind, Genre, Mention
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,19 @@ class Heads(nn.Module):
         self.action_labels = classifier(size, 1 + len(ActionKind), dropout)
         self.linker, self.fillers = Linker(size, dropout), FillerChooser(size, dropout)
         self.successors = Successors(size, dropout)
+        self.roles, self.genres = nn.Linear(size, 1), classifier(size, len(Genre), dropout)
+        # At first, and in an archive from an earlier release, the role is read off the verb's mentions alone.
+        nn.init.zeros_(self.roles.weight)
+        nn.init.zeros_(self.roles.bias)
         self.register_load_state_dict_pre_hook(with_later_additions)
+
+    def goal_logits(self, nodes: Nodes, replay: Replay) -> Tensor:
+        """Scores each action's gap as its goal, and not its object. Shape: (actions,)"""
+        has_object = [bool(replay.objects_of(action)) for action in range(len(replay.actions))]
+        return self.roles(nodes.vectors.actions).squeeze(-1) + 2 * nodes.omitted.new_tensor(has_object) - 1
+
+    def genre_logits(self, encoding: Encoding) -> Tensor:
+        return self.genres(encoding.vectors.mean(0, keepdim=True))
 
     def nodes(
         self,

@@ -1,7 +1,9 @@
 """Small layers that the flow model's heads are built from."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -74,7 +76,8 @@ def padded(rows: Sequence[Sequence[Sequence[float]]], width: int, like: Tensor) 
     """Returns ragged rows of features as (rows, options, width), with the mask of the real options."""
     most = max(map(len, rows), default=0)
     blank = [0.0] * width
-    values = like.new_tensor([[*row, *[blank] * (most - len(row))] for row in rows], dtype=torch.float32)
+    cells = np.array([[*row, *[blank] * (most - len(row))] for row in rows], dtype=np.float32)
+    values = torch.from_numpy(cells).to(like.device)
     lengths = torch.tensor(list(map(len, rows)), device=like.device)
     return values.view(len(rows), most, width), torch.arange(most, device=like.device) < lengths.unsqueeze(1)
 
@@ -93,5 +96,6 @@ def binary_loss(logits: Tensor, targets: Tensor, mask: Tensor | None = None) -> 
 
 def one_hot(value: int, *bounds: int) -> list[float]:
     """Marks the first bound that the value does not exceed, or a last cell for anything larger."""
-    position = next((index for index, bound in enumerate(bounds) if value <= bound), len(bounds))
-    return [float(index == position) for index in range(len(bounds) + 1)]
+    cells = [0.0] * (len(bounds) + 1)
+    cells[bisect_left(bounds, value)] = 1.0
+    return cells

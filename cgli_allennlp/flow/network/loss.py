@@ -10,7 +10,8 @@ from cgli_allennlp.flow.network.features import Choices, Features, Places
 from cgli_allennlp.flow.network.filler_options import options_for
 from cgli_allennlp.flow.network.heads import Heads, Nodes, features_of
 from cgli_allennlp.flow.network.layers import binary_loss, choice_loss
-from cgli_allennlp.flow.types import Action, ActionKind, Flow, Label, Mention, MentionKind
+from cgli_allennlp.flow.types import Action, ActionKind, Flow, Genre, Label, Mention, MentionKind
+from cgli_allennlp.text.gaps import Role
 
 
 def losses(heads: Heads, encoding: Encoding, gold: Flow) -> dict[str, Tensor]:
@@ -18,13 +19,16 @@ def losses(heads: Heads, encoding: Encoding, gold: Flow) -> dict[str, Tensor]:
     actions, mentions = list(gold.actions or ()), _mentions(gold)
     verbs, ranges = ([encoding.words.within(one.span) for one in some] for some in (actions, mentions))
     found = {"tags": heads.spans.tagging_loss(encoding, gold, verbs, ranges)}
+    if gold.genre:
+        logits = heads.genre_logits(encoding)
+        found["genre"] = choice_loss(logits, _marks(logits, [[list(Genre).index(gold.genre)]]))
     if not actions:
         return found
     vectors = heads.spans.vectors(encoding, verbs, ranges)
     owners = [mention.action for mention in mentions]
     logits, options = heads.spans.attachments(encoding.words, verbs, ranges, *vectors)
     nodes = heads.nodes(encoding, ranges, owners, *vectors)
-    gaps = {action: one.candidates for one in gold.gaps if (action := gold.action_of(one)) is not None}
+    gaps = {action: one for one in gold.gaps if (action := gold.action_of(one)) is not None}
     found |= {
         "attachments": choice_loss(logits, options == options.new_tensor(owners).unsqueeze(1)),
         "naming": binary_loss(nodes.naming, _marks(nodes.naming, [one.supplies for one in mentions])),
@@ -34,11 +38,16 @@ def losses(heads: Heads, encoding: Encoding, gold: Flow) -> dict[str, Tensor]:
     }
     features = features_of(encoding, nodes, verbs, mentions)
     found |= _link_losses(heads, nodes, features, actions, gold.unlabelled)
-    found["successors"] = heads.successors.loss(heads.successors(encoding, verbs), features.replay.actions)
+    if Label.SOME_VERBS not in gold.unlabelled:
+        logits = heads.successors(encoding, verbs, nodes.vectors.actions)
+        found["successors"] = heads.successors.loss(logits, features.replay.actions)
+    if roles := {action: gap.role == Role.GOAL for action, gap in gaps.items() if gap.role}:
+        logits = heads.goal_logits(nodes, features.replay)[list(roles)]
+        found["roles"] = binary_loss(logits, torch.tensor(list(roles.values())))
     if gaps and Label.FILLERS not in gold.unlabelled:
         offered = [options_for(features, action) for action in gaps]
         logits = heads.fillers(encoding, nodes.vectors.actions, offered)
-        found["fillers"] = heads.fillers.loss(logits, offered, list(gaps.values()))
+        found["fillers"] = heads.fillers.loss(logits, offered, [gap.candidates for gap in gaps.values()])
     return found
 
 
@@ -85,6 +94,8 @@ def _link_losses(
         "takes": binary_loss(scores.takes, _marks(scores.takes, taken), scores.mask),
         "references": choice_loss(scores.references, _marks(scores.references, referents)),
     }
+    if Label.SOME_VERBS in unlabelled:
+        del found["takes"]
     if Label.DIVISIONS not in unlabelled:
         found["divides"] = binary_loss(scores.divides, _marks(scores.takes, divided), knows_rest)
     if places:

@@ -33,9 +33,11 @@ class SpanFinder(nn.Module):
         self.verb, self.mention = nn.Linear(2 * size, size), nn.Linear(2 * size, size)
         self.attachment = PairScorer(size, _ATTACHMENT_FEATURES, 1, dropout)
 
-    def find(self, encoding: Encoding) -> tuple[list[range], list[range]]:
+    def find(self, encoding: Encoding, verb_bonus: float) -> tuple[list[range], list[range]]:
         """Returns the verbs, and the mentions in the sentences that have a verb."""
-        best = self.tags(encoding.vectors).argmax(-1).tolist()
+        logits = self.tags(encoding.vectors)
+        logits[:, _VERB] += verb_bonus
+        best = logits.argmax(-1).tolist()
         verbs: list[range] = []
         mentions: list[range] = []
         for sentence in range(len(encoding.words.instructions.sentences)):
@@ -56,6 +58,7 @@ class SpanFinder(nn.Module):
         is_loose = Label.EXTENTS in gold.unlabelled
         # Such labels leave open whether a word that is no verb names a thing.
         is_right[:, [_OUTSIDE, _THING, _IN_THING] if is_loose or gold.mentions is None else _OUTSIDE] = True
+        is_right[:, _VERB] = Label.SOME_VERBS in gold.unlabelled
         if is_loose:
             for words in verbs:
                 is_right[words.stop : words.stop + _LONGEST_PARTICLE, _IN_VERB] = True

@@ -5,6 +5,7 @@ The linker decides in reading order. This head looks ahead, so it can keep a res
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 import torch
@@ -18,26 +19,28 @@ from cgli_allennlp.text.words import FUNCTION_WORDS
 
 # How many later actions can be chosen. The last column of a row stands for none of them.
 REACH = 32
-_FEATURES = 28
+_FEATURES = 30
 
 
 class Successors(nn.Module):
     def __init__(self, size: int, dropout: float) -> None:
         super().__init__()
-        self.action = nn.Linear(2 * size, size)
+        self.action = nn.Linear(3 * size, size)
         self.context = Context(size, dropout)
         self.pairs = PairScorer(size, _FEATURES, 1, dropout)
         self.none = classifier(size, 1, dropout)
 
-    def forward(self, encoding: Encoding, verbs: list[range]) -> Tensor:
+    def forward(self, encoding: Encoding, verbs: list[range], nodes: Tensor) -> Tensor:
         """Returns logits for each action's being taken 1, 2, … actions later. Shape: (actions, reach + 1)"""
         vectors, clauses = encoding.vectors, _clauses(encoding.words, verbs)
-        own = torch.cat([vectors[[verb.start for verb in verbs]], means(vectors, clauses)], dim=-1)
+        own = torch.cat([vectors[[verb.start for verb in verbs]], means(vectors, clauses), nodes], dim=-1)
         actions, reach = self.context(self.action(own)), min(len(verbs), REACH)
         positions = torch.arange(len(verbs), device=vectors.device)
         later = positions.unsqueeze(1) + positions[:reach] + 1
         mask = later < len(verbs)
         features = torch.from_numpy(_features(encoding.words, verbs, clauses, reach)).to(vectors)
+        likeness = _likeness(encoding, verbs, clauses)[positions.unsqueeze(1), later * mask]
+        features = torch.cat([features, likeness], dim=-1)
         logits = self.pairs(actions, actions[later * mask], features, mask).squeeze(-1)
         return torch.cat([logits.masked_fill(~mask, IMPOSSIBLE), self.none(actions)], dim=-1)
 
@@ -71,6 +74,26 @@ def _clauses(words: Words, verbs: list[range]) -> list[range]:
         range(start, min(stop, sentence.stop))
         for start, stop, sentence in zip(starts, [*starts[1:], len(words)], sentences, strict=True)
     ]
+
+
+def _likeness(encoding: Encoding, verbs: list[range], clauses: list[range]) -> Tensor:
+    """Compares the likest words of each two clauses, so that "pasta" finds "spaghetti".
+
+    Shape: (actions, actions, 2)
+    """
+    owned = [
+        (action, word)
+        for action, (verb, clause) in enumerate(zip(verbs, clauses, strict=True))
+        for word in clause
+        if word not in verb and _is_content(encoding.words.texts[word])
+    ]
+    meanings = encoding.meanings[:, [word for _, word in owned]]
+    owners = torch.tensor([action for action, _ in owned], dtype=torch.long, device=meanings.device)
+    likeness = meanings @ meanings.mT
+    for _ in range(2):
+        by_clause = likeness.new_zeros(*likeness.shape[:2], len(verbs))
+        likeness = by_clause.scatter_reduce(2, owners.expand_as(likeness), likeness, "amax").mT
+    return likeness.permute(1, 2, 0)
 
 
 def _features(words: Words, verbs: list[range], clauses: list[range], reach: int) -> np.ndarray:
@@ -139,5 +162,6 @@ def _overlaps(words: Words, verbs: list[range], clauses: list[range], reach: int
     return shared, rarity, repeated, rare_repeated, recalled, looks_back
 
 
+@lru_cache(maxsize=20_000)
 def _is_content(word: str) -> bool:
     return word.lower() not in FUNCTION_WORDS and not names.is_amount(word)

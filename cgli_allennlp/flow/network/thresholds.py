@@ -13,5 +13,9 @@ class Thresholds:
     lookahead: float = 0.0
     # A result that is not taken, but is this likely, is a second reading of a gap.
     rival: float = 0.3
-    # "The mixture" counts this much of its probability against a filler that says more.
-    vague_weight: float = 0.5
+    # A gap's result goes by a name that is this likely, and else by a plain word such as "the mixture".
+    name: float = 0.5
+    # The share that the scorer which sees only the graph has in a name. An archive without it has 0.
+    from_graph: float = 0.0
+    # This is added to the log odds that a word starts a verb. A missed verb loses two links.
+    verb_bonus: float = 0.0

@@ -1,0 +1,46 @@
+// The bundled model. It keeps the adapters that cpu.jsonnet has trained, and teaches the heads the sets with links.
+local environment = import '../lib/environment.libsonnet';
+
+local published(part) = environment.data('flow#' + part);
+local here(path) = std.resolvePath(std.thisFile, path);
+
+(import 'cpu.jsonnet') + {
+  dataset_reader: { type: 'flow', varied_share: 0.4, variants: 1 },
+  train_data_path: [
+    published('recipes.train'),
+    published('british.train'),
+    published('how_tos.train'),
+    { path: published('mstg.train'), share: 0.5 },
+    { path: published('protocols.train'), share: 0.25 },
+    { path: here('model_labelled.train.jsonl'), share: 0.4 },
+  ],
+  validation_data_path: [
+    published('recipes.dev'),
+    published('british.dev'),
+    published('how_tos.dev'),
+    { path: published('mstg.dev'), share: 0.3 },
+    { path: published('protocols.dev'), share: 0.4 },
+    here('model_labelled.dev.jsonl'),
+  ],
+  model: {
+    type: 'from_archive',
+    archive_file: 'runs/flow/model.tar.gz',
+    canonical: true,
+    thresholds: { lookahead: 0.5, from_graph: 0.5 },
+  },
+  data_loader+: { batch_size: 4 },
+  trainer+: {
+    num_epochs: 8,
+    no_grad: ['lora_'],
+    optimizer: { type: 'huggingface_adamw', lr: 1e-3, weight_decay: 0.05 },
+    validation_metric: [
+      '+steps_exact',
+      '+place_accuracy',
+      '+filler_accuracy',
+      '-filler_errors',
+      '+recipe_link_f1',
+      '+how_to_link_f1',
+      '+protocol_link_f1',
+    ],
+  },
+}
