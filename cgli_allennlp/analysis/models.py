@@ -9,6 +9,7 @@ from allennlp.models import Model
 from allennlp.predictors import Predictor
 
 from cgli_allennlp.modules.pretrained_network import Pretrained
+from cgli_allennlp.modules.word_knowledge import WordKnowledge
 from cgli_allennlp.plugin.loading import ModelError, archive_config, open_archive
 from cgli_allennlp.plugin.predictor import RecordPredictor
 from cgli_allennlp.pretrained import model_path
@@ -30,6 +31,7 @@ class Models:
         self._device = cuda_device
         self._predictors: dict[str, RecordPredictor] = {}
         self._networks: list[Pretrained] = []
+        self.words = WordKnowledge(self._networks, cuda_device)
 
     def load_named(self) -> None:
         """Loads the user's own archives, so that one that cannot load is known at once."""

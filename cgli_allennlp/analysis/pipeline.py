@@ -15,6 +15,7 @@ from cgli_allennlp.analysis.stages.grid import ReadGridOffFlow, TrackEntities
 from cgli_allennlp.analysis.stages.kind import ChooseKind
 from cgli_allennlp.analysis.stages.references import FindReferences
 from cgli_allennlp.analysis.stages.story_conflicts import JudgeOtherAttributes, JudgeStory
+from cgli_allennlp.analysis.stages.supplies import MatchSupplies
 from cgli_allennlp.documents.document import Document, Failure
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.plugin.batches import outputs_or_failures
@@ -28,6 +29,7 @@ def stages_by_kind(settings: Settings) -> dict[DocumentKind, tuple[type[Stage], 
     return {
         DocumentKind.INSTRUCTIONS: (
             ReadFlow,
+            MatchSupplies,
             _RESOLVERS[settings.resolver],
             ChooseEntities,
             SearchFlow,

@@ -11,6 +11,7 @@ from cgli_allennlp.analysis.finding import NOT_CHECKED, Finding
 from cgli_allennlp.analysis.record import AnalysisRecord, ExplainedConflict, Note, part_of
 from cgli_allennlp.analysis.record import DocumentKind as DocumentKind
 from cgli_allennlp.analysis.sections import writers_numbering
+from cgli_allennlp.analysis.supplies.types import SupplyUses
 from cgli_allennlp.documents.document import Document, Kind, Part, Source
 from cgli_allennlp.documents.rewriting import Rewritten
 from cgli_allennlp.flow.formats import json_records as flow_records
@@ -37,6 +38,7 @@ class Answer(Enum):
 
     KIND = auto()
     FLOW = auto()
+    SUPPLY_USES = auto()
     REFERENCES = auto()
     # The entities' names, and then their states.
     ENTITIES = auto()
@@ -80,6 +82,8 @@ class Analysis:
     findings: tuple[Finding, ...] = ()
     flow: Flow | None = None
     replay: Replay | None = field(default=None, repr=False)
+    # Which steps name each supply. The rules read it, and it is not stored.
+    supply_uses: SupplyUses = field(default_factory=SupplyUses, repr=False)
     # What stages hand on to each other, which is not stored: the steps with confident references filled in.
     filled_steps: Sequence[Rewritten] = field(init=False, repr=False)
     parses: "tuple[Parsed, ...]" = field(default=(), init=False, repr=False)

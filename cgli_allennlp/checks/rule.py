@@ -6,6 +6,7 @@ from inspect import cleandoc
 
 from cgli_allennlp.analysis.finding import NOT_CHECKED, Finding, Position, Severity
 from cgli_allennlp.analysis.result import Analysis, Answer, DocumentKind
+from cgli_allennlp.analysis.supplies.pantry import DEFAULT_PANTRY
 from cgli_allennlp.documents.document import Source
 from cgli_allennlp.io.registry import Registered
 
@@ -24,6 +25,8 @@ class Rule(Registered, kind="rule", built_in="cgli_allennlp.checks.rules"):
     kinds: Collection[DocumentKind] = tuple(DocumentKind)
     # It is left out where one of these answers is not asked for.
     needs: Collection[Answer] = ()
+    # What a reader is taken to have at hand. The config sets it.
+    pantry: Collection[str] = DEFAULT_PANTRY
 
     @property
     def description(self) -> str:
@@ -59,6 +62,10 @@ class Rule(Registered, kind="rule", built_in="cgli_allennlp.checks.rules"):
             source.start,
             Position(source.end_line, source.end_column) if source.end_line and source.end_column else None,
         )
+
+    def lessened(self, finding: Finding, severity: Severity) -> Finding:
+        """Gives a doubtful or minor finding a lower `severity`, which a user's choice never raises."""
+        return replace(finding, severity=max(finding.severity, severity, key=list(Severity).index))
 
     def not_checked(self, source: Source, message: str) -> Finding:
         """Returns the finding that says that this rule could not do its work, at the cause."""

@@ -95,6 +95,10 @@ class Part:
         end_line, last_column = self.position(end - 1)
         return replace(source, end_line=end_line, end_column=last_column + 1)
 
+    def plain_source(self, start: int, end: int) -> Source:
+        """Does the same for characters of `plain.text`."""
+        return self.source_at(*self.plain.original_range(start, end) or (0,))
+
 
 @dataclass(frozen=True)
 class Document:
@@ -108,6 +112,8 @@ class Document:
     entities: tuple[str, ...] | None = None
     # The user's own, as well as those.
     added_entities: tuple[str, ...] = ()
+    # The user's groups of names for one thing.
+    synonyms: tuple[tuple[str, ...], ...] = ()
     # Its file, and its line there if it is one of many.
     file: str = ""
     line: int | None = None

@@ -60,6 +60,10 @@ class Pretrained(torch.nn.Module):
             for key in self._unchanged.keys() & other._unchanged.keys():
                 self._unchanged[key].data = other._unchanged[key].data
 
+    def unchanged_weights(self, base: BaseModel) -> dict[str, torch.Tensor]:
+        """Returns the weights that this has taken from `base`, if it is a bundle of that model."""
+        return self._unchanged if self._base == base else {}
+
     def _keep_pretrained_weights(self, state: dict[str, torch.Tensor], prefix: str, *_: object) -> None:
         for name, weight in self.state_dict(prefix=prefix, keep_vars=True).items():
             if id(weight) in self._base_names and name not in state:

@@ -1,0 +1,221 @@
+"""Settles which lines of the list each phrase of the steps names: by its words, and then by their meaning."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from cgli_allennlp.analysis.result import Analysis
+from cgli_allennlp.analysis.supplies.catch_alls import catch_alls, is_excepted
+from cgli_allennlp.analysis.supplies.lines import Fit, Line, bare_noun, is_same_word, name_of, stems
+from cgli_allennlp.analysis.supplies.pantry import is_in_pantry
+from cgli_allennlp.analysis.supplies.phrases import Phrase, phrases_in
+from cgli_allennlp.analysis.supplies.types import SupplyUses, Use
+from cgli_allennlp.documents.document import Kind
+from cgli_allennlp.flow.types import MentionKind
+from cgli_allennlp.flow.verbs import is_hedged
+from cgli_allennlp.modules.word_knowledge import WordKnowledge
+from cgli_allennlp.text.quantities.quantity import folded
+from cgli_allennlp.text.spans import Span
+
+SURELY_MEASURED = 0.7
+_ENTAILED = 0.6
+_LEAST_CONFIDENCE = 0.25
+_ALIKE = 0.45
+
+# These stand for whatever is at hand, so they say nothing of any one line.
+_VAGUE = frozenset(
+    stems("amount batch content dish food ingredient layer liquid mix mixture part piece portion rest sample stuff thing")
+)
+# A line with one of these says what it is for, or that it can be left out.
+_NEEDS_NO_STEP = re.compile(
+    r"\b(?:optional\w*|garnish\w*|toppings?|accompaniments?|if|as (?:needed|desired|required)|to (?:serve|decorate|taste)"
+    r"|(?:for|to) (?:the )?(?:\w+ing|fry|grease|dust|brush|coat|top|decoration|pan|tin)|serving)\b"
+)
+_OFFERED = re.compile(r"\b(?:serve[ds]?|serving|enjoy|eat|pairs?|goes|such as|like|e\.g|optional\w*|instead of|without|no)\b")
+# Each of these verbs takes its things without naming them.
+_IMPLIED = {"season": ("salt", "pepper"), "greas": ("oil", "butter", "spray"), "fri": ("oil",), "boil": ("water",)}
+
+
+def match_supplies(analysis: Analysis, words: WordKnowledge) -> SupplyUses:
+    found, document = SupplyUses(), analysis.document
+    lines = [Line.of(index, part, document.synonyms) for index, part in enumerate(document.supplies)]
+    listed = dict.fromkeys(line.part.source.section for line in lines)
+    for section in listed:
+        own = [line for line in lines if line.part.source.section == section]
+        _Section(analysis, section, own, words).add_to(found)
+    found.measured = [line.index for line in lines if _lacks_unit(line, words)]
+    return found
+
+
+def _lacks_unit(line: Line, words: WordKnowledge) -> bool:
+    amounts, noun = line.read.amounts, bare_noun(line.read)
+    if line.part.is_equipment or not noun or len(amounts) != 1 or amounts[0].unit:
+        return False
+    is_plural = re.search(r"[^su]s\b", folded(line.read.name or ""))
+    return not is_plural and name_of(noun) == name_of(line.read.name or "")[-1:] and words.measured(noun) >= SURELY_MEASURED
+
+
+class _Section:
+    def __init__(self, analysis: Analysis, section: int, lines: list[Line], words: WordKnowledge) -> None:
+        self._analysis, self._lines, self._words = analysis, lines, words
+        steps = enumerate(analysis.document.steps)
+        self._steps = {index: step for index, step in steps if step.source.section == section}
+        self._notes = [one for one in analysis.notes if one.source.section == section]
+        self._phrases = list(phrases_in(analysis, section))
+
+    def add_to(self, found: SupplyUses) -> None:
+        if not self._steps:
+            return
+        self._match_by_words()
+        self._match_by_meaning()
+        uses = [one.use for one in self._phrases if one.lines and not is_excepted(one)]
+        named = {line for use in uses for line in use.lines}
+        uses += [use for line in self._lines if line.index not in named for use in self._untagged(line)]
+        named = {line for use in uses for line in use.lines}
+        unnamed = [line for line in self._lines if line.index not in named]
+        taking = list(catch_alls(self._steps, self._phrases, unnamed))
+        unnamed = [line for line in unnamed if not self._needs_no_step(line, named)]
+        taken = {line for use in taking for line in use.lines}
+        unused = self._without_tools([line for line in unnamed if line.index not in taken])
+        unlisted = self._unlisted()
+        found.uses += sorted(uses, key=lambda use: use.span)
+        found.catch_alls += taking
+        found.unused += [line.index for line in unused]
+        found.unlisted += [phrase.use for phrase in unlisted]
+        found.confusions += [(line.index, one.use) for line in unused for one in unlisted if self._alike(line, one)]
+
+    def _match_by_words(self) -> None:
+        for phrase in self._phrases:
+            fits = {line.index: self._fit(line, phrase) for line in self._lines}
+            phrase.fit = max(fits.values())
+            # "The onion mixture" has the onions in it.
+            if phrase.fit >= (Fit.MODIFIER if phrase.is_new else Fit.DERIVED):
+                phrase.lines = [index for index, fit in fits.items() if fit == phrase.fit]
+        claimed = {line for one in self._phrases if one.fit == Fit.EXACT and one.is_new for line in one.lines}
+        for phrase in self._phrases:
+            if phrase.is_new and phrase.lines and claimed.issuperset(phrase.lines) and self._is_another(phrase):
+                phrase.fit, phrase.lines = Fit.RIVAL, []
+
+    def _fit(self, line: Line, phrase: Phrase) -> Fit:
+        fit = line.fit(phrase.text)
+        is_with_salt = re.search(r"\bsalt\W+(?:and )?$", phrase.before) or re.match(r"\W+(?:and )?salt\b", phrase.after)
+        is_seasoning = is_with_salt and name_of(phrase.text) == name_of("pepper")
+        is_vegetable = line.read.amounts and not line.read.unit
+        return Fit.NONE if is_seasoning and is_vegetable else fit
+
+    def _is_another(self, phrase: Phrase) -> bool:
+        """Tells "sesame oil" from "the oil" that another step has taken, and "garlic" from "garlic powder"."""
+        if phrase.fit == Fit.MODIFIER:
+            return not phrase.mention.supplies
+        lines = [line for line in self._lines if line.index in phrase.lines]
+        is_piece = all(name_of(phrase.text)[-1:] != name_of(one)[-1:] for line in lines for one in line.phrases)
+        return phrase.fit == Fit.NARROWER and not is_piece and not is_in_pantry(phrase.text)
+
+    def _match_by_meaning(self) -> None:
+        """Asks first of the lines that nothing has named, since each question takes time."""
+        named = {line for one in self._phrases if not is_excepted(one) for line in one.lines}
+        free = [line for line in self._lines if line.index not in named]
+        doubtful = [one for one in self._phrases if not one.lines and self._may_name_a_line(one)]
+        self._ask((phrase, line) for phrase in doubtful for line in free)
+        unmatched = self._unlisted()
+        others = [line for line in self._lines if line.index in named]
+        self._ask((phrase, line) for phrase in unmatched if phrase in doubtful for line in others)
+
+    def _may_name_a_line(self, phrase: Phrase) -> bool:
+        name = name_of(phrase.text)
+        is_vague = not name or (len(name) == 1 and name[0] in _VAGUE) or name[-1] == stems("mixture")[0]
+        return not is_vague and phrase.mention.kind != MentionKind.EQUIPMENT and not is_in_pantry(phrase.text)
+
+    def _ask(self, candidates: Iterable[tuple[Phrase, Line]]) -> None:
+        questions = [(phrase, line, list(_questions(phrase, line))) for phrase, line in candidates]
+        answers = self._words.entailment(pair for *_, pairs in questions for pair in pairs)
+        for phrase, line, pairs in questions:
+            if any(answers[pair] >= _ENTAILED for pair in pairs):
+                phrase.lines.append(line.index)
+
+    def _untagged(self, line: Line) -> Iterator[Use]:
+        """The tagger may miss a name, or it may be a verb, as in "Butter the tin"."""
+        heads = {name[-1] for name in map(name_of, line.main) if name}
+        settled = [one.span for one in self._phrases if one.lines or one.is_new]
+        for index, step in self._steps.items():
+            for word in re.finditer(r"\w+", step.plain.text):
+                is_settled = any(one.sentence == index and one.start <= word.start() < one.end for one in settled)
+                if not is_settled and any(is_same_word(own, head) for own in stems(word[0]) for head in heads):
+                    yield Use(Span(index, *word.span()), word[0], (line.index,), is_new=True, is_literal=True)
+
+    def _needs_no_step(self, line: Line, named: set[int]) -> bool:
+        part = line.part
+        if part.is_equipment or part.taken_by is not None or not line.main:
+            return True
+        said = {stem for step in self._steps.values() for stem in stems(step.plain.text)}
+        implied = {name_of(one) for verb, things in _IMPLIED.items() if verb in said for one in things}
+        names = [name for name in map(name_of, line.main) if name]
+        group = [one.index for one in self._lines if one.part.group == part.group]
+        # "Prepare the batter" uses all that is listed under "Batter".
+        is_taken_whole = not said.isdisjoint(stems(part.group)) and len(named.intersection(group)) < len(group) / 2
+        remarks = {stem for note in self._notes if note.kind == Kind.NOTE for stem in stems(note.plain.text)}
+        return (
+            bool(_NEEDS_NO_STEP.search(folded(f"{part.group}: {part.plain.text}")))
+            or any(name[-1:] in implied for name in names if is_in_pantry(" ".join(name)) or name[-1] != "pepper")
+            or is_taken_whole
+            or any(remarks.issuperset(name) for name in names)
+        )
+
+    def _without_tools(self, lines: list[Line]) -> list[Line]:
+        """Steps seldom name their tools. What is weighed or poured is none."""
+        doubtful = {line.index: (_using(line.main[0]), _using("equipment")) for line in lines if not _is_measured(line)}
+        answers = self._words.entailment(doubtful.values())
+        return [line for line in lines if line.index not in doubtful or answers[doubtful[line.index]] < 0.9]
+
+    def _unlisted(self) -> list[Phrase]:
+        firsts: dict[tuple[str, ...], Phrase] = {}
+        for phrase in self._phrases:
+            firsts.setdefault(name_of(phrase.text), phrase)
+        return [phrase for phrase in firsts.values() if not phrase.lines and self._is_a_supply(phrase)]
+
+    def _is_a_supply(self, phrase: Phrase) -> bool:
+        """Leaves out an alternative, an aside, a serving suggestion, a piece of something, and what steps make."""
+        name, before, replay = name_of(phrase.text), phrase.before, self._analysis.replay
+        assert replay
+        if not phrase.is_new or not name or name[-1] in _VAGUE or (phrase.mention.confidence or 1) < _LEAST_CONFIDENCE:
+            return False
+        is_aside = before.count("(") > before.count(")") or re.search(r"(?:\bor|/) ?(?:\w+ )?$", before) or re.match(r" ?(?:or\b|/)", phrase.after)
+        is_offered = _OFFERED.search(before) or is_hedged(replay, phrase.mention.action) or re.search(r"\b(?:optional\w*|if (?:desired|you))\b", phrase.after)
+        headings = [one for one in self._notes if one.kind == Kind.HEADING]
+        products = (one for one in (replay.mentions_of(at) for at in range(phrase.mention.action)) for one in one)
+        made = [*(one.plain.text for one in headings), *(line.part.group for line in self._lines)]
+        made += [replay.instructions.text(one.span) for one in products if one.kind == MentionKind.PRODUCT]
+        is_made = any(name[-1:] == stems(text)[-1:] for text in made)
+        return not (is_aside or is_offered or is_made or phrase.after.startswith((" of ", " from ")))
+
+    def _alike(self, line: Line, phrase: Phrase) -> bool:
+        if line.fit(phrase.text) > Fit.NONE or line.index in phrase.mention.supplies:
+            return True
+        vectors = [self._words.vector(text.split()[-1]) for text in (line.main[0], phrase.words)]
+        return not is_in_pantry(phrase.text) and float(vectors[0] @ vectors[1]) >= _ALIKE
+
+
+def _is_measured(line: Line) -> bool:
+    return bool(line.read.unit) and line.read.amounts[0].start < 4
+
+
+def _using(thing: str) -> str:
+    return f"We use {thing}."
+
+
+def _questions(phrase: Phrase, line: Line) -> Iterator[tuple[str, str]]:
+    """Either may be the wider word: "the cheese" for a listed cheddar, or "parmesan" for a listed cheese."""
+    if _differ_in_size(phrase.text, line.read.text):
+        return
+    for listed in _alternatives(line):
+        yield _using(listed), _using(phrase.words)
+        if phrase.is_new and phrase.fit == Fit.NONE and not is_in_pantry(listed):
+            yield _using(phrase.words), _using(listed)
+
+
+def _alternatives(line: Line) -> Sequence[str]:
+    return line.main[:3]
+
+
+def _differ_in_size(first: str, second: str) -> bool:
+    sizes = [{stem for stem in stems(text) if re.fullmatch(r"m[\d.]+(?:x\d+)?", stem)} for text in (first, second)]
+    return all(sizes) and not any(one.startswith(other) or other.startswith(one) for one in sizes[0] for other in sizes[1])

@@ -1,0 +1,86 @@
+"""What a model of entailment knows of things: that cheddar is cheese, and that it is not mozzarella."""
+
+import json
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import torch
+from more_itertools import chunked
+from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+from cgli_allennlp.modules.base_models import BaseModel
+from cgli_allennlp.modules.checkpoint_errors import explained_failures
+from cgli_allennlp.modules.checkpoints import LOADING
+from cgli_allennlp.modules.pretrained_network import Pretrained
+
+# The bundled models adapt this one, so it costs no further download.
+BASE = BaseModel("cross-encoder/nli-deberta-v3-base", "6c749ce3425cd33b46d187e45b92bbf96ee12ec7")
+MEASURED_WEIGHTS = Path(__file__).parents[1] / "pretrained" / "supplies" / "weights.json"
+
+_BATCH_SIZE = 32
+_MOST_PIECES = 128
+
+Pair = tuple[str, str]
+
+
+class WordKnowledge:
+    """Loads its model at the first question, and shares what it can with the `loaded` bundles."""
+
+    def __init__(self, loaded: Sequence[Pretrained] = (), cuda_device: int = -1) -> None:
+        self._loaded = loaded
+        self._device = torch.device("cpu" if cuda_device < 0 else f"cuda:{cuda_device}")
+
+    @torch.no_grad()
+    def entailment(self, pairs: Iterable[Pair]) -> dict[Pair, float]:
+        """Returns, for each two sentences, the probability that the second follows from the first."""
+        answers: dict[Pair, float] = {}
+        for batch in chunked(sorted(set(pairs), key=lambda pair: (len(str(pair)), pair)), _BATCH_SIZE):
+            pieces = self._tokenizer(
+                *map(list, zip(*batch, strict=True)),
+                padding=True,
+                truncation=True,
+                max_length=_MOST_PIECES,
+                split_special_tokens=True,
+                return_tensors="pt",
+            )
+            classes = self._network(**pieces.to(self._device)).logits.softmax(-1)
+            entailed = classes[:, self._network.config.label2id["entailment"]]
+            answers |= zip(batch, entailed.tolist(), strict=True)
+        return answers
+
+    def measured(self, noun: str) -> float:
+        """Returns the probability that people give this thing by weight or volume, and never count it."""
+        weights, bias = self._measured_weights
+        return round(float(torch.sigmoid(self.vector(noun) @ weights + bias)), 3)
+
+    def vector(self, word: str) -> torch.Tensor:
+        ids = self._tokenizer(word, add_special_tokens=False, split_special_tokens=True)["input_ids"] or [0]
+        mean = self._network.get_input_embeddings().weight[ids].detach().mean(0).cpu()
+        return torch.nn.functional.normalize(mean, dim=0)
+
+    @cached_property
+    def _measured_weights(self) -> tuple[torch.Tensor, float]:
+        fitted = json.loads(MEASURED_WEIGHTS.read_text(encoding="utf-8"))
+        return torch.tensor(fitted["weights"]), fitted["bias"]
+
+    @cached_property
+    def _tokenizer(self) -> Any:
+        if relative := next((one for one in self._loaded if one.origin == BASE), None):
+            return relative.tokenizer
+        with explained_failures(*BASE, bundled=True):
+            return AutoTokenizer.from_pretrained(BASE.name, revision=BASE.commit, trust_remote_code=False)
+
+    @cached_property
+    def _network(self) -> Any:
+        with explained_failures(*BASE, bundled=True):
+            network = AutoModelForSequenceClassification.from_pretrained(
+                BASE.name, revision=BASE.commit, **LOADING
+            )
+        own = dict(network.base_model.named_parameters())
+        for bundle in self._loaded:
+            for key, weight in bundle.unchanged_weights(BASE).items():
+                if key in own:
+                    own[key].data = weight.data
+        return network.to(self._device).eval()

@@ -1,0 +1,1 @@
+"""Reads amounts, times and temperatures, and the lines of a list of supplies."""
