@@ -6,8 +6,8 @@ Run it after `cgli data` for `flow`, `propara` and `trip`. It reads only dev spl
 from pathlib import Path
 
 from cgli_allennlp import Analyzer
+from cgli_allennlp.analysis.kinds import DocumentKind
 from cgli_allennlp.analysis.pipeline import Pipeline
-from cgli_allennlp.analysis.result import DocumentKind
 from cgli_allennlp.analysis.settings import Settings
 from cgli_allennlp.documents.reading import from_record
 from cgli_allennlp.flow.formats import read_flows

@@ -9,10 +9,12 @@ from typing import TypeVar
 
 from more_itertools import chunked
 
+from cgli_allennlp.analysis.kinds import Answer, DocumentKind
 from cgli_allennlp.analysis.models import Models
 from cgli_allennlp.analysis.pipeline import Pipeline
-from cgli_allennlp.analysis.result import Analysis, Answer, DocumentKind
+from cgli_allennlp.analysis.result import Analysis
 from cgli_allennlp.analysis.settings import Resolver, Settings, Tracker
+from cgli_allennlp.analysis.supplies.types import DEFAULT_PANTRY
 from cgli_allennlp.checks.running import checked
 from cgli_allennlp.checks.selection import Selection
 from cgli_allennlp.documents.document import Document, Failure
@@ -42,6 +44,8 @@ class Analyzer:
     select : The names of the only rules to run. By default, those run that are on by default.
     ignore : The names of rules not to run.
     severities : "error", "warning", "suggestion" or "off", by rule. It also turns on a rule that is off.
+    pantry : The things that need no line in a list of supplies.
+    synonyms : Groups of names for one thing, such as `[["aubergine", "eggplant"]]`.
     entity_finder : Chooses the entities of a document that names none.
     cuda_device : A GPU's number, or -1 for the CPU. By default it is `CGLI_DEVICE`, or any GPU that there is.
     """
@@ -62,6 +66,8 @@ class Analyzer:
         select: Sequence[str] | None = None,
         ignore: Sequence[str] = (),
         severities: Mapping[str, str] | None = None,
+        pantry: Sequence[str] = DEFAULT_PANTRY,
+        synonyms: Sequence[Sequence[str]] = (),
         entity_finder: EntityFinder | None = None,
         cuda_device: int | None = None,
     ) -> None:
@@ -83,7 +89,13 @@ class Analyzer:
         wanted = {answer for answer in Answer if is_wanted.get(answer, True)}
         self._pipeline = Pipeline(self.models, settings, dict.fromkeys(DocumentKind, wanted))
         load_plugins()
-        rules = Selection.of(select, ignore, severities or {}).rules()
+        rules = replace(
+            Selection.of(select, ignore, severities or {}),
+            pantry=strings(pantry if isinstance(pantry, str) else list(pantry), "the pantry"),
+        ).rules()
+        self._synonyms = tuple(
+            strings(one if isinstance(one, str) else list(one), "a group of synonyms") for one in synonyms
+        )
         self._rules = [rule for rule in rules if wanted.issuperset(rule.needs)]
         self._lock = RLock()
 
@@ -134,7 +146,12 @@ class Analyzer:
     def _analyze_batch(
         self, batch: list[Document | Failure], entities: Sequence[str] | None, added: Sequence[str]
     ) -> list[Analysis | Failure]:
-        documents = [one if isinstance(one, Failure) else _with_names(one, entities, added) for one in batch]
+        documents = [
+            one
+            if isinstance(one, Failure)
+            else _with_names(replace(one, synonyms=self._synonyms), entities, added)
+            for one in batch
+        ]
         with self._lock:
             return [
                 one if isinstance(one, Failure) else checked(one, self._rules)

@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import tempfile
 from functools import cache
 from unittest import mock
 
@@ -8,6 +9,8 @@ from unittest import mock
 os.environ.update(OMP_NUM_THREADS="1", TOKENIZERS_PARALLELISM="false", HF_HUB_OFFLINE="1")
 # Ray gives its workers a low priority, so the tests that run beside them would starve them.
 os.environ.update(RAY_worker_niceness="0")
+_CACHE = tempfile.TemporaryDirectory()
+os.environ.update(CGLI_CACHE=_CACHE.name)
 
 import catalogue
 import pytest

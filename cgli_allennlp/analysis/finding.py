@@ -12,6 +12,7 @@ from cgli_allennlp.io.shapes import CONFIG, WHOLE, Index, Number, dump, parse
 _FromOne = Annotated[int, Field(ge=1), WHOLE]
 
 NOT_CHECKED = "not-checked"
+_WITHOUT_COMMENTS = (".docx", ".pdf", ".rst", ".jsonld")
 
 
 class Severity(StrEnum):
@@ -68,3 +69,9 @@ class Finding:
     def from_json(cls, record: JsonObject) -> "Finding":
         """Reads back a `record` that `to_json` has written, or raises `InputError`."""
         return parse(cls, record)
+
+
+def how_to_silence(rule: str, file: str = "") -> str:
+    if rule == NOT_CHECKED or file.lower().endswith(_WITHOUT_COMMENTS):
+        return f'To silence it, add "{rule}" to per-file-ignores in cgli.toml.'
+    return f"To silence it, put <!-- cgli-disable-next-line {rule} --> above its line."

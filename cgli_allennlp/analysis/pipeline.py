@@ -4,8 +4,9 @@ from collections.abc import Collection, Iterable, Mapping
 
 import torch
 
+from cgli_allennlp.analysis.kinds import Answer, DocumentKind
 from cgli_allennlp.analysis.models import Models
-from cgli_allennlp.analysis.result import Analysis, Answer, DocumentKind
+from cgli_allennlp.analysis.result import Analysis
 from cgli_allennlp.analysis.settings import Resolver, Settings, Tracker
 from cgli_allennlp.analysis.stages.base import Stage
 from cgli_allennlp.analysis.stages.entities import ChooseEntities

@@ -1,10 +1,10 @@
 """An analysis as JSON, which `cgli analyze` writes and the server returns."""
 
 from dataclasses import dataclass, fields
-from enum import StrEnum
 from typing import Annotated, Literal
 
 from cgli_allennlp.analysis.finding import Finding
+from cgli_allennlp.analysis.kinds import DocumentKind
 from cgli_allennlp.documents.document import Kind, Part, Source
 from cgli_allennlp.documents.markup import without_markup
 from cgli_allennlp.io.json_lines import JsonObject
@@ -13,14 +13,6 @@ from cgli_allennlp.propara.formats.json_records import Grid
 from cgli_allennlp.propara.types import Paragraph
 from cgli_allennlp.text.conflicts import Conflict, Contradiction, Reason, checked_conflict
 from cgli_allennlp.text.gaps import FoundGap
-
-
-class DocumentKind(StrEnum):
-    """Says what a document is, and so which models read it."""
-
-    INSTRUCTIONS = "instructions"
-    PROCESS = "process"
-    STORY = "story"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
-from enum import Enum, auto
 from functools import cached_property
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cgli_allennlp.analysis.finding import NOT_CHECKED, Finding
+from cgli_allennlp.analysis.kinds import DocumentKind
 from cgli_allennlp.analysis.record import AnalysisRecord, ExplainedConflict, Note, part_of
 from cgli_allennlp.analysis.record import DocumentKind as DocumentKind
 from cgli_allennlp.analysis.sections import writers_numbering
@@ -27,23 +27,11 @@ from cgli_allennlp.propara.types import Entity, Paragraph
 from cgli_allennlp.text.conflicts import Contradiction
 from cgli_allennlp.text.gaps import FoundGap
 from cgli_allennlp.text.numbering import Numbering
+from cgli_allennlp.text.quantities.supply_line import read_supply
 from cgli_allennlp.trip.wording import explanation
 
 if TYPE_CHECKING:
     from cgli_allennlp.text.syntax import Parsed
-
-
-class Answer(Enum):
-    """Names what a stage assigns, and what a stage or a rule needs."""
-
-    KIND = auto()
-    FLOW = auto()
-    SUPPLY_USES = auto()
-    REFERENCES = auto()
-    # The entities' names, and then their states.
-    ENTITIES = auto()
-    GRID = auto()
-    CONFLICTS = auto()
 
 
 class Supply(NamedTuple):
@@ -54,6 +42,18 @@ class Supply(NamedTuple):
     places: tuple[str, ...]
     # Its line in the list or, where there is no list, the first sentence that acts on it.
     source: Source
+
+    @property
+    def name(self) -> str | None:
+        return read_supply(self.text).name
+
+    @property
+    def amount(self) -> float | None:
+        return read_supply(self.text).amount
+
+    @property
+    def unit(self) -> str | None:
+        return read_supply(self.text).unit
 
 
 @dataclass(eq=False)

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
+from cgli_allennlp.analysis.kinds import DocumentKind
+
 # The command line imports this file, and must start quickly.
 if TYPE_CHECKING:
-    from cgli_allennlp.analysis.result import DocumentKind
     from cgli_allennlp.modules.entity_finder import EntityFinder
 
 
@@ -29,7 +30,7 @@ class Settings:
     """Holds every choice that the stages make apart from the models' weights."""
 
     # None lets each document's own sentences decide.
-    kind: "DocumentKind | None" = None
+    kind: DocumentKind | None = None
     tracker: Tracker = Tracker.FLOW
     resolver: Resolver = Resolver.FLOW
     fill_references: bool = True

@@ -3,21 +3,81 @@
 import os
 import re
 import tomllib
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal
 
+from more_itertools import always_iterable
 from pathspec import GitIgnoreSpec
+from pydantic import AfterValidator, ConfigDict, Field
 
-from cgli_allennlp.checks.selection import Selection, rule_name, severity_named
+from cgli_allennlp.analysis.supplies.types import DEFAULT_PANTRY
+from cgli_allennlp.checks.selection import Selection, rule_name
 from cgli_allennlp.io.errors import InputError, located
+from cgli_allennlp.io.shapes import Shape, ShapeError, Strings, parse
 from cgli_allennlp.io.text_files import numbered_lines, read_text
 
 PYPROJECT = "pyproject.toml"
-_KEYS = ("select", "ignore", "severity", "exclude", "per-file-ignores")
 _OUR_TABLE = re.compile(r"^[ \t]*\[?[ \t]*(?:tool\.)?cgli[ \t]*[].=]", re.MULTILINE)
+
+
+def _pattern(written: str) -> str:
+    # Git would match nothing with "./drafts", which is how many people write a path.
+    pattern = re.sub(r"^\./", "/", written)
+    try:
+        GitIgnoreSpec.from_lines([pattern])
+    except (ValueError, re.error):
+        raise InputError(f'"{written}" is not a pattern. Write it as in .gitignore.') from None
+    return pattern
+
+
+def _some_rules(names: Strings) -> Strings:
+    if not names:
+        raise InputError("this is empty, so nothing would be checked. Name a rule, or remove it.")
+    return names
+
+
+_RuleName = Annotated[str, AfterValidator(rule_name)]
+_Pattern = Annotated[str, AfterValidator(_pattern)]
+
+
+class ConfigFile(Shape):
+    model_config = ConfigDict(extra="forbid")
+
+    select: Annotated[tuple[_RuleName, ...], AfterValidator(_some_rules)] | None = Field(
+        None, examples=[["unused-supply"]]
+    )
+    """The only rules to run. Without it, those that are on by default or have a `severity`."""
+    ignore: tuple[_RuleName, ...] = Field((), examples=[["unused-supply"]])
+    """Rules not to run."""
+    severity: dict[_RuleName, Literal["error", "warning", "suggestion", "off"]] = Field(
+        {}, examples=[{"unused-supply": "error"}]
+    )
+    """A severity for each rule: `error`, `warning`, `suggestion` or `off`."""
+    exclude: tuple[_Pattern, ...] = Field((), examples=[["drafts/"]])
+    """Patterns of paths not to check, even if you name them."""
+    per_file_ignores: dict[_Pattern, tuple[_RuleName, ...]] = Field(
+        {}, alias="per-file-ignores", examples=[{"old/": ["unused-supply"]}]
+    )
+    """Rules not to run on the paths that match each pattern."""
+    pantry: Strings = Field(DEFAULT_PANTRY, examples=[["salt", "water", "butter"]])
+    """Things that need no line in the list, in place of salt, pepper, water and oil."""
+    synonyms: tuple[Strings, ...] | dict[str, str | Strings] = Field(
+        (), examples=[[["aubergine", "eggplant"]]]
+    )
+    """Groups of names for one thing, or a table from a name to its others."""
+
+    def config(self, root: Path) -> "Config":
+        groups = self.synonyms
+        if isinstance(groups, dict):
+            groups = tuple((name, *always_iterable(others)) for name, others in groups.items())
+        selection = Selection.of(self.select, self.ignore, self.severity)
+        return Config(
+            root,
+            replace(selection, pantry=self.pantry, synonyms=groups),
+            GitIgnoreSpec.from_lines(self.exclude),
+            tuple((GitIgnoreSpec.from_lines([one]), names) for one, names in self.per_file_ignores.items()),
+        )
 
 
 @dataclass(frozen=True)
@@ -27,7 +87,7 @@ class Config:
     root: Path
     selection: Selection = field(default_factory=Selection)
     exclude: GitIgnoreSpec = field(default_factory=lambda: GitIgnoreSpec([]))
-    per_file_ignores: tuple[tuple[GitIgnoreSpec, list[str]], ...] = ()
+    per_file_ignores: tuple[tuple[GitIgnoreSpec, Strings], ...] = ()
 
     def excludes(self, path: Path) -> bool:
         """Says whether `path` matches a pattern in `exclude`."""
@@ -59,84 +119,24 @@ def read_config(path: Path, root: Path) -> Config | None:
         table = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path}: this is not valid TOML: {error}. Mend that line.") from None
-    reader = _Reader(path, text, ours.start() if ours else 0)
-    if path.name != PYPROJECT and not ours:
-        return reader.config(table, root)
-    tools = reader.table(table, "tool", "[tool.cgli]")
-    if "cgli" in tools:
-        return reader.config(reader.table(tools, "cgli", "[tool.cgli]"), root)
-    return None if path.name == PYPROJECT else reader.config(table, root)
+    tools: Any = table.get("tool")
+    if isinstance(tools, dict) and "cgli" in tools:
+        table = tools["cgli"]
+    elif path.name == PYPROJECT:
+        return None
+    try:
+        return parse(ConfigFile, table).config(root)
+    except ShapeError as error:
+        words = [key for key in (*error.keys, error.value) if isinstance(key, str)]
+        with located(path, _line_of(words, text, ours.start() if ours else 0)):
+            raise
 
 
-class _Reader:
-    """Checks a config's keys and values, and names the line of a bad one."""
-
-    def __init__(self, path: Path, text: str, start: int) -> None:
-        self._path = path
-        first = text.count("\n", 0, start) + 1
-        self._lines = [(number, line) for number, line in numbered_lines(text) if number >= first]
-
-    def config(self, table: dict[str, Any], root: Path) -> Config:
-        for key in table:
-            with self._at(key):
-                if key not in _KEYS:
-                    raise InputError(f'there is no setting "{key}". Choose from: {", ".join(_KEYS)}.')
-        severities = self.table(table, "severity", 'severity = { unused-supply = "error" }')
-        for name, level in severities.items():
-            with self._at("severity", name):
-                rule_name(name)
-                severity_named(level)
-        select = self._rules(table, "select") if "select" in table else None
-        if select == []:
-            with self._at("select"):
-                raise InputError('"select" is empty, so nothing would be checked. Name a rule, or remove it.')
-        by_file = self.table(table, "per-file-ignores", 'per-file-ignores = { "old/" = ["unused-supply"] }')
-        return Config(
-            root,
-            Selection.of(select, self._rules(table, "ignore"), severities),
-            self._patterns(self._strings(table, "exclude", "drafts/")),
-            tuple((self._patterns([pattern]), self._rules(by_file, pattern)) for pattern in by_file),
-        )
-
-    def table(self, table: dict[str, Any], key: str, example: str) -> dict[str, Any]:
-        value = table.get(key, {})
-        with self._at(key):
-            if not isinstance(value, dict):
-                raise InputError(f'"{key}" is not a table. Write it as in: {example}')
-        return value
-
-    def _strings(self, table: dict[str, Any], key: str, example: str) -> list[str]:
-        value = table.get(key, [])
-        with self._at(key):
-            if not isinstance(value, list) or not all(isinstance(one, str) for one in value):
-                raise InputError(f'"{key}" is not a list of strings. Write it as in: ["{example}"]')
-        return value
-
-    def _rules(self, table: dict[str, Any], key: str) -> list[str]:
-        names = self._strings(table, key, "unused-supply")
-        for name in names:
-            with self._at(key, name):
-                rule_name(name)
-        return names
-
-    def _patterns(self, patterns: list[str]) -> GitIgnoreSpec:
-        # Git would match nothing with "./drafts", which is how many people write a path.
-        lines = [re.sub(r"^\./", "/", pattern) for pattern in patterns]
-        for pattern, line in zip(patterns, lines, strict=True):
-            try:
-                GitIgnoreSpec.from_lines([line])
-            except (ValueError, re.error):
-                with self._at(pattern):
-                    raise InputError(f'"{pattern}" is not a pattern. Write it as in .gitignore.') from None
-        return GitIgnoreSpec.from_lines(lines)
-
-    @contextmanager
-    def _at(self, *words: str) -> Iterator[None]:
-        """Finds each word after the one before, to give an error the line that tomllib does not keep."""
-        found = None
-        for word in words:
-            whole = re.compile(rf"[^#]*(?<![\w-]){re.escape(word)}(?![\w-])")
-            later = (number for number, line in self._lines if number >= (found or 0) and whole.match(line))
-            found = next(later, found)
-        with located(self._path, found):
-            yield
+def _line_of(words: list[str], text: str, start: int) -> int | None:
+    """Finds each word after the one before, to give an error the line that tomllib does not keep."""
+    found, first = None, text.count("\n", 0, start) + 1
+    for word in words:
+        whole = re.compile(rf"[^#]*(?<![\w-]){re.escape(word)}(?![\w-])")
+        later = (at for at, line in numbered_lines(text) if at >= (found or first) and whole.match(line))
+        found = next(later, found)
+    return found

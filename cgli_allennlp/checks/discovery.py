@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from cgli_allennlp.checks.config import PYPROJECT, Config, absolute, read_config
+from cgli_allennlp.checks.selection import Selection
 from cgli_allennlp.io.errors import InputError
 
 # In order of precedence within one folder.
@@ -26,6 +27,11 @@ class Configs:
     def of(self, path: Path) -> Config:
         """Returns the config that applies to the file at `path`."""
         return self._nearest(absolute(path).parent) or self.current()
+
+    def selection(self, path: Path, chosen: Selection) -> Selection:
+        """Returns the rules for a file, with the command line's `chosen` ones laid over its config's."""
+        config = self.of(path)
+        return config.selection.overridden(chosen).without(config.ignored_in(path))
 
     def exclude(self, path: Path) -> bool:
         """Asks from the top down, so that a config inside an excluded folder is never read."""

@@ -28,17 +28,48 @@ _VERY_HOT = r"\b(?:wood|pizza|stone|tandoor|kiln|furnace|muffle|ash|anneal|combu
 _VERY_LOW = r"\b(?:dehydrat|dry|dried|warm|proof|prove|rise|slow|low|meringue|jerky|hours|overnight|incubat|yog|cure|steril|hybridi)"
 
 LIMITS = (
-    Limit("for the inside of food", r"\b(?:internal|core|thermometer|probe|registers?|reads?)\b", 0, 215, "celsius"),
-    Limit("for an oven", r"\b(?:oven|pre-?heat\w*|bak(?:e|ing)|roast(?:ing)?)\b", 30, 300, "celsius", _VERY_HOT),
-    Limit("for baking", r"\b(?:oven|pre-?heat\w*|bak(?:e|ing)|roast(?:ing)?)\b", 105, 1400, "celsius", _VERY_LOW),
+    Limit(
+        "for the inside of food",
+        r"\b(?:internal|core|thermometer|probe|registers?|reads?)\b",
+        0,
+        215,
+        "celsius",
+    ),
+    Limit(
+        "for an oven", r"\b(?:oven|pre-?heat\w*|bak(?:e|ing)|roast(?:ing)?)\b", 30, 300, "celsius", _VERY_HOT
+    ),
+    Limit(
+        "for baking", r"\b(?:oven|pre-?heat\w*|bak(?:e|ing)|roast(?:ing)?)\b", 105, 1400, "celsius", _VERY_LOW
+    ),
     Limit("for hot oil", r"\b(?:oil|fry(?:er|ing)?)\b", 20, 260, "celsius"),
-    Limit("for water or milk", r"\b(?:water|milk|simmer\w*)\b", -2, 101, "celsius", r"\b(?:syrup|caramel|candy|sugar|autoclav|pressure)"),
+    Limit(
+        "for water or milk",
+        r"\b(?:water|milk|simmer\w*)\b",
+        -2,
+        101,
+        "celsius",
+        r"\b(?:syrup|caramel|candy|sugar|autoclav|pressure)",
+    ),
     Limit("for a freezer", r"\b(?:freez(?:e|er|ing)|frozen)\b", -200, 5, "celsius", r"\b(?:thaw|defrost)"),
     Limit("for a fridge", r"\b(?:fridge|refrigerat\w+)\b", -3, 15, "celsius"),
     Limit("for storage", r"\bstor(?:e|ed|ing)\b", -200, 60, "celsius"),
-    Limit("for growing cells", r"\b(?:grow\w*|cultur(?:e|ing)(?= the| cells| at| for| overnight))\b", 0, 60, "celsius", r"thermo(?:phil|coc|to)|\barchae|\bthermus"),
+    Limit(
+        "for growing cells",
+        r"\b(?:grow\w*|cultur(?:e|ing)(?= the| cells| at| for| overnight))\b",
+        0,
+        60,
+        "celsius",
+        r"thermo(?:phil|coc|to)|\barchae|\bthermus",
+    ),
     Limit("for an incubation", r"\b(?:incubat\w+|centrifug\w+|thaw\w*)\b", -200, 150, "celsius"),
-    Limit("for baking", r"\bbak(?:e|ing)\b", 0.9, 14 * 60, "minute", r"\b(?:more|further|additional|another|dr[iy])"),
+    Limit(
+        "for baking",
+        r"\bbak(?:e|ing)\b",
+        0.9,
+        14 * 60,
+        "minute",
+        r"\b(?:more|further|additional|another|dr[iy])",
+    ),
     Limit("for roasting", r"\broast\b", 0.3, 16 * 60, "minute"),
     Limit("for frying", r"\b(?:fry|saut[eé]|sear|toast|broil|blanch)\b", 0, 100, "minute"),
     Limit("for a microwave", r"\bmicrowave\b", 0, 55, "minute"),

@@ -1,19 +1,21 @@
 """Checks the documents of one file at a time."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
+from cgli_allennlp.analysis.kinds import Answer, DocumentKind
 from cgli_allennlp.analysis.models import Models
 from cgli_allennlp.analysis.pipeline import Pipeline
-from cgli_allennlp.analysis.result import Answer, DocumentKind
+from cgli_allennlp.analysis.result import Analysis
 from cgli_allennlp.analysis.settings import Settings
 from cgli_allennlp.checks.outcomes import Checked, Failed, Outcome, SkipReason
-from cgli_allennlp.checks.rule import Rule
 from cgli_allennlp.checks.running import in_file, run_rules
+from cgli_allennlp.checks.selection import Selection
 from cgli_allennlp.checks.silencing import Silences
 from cgli_allennlp.checks.targets import Target, skipped
 from cgli_allennlp.documents.document import Document, Failure
-from cgli_allennlp.documents.reading import read_documents
+from cgli_allennlp.documents.reading import documents_in, read_documents
 from cgli_allennlp.plugin.devices import default_device
 
 
@@ -29,21 +31,27 @@ class Linter:
         }
         self._pipeline = Pipeline(models, Settings(None if kind == "auto" else DocumentKind(kind)), wanted)
 
-    def check(self, target: Target) -> Iterator[Outcome]:
-        """Yields what came of checking each document in the file of `target`."""
-        rules = target.selection.rules()
-        for document in read_documents(target.path):
+    def check(self, target: Target, data: bytes | None = None) -> Iterator[Outcome]:
+        """Yields what came of checking each document in the file of `target`, or in `data` in its place."""
+        documents = (
+            read_documents(target.path, target.file) if data is None else documents_in(data, target.file)
+        )
+        for document in documents:
             if isinstance(document, Failure):
                 yield Failed(target.file, document.error)
             elif not (document.steps or target.needs_steps) and document.line is None:
-                yield skipped(target.path, SkipReason.NO_PROCEDURE, target.selection)
+                yield skipped(Path(target.file), SkipReason.NO_PROCEDURE, target.selection)
+            elif isinstance(analysis := self.analysis(document, target.selection), Failure):
+                yield Failed(target.file, analysis.error)
             else:
-                yield self._checked(document, target.file, rules)
+                findings = tuple(in_file(finding, analysis) for finding in analysis.findings)
+                yield Checked(
+                    target.file, findings, document.text, None if document.line is None else analysis.findings
+                )
 
-    def _checked(self, document: Document, file: str, rules: list[Rule]) -> Checked | Failed:
-        (analysis,) = self._pipeline([document])
-        if isinstance(analysis, Failure):
-            return Failed(file, analysis.error)
-        in_text = tuple(run_rules(rules, analysis, Silences(analysis)))
-        findings = tuple(in_file(finding, analysis) for finding in in_text)
-        return Checked(file, findings, document.text, None if document.line is None else in_text)
+    def analysis(self, document: Document, selection: Selection) -> Analysis | Failure:
+        """Its findings' lines count in the document's own text."""
+        (analysis,) = self._pipeline([replace(document, synonyms=selection.synonyms)])
+        if isinstance(analysis, Analysis):
+            analysis.findings = tuple(run_rules(selection.rules(), analysis, Silences(analysis)))
+        return analysis

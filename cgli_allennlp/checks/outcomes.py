@@ -1,5 +1,6 @@
 """What can come of checking a document, and the tally of a whole run."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from enum import StrEnum
@@ -7,8 +8,10 @@ from typing import NamedTuple
 
 from cgli_allennlp.analysis.finding import NOT_CHECKED, Finding, Severity
 from cgli_allennlp.documents.folders import readable_name
+from cgli_allennlp.io.text_files import LINE_END
 
 _NAMES_SHOWN = 10
+_WORD = re.compile(r"[^\W\d_]+")
 
 
 class Checked(NamedTuple):
@@ -19,6 +22,17 @@ class Checked(NamedTuple):
     text: str
     # For a JSON record, whose lines are not its file's: the same findings, with their places in `text`.
     in_record: tuple[Finding, ...] | None = None
+    # Those that the baseline has, which are not among `findings`.
+    known: tuple[Finding, ...] = ()
+
+    def fingerprints(self) -> Iterator[str]:
+        """Knows each finding by its line's words, since line numbers and step numbers move."""
+        lines = dict(enumerate(LINE_END.split(self.text), 1))
+        for finding in self.in_record or self.findings:
+            line = lines.get(finding.line, "")
+            end = finding.end.column - 1 if finding.end and finding.end.line == finding.line else None
+            own, whole = (" ".join(_WORD.findall(text)) for text in (line[finding.column - 1 : end], line))
+            yield whole if own in ("", whole) else f"{own} (in: {whole})"
 
 
 class Failed(NamedTuple):
@@ -66,17 +80,20 @@ class Tally:
 
     def __init__(self) -> None:
         self._severities: Counter[Severity] = Counter()
-        self._checked = self._in_part = self._failed = 0
+        self._checked = self._in_part = self._known = self.failed = 0
         self._passed_over: dict[SkipReason, list[str]] = defaultdict(list)
 
     def add(self, outcome: Outcome) -> None:
         """Counts one `outcome`."""
         if isinstance(outcome, Checked):
             self._checked += 1
-            self._in_part += any(finding.rule == NOT_CHECKED for finding in outcome.findings)
+            self._in_part += any(
+                finding.rule == NOT_CHECKED for finding in (*outcome.findings, *outcome.known)
+            )
+            self._known += len(outcome.known)
             self._severities.update(finding.severity for finding in outcome.findings)
         elif isinstance(outcome, Failed):
-            self._failed += 1
+            self.failed += 1
         else:
             self._passed_over[outcome.why].append(readable_name(outcome.file))
             # A user may make `not-checked` fail the run.
@@ -87,20 +104,21 @@ class Tally:
     @property
     def exit_status(self) -> int:
         """Returns 2 if an input failed, 1 if there is an error or a warning, and otherwise 0."""
-        return 2 if self._failed else int(bool(self._severities.keys() - {Severity.SUGGESTION}))
+        return 2 if self.failed else int(bool(self._severities.keys() - {Severity.SUGGESTION}))
 
     def summary(self) -> str:
         """Returns the line that ends a run, with its counts."""
         counts = [_counted(self._severities[one], one) for one in Severity if self._severities[one]]
         listed = " and ".join(filter(None, (", ".join(counts[:-1]), *counts[-1:])))
-        found = f"Found {listed}" if counts else "No findings"
+        found = f"Found {listed}" if counts else "No new findings" if self._known else "No findings"
         passed_over = sum(map(len, self._passed_over.values()))
         sentences = (
             f"{found} in {_counted(self._checked, 'document')}."
             if self._checked
             else "No document was checked.",
+            self._known and f"The baseline hides {_counted(self._known, 'finding')}.",
             self._in_part and f"{_counted(self._in_part, 'document')} could not be checked in full.",
-            self._failed and f"{_counted(self._failed, 'input')} could not be checked.",
+            self.failed and f"{_counted(self.failed, 'input')} could not be checked.",
             passed_over and f"Passed over {_counted(passed_over, 'path')}.",
         )
         return " ".join(sentence for sentence in sentences if sentence)

@@ -3,12 +3,16 @@
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from inspect import cleandoc
+from typing import TYPE_CHECKING
 
 from cgli_allennlp.analysis.finding import NOT_CHECKED, Finding, Position, Severity
-from cgli_allennlp.analysis.result import Analysis, Answer, DocumentKind
-from cgli_allennlp.analysis.supplies.pantry import DEFAULT_PANTRY
+from cgli_allennlp.analysis.kinds import Answer, DocumentKind
+from cgli_allennlp.analysis.supplies.types import DEFAULT_PANTRY
 from cgli_allennlp.documents.document import Source
 from cgli_allennlp.io.registry import Registered
+
+if TYPE_CHECKING:
+    from cgli_allennlp.analysis.result import Analysis
 
 
 class Rule(Registered, kind="rule", built_in="cgli_allennlp.checks.rules"):
@@ -33,7 +37,7 @@ class Rule(Registered, kind="rule", built_in="cgli_allennlp.checks.rules"):
         """Returns the first paragraph of the rule's docstring, on one line."""
         return " ".join(cleandoc(type(self).__doc__ or self.name).partition("\n\n")[0].split())
 
-    def check(self, analysis: Analysis) -> Iterator[Finding]:
+    def check(self, analysis: "Analysis") -> Iterator[Finding]:
         """Yields a finding for each mistake in `analysis`. Make each with `self.finding`."""
         raise NotImplementedError
 

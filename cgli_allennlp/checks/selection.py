@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from cgli_allennlp.analysis.finding import NOT_CHECKED, Severity
+from cgli_allennlp.analysis.supplies.types import DEFAULT_PANTRY
 from cgli_allennlp.checks.rule import Rule, registered_rules
 from cgli_allennlp.io.errors import InputError
 
@@ -12,12 +13,15 @@ OFF = "off"
 
 @dataclass(frozen=True)
 class Selection:
-    """Holds a user's choice of rules."""
+    """Holds a user's choice of rules, and what the rules should know of the user's words."""
 
     # None stands for the rules that are on by default, and those that are given a severity.
     select: frozenset[str] | None = None
     ignore: frozenset[str] = frozenset()
     severities: Mapping[str, Severity] = field(default_factory=dict)
+    pantry: tuple[str, ...] = DEFAULT_PANTRY
+    # Each group holds names for one thing.
+    synonyms: tuple[tuple[str, ...], ...] = ()
 
     @classmethod
     def of(
@@ -39,14 +43,21 @@ class Selection:
         """Lays the command line over a config. As in ruff, a rule that it selects is no longer ignored."""
         if other.select is None:
             return self.without(other.ignore)
-        return replace(other, severities=self.severities)
+        return replace(self, select=other.select, ignore=other.ignore)
 
     def rules(self) -> list[Rule]:
         """Returns the rules that run, each with the severity that the user gave it."""
         rules = list(filter(self._includes, registered_rules()))
         for rule in rules:
             rule.severity = self.severities.get(rule.name, rule.severity)
+            rule.pantry = self.pantry
         return rules
+
+    @property
+    def not_checked_severity(self) -> Severity | None:
+        """Returns None if that rule is off."""
+        is_off = NOT_CHECKED in self.ignore or self.select == frozenset()
+        return None if is_off else self.severities.get(NOT_CHECKED, Severity.SUGGESTION)
 
     def _includes(self, rule: Rule) -> bool:
         is_on = rule.is_default or rule.name in self.severities
@@ -59,7 +70,8 @@ class Selection:
 
 def rule_name(name: str) -> str:
     """Returns the name if a rule has it, and raises `InputError` if none has."""
-    Rule.by_name(name)
+    if not Rule.is_built_in(name):
+        Rule.by_name(name)
     return name
 
 

@@ -26,11 +26,13 @@ class Target(NamedTuple):
     selection: Selection
     # Whether a text with no steps is bad input, as it is where the user chose the file.
     needs_steps: bool
+    # The file that standard input stands for.
+    stdin_name: Path | None = None
 
     @property
     def file(self) -> str:
         """Returns what messages call the file."""
-        return "<stdin>" if self.path == STANDARD_INPUT else str(self.path)
+        return str(self.stdin_name or "<stdin>") if self.path == STANDARD_INPUT else str(self.path)
 
 
 Listed = Target | Skipped | Failed
@@ -38,25 +40,32 @@ Listed = Target | Skipped | Failed
 
 def skipped(path: Path, why: SkipReason, selection: Selection, others: int = 0) -> Skipped:
     """Gives the file a finding, which counts `others` of its kind too, unless `not-checked` is off."""
-    reporter = next((rule for rule in selection.rules() if rule.name == NOT_CHECKED), None)
+    severity = selection.not_checked_severity
     subject = f"This file and {others:,} more with its suffix were" if others else "This file was"
     message = f"{subject} passed over ({why})."
-    finding = reporter and Finding(readable_name(str(path)), 1, 1, NOT_CHECKED, reporter.severity, message)
+    finding = Finding(readable_name(str(path)), 1, 1, NOT_CHECKED, severity, message) if severity else None
     return Skipped(str(path), why, finding)
 
 
 def list_targets(
-    paths: Iterable[Path], configs: Configs, chosen: Selection, procedures_only: bool
+    paths: Iterable[Path],
+    configs: Configs,
+    chosen: Selection,
+    procedures_only: bool,
+    stdin_name: Path | None = None,
 ) -> list[Listed]:
     """Lists each file once. It reads every config, so that a bad one is reported before a model loads."""
 
     def listed(path: Path, top: Path | None) -> Listed:
+        if path == STANDARD_INPUT and stdin_name:
+            if configs.exclude(stdin_name):
+                return Skipped(str(stdin_name), SkipReason.EXCLUDED)
+            return Target(path, configs.selection(stdin_name, chosen), top is None, stdin_name)
         if path == STANDARD_INPUT:
             return Target(path, configs.current().selection.overridden(chosen), needs_steps=top is None)
         if os.path.lexists(path) and configs.exclude(path):
             return Skipped(str(path), SkipReason.EXCLUDED)
-        config = configs.of(path)
-        selection = config.selection.overridden(chosen).without(config.ignored_in(path))
+        selection = configs.selection(path, chosen)
         if top and os.path.isfile(path) and is_other_page(path, top):  # noqa: PTH113 It never raises.
             return skipped(path, SkipReason.NO_PROCEDURE, selection)
         return Target(path, selection, needs_steps=top is None)

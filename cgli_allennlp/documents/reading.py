@@ -87,9 +87,12 @@ def _lists_supplies(record: JsonObject, key: str) -> bool:
     return is_strings or (key == "supplies" and value is not None)
 
 
-def read_documents(path: Path) -> Iterator[Document | Failure]:
-    """Yields the documents of a file or a folder. A bad one is a `Failure`, and the rest go on."""
-    name = "<stdin>" if path == STANDARD_INPUT else readable_name(str(path))
+def read_documents(path: Path, name: str = "") -> Iterator[Document | Failure]:
+    """Yields the documents of a file or a folder. A bad one is a `Failure`, and the rest go on.
+
+    A `name` takes the place of the file's own, and so chooses its format.
+    """
+    name = readable_name(name or ("<stdin>" if path == STANDARD_INPUT else str(path)))
     try:
         if os.path.isdir(path):  # noqa: PTH112 Path.is_dir raises for a file that may not be examined.
             for one in files_in(path):
@@ -100,6 +103,15 @@ def read_documents(path: Path) -> Iterator[Document | Failure]:
             # It is opened once, since a pipe cannot be read twice.
             with opened(path) as file:
                 yield from _file_documents(file, name)
+    except InputError as error:
+        yield Failure(name, readable_name(str(error)))
+
+
+def documents_in(data: bytes, name: str) -> Iterator[Document | Failure]:
+    """Is `read_documents` for a file's content."""
+    name = readable_name(name)
+    try:
+        yield from _file_documents(io.BufferedReader(io.BytesIO(data), len(data) + 1), name)
     except InputError as error:
         yield Failure(name, readable_name(str(error)))
 

@@ -40,7 +40,14 @@ def labelled_nouns() -> dict[str, bool]:
 
 
 def _singular(noun: str) -> str:
-    for plural, singular in (("ies", "y"), ("oes", "o"), ("ches", "ch"), ("ss", "ss"), ("us", "us"), ("s", "")):
+    for plural, singular in (
+        ("ies", "y"),
+        ("oes", "o"),
+        ("ches", "ch"),
+        ("ss", "ss"),
+        ("us", "us"),
+        ("s", ""),
+    ):
         if noun.endswith(plural):
             return noun.removesuffix(plural) + singular
     return noun
@@ -51,7 +58,9 @@ def main() -> None:
     vectors, labels = np.stack([words.vector(noun).numpy() for noun in nouns]), np.array(list(nouns.values()))
     model = LogisticRegression(C=30, max_iter=1000)
     folds = StratifiedKFold(10, shuffle=True, random_state=SEED)
-    is_sure = cross_val_predict(model, vectors, labels, cv=folds, method="predict_proba")[:, 1] >= SURELY_MEASURED
+    is_sure = (
+        cross_val_predict(model, vectors, labels, cv=folds, method="predict_proba")[:, 1] >= SURELY_MEASURED
+    )
     print(
         f"{len(nouns)} nouns. On those held out: precision {labels[is_sure].mean():.0%}, "
         f"recall {is_sure[labels].mean():.0%}"

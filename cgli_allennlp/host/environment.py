@@ -7,6 +7,8 @@ from pathlib import Path
 from cgli_allennlp.io.errors import InputError
 
 CPU = -1
+# Where AllenNLP lets a user list plugins for every run.
+GLOBAL_PLUGINS = Path.home() / ".allennlp" / "plugins"
 
 
 def data_folder() -> Path:

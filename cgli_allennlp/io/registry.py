@@ -45,10 +45,25 @@ class Registered:
         return cls._registry.get_all()
 
     @classmethod
+    def is_built_in(cls, name: str) -> bool:
+        """Says whether one of our files is named after `name`, without importing it."""
+        return name in {
+            one.name.replace("_", "-") for one in iter_modules(import_module(cls._built_in).__path__)
+        }
+
+    @classmethod
     def by_name(cls, name: str) -> type[Self]:
         if name not in (known := cls.registered()):
             raise InputError(f'there is no {cls._kind} "{name}". Choose from: {", ".join(sorted(known))}.')
         return known[name]
+
+
+def has_plugin_components() -> bool:
+    return any(
+        not one.__module__.startswith("cgli_allennlp.")
+        for key, one in catalogue.REGISTRY.items()
+        if key[0].startswith("cgli_allennlp.")
+    )
 
 
 @cache

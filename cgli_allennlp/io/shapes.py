@@ -90,10 +90,10 @@ def or_only(key: str, shape: Any) -> BeforeValidator:
 
 
 class ShapeError(InputError):
-    def __init__(self, message: str, keys: tuple[str | int, ...] = ()) -> None:
+    def __init__(self, message: str, keys: tuple[str | int, ...] = (), value: object = None) -> None:
         super().__init__(message)
         # The way to the bad value.
-        self.keys = keys
+        self.keys, self.value = keys, value
 
 
 def parse(shape: type[Value], given: object, label: str = "") -> Value:
@@ -103,7 +103,7 @@ def parse(shape: type[Value], given: object, label: str = "") -> Value:
         return adapter.validate_python(given)
     except ValidationError as errors:
         error = errors.errors()[0]
-        raise ShapeError(_message(error, _schema(adapter), label), error["loc"]) from None
+        raise ShapeError(_message(error, _schema(adapter), label), error["loc"], error["input"]) from None
     except UnicodeEncodeError:
         # pydantic cannot carry a validator's message that quotes such a string.
         raise ShapeError(f"{label or 'this'} {_SURROGATE}") from None

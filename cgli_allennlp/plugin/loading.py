@@ -25,7 +25,7 @@ def open_archive(path: Path, cuda_device: int) -> Archive:
     load_plugins()
     try:
         check_device(cuda_device, "cuda_device", "-1")
-        with _quiet_loading(), every_archive_checked():
+        with quiet_loading(), every_archive_checked():
             return load_archive(path, cuda_device=cuda_device)
     except (ConfigurationError, InputError) as error:
         raise ModelError(str(error)) from None
@@ -39,7 +39,7 @@ def archive_config(path: Path) -> dict[str, Any]:
 
 
 @contextmanager
-def _quiet_loading() -> Iterator[None]:
+def quiet_loading() -> Iterator[None]:
     """Downloads keep their progress bars. Reports on unused heads would only worry a reader."""
     verbosity, had_bars = transformers_logging.get_verbosity(), transformers_logging.is_progress_bar_enabled()
     had_download_bars = not are_progress_bars_disabled()

@@ -9,7 +9,7 @@ import pytest
 from cgli_allennlp import Analysis
 from cgli_allennlp.analysis.finding import Severity
 from cgli_allennlp.analysis.flow_grid import entity_names, grid_entities
-from cgli_allennlp.analysis.result import DocumentKind
+from cgli_allennlp.analysis.kinds import DocumentKind
 from cgli_allennlp.checks import Finding
 from cgli_allennlp.documents.markup import without_markup
 from cgli_allennlp.documents.reading import from_text

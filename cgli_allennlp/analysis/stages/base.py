@@ -2,8 +2,9 @@
 
 from typing import ClassVar
 
+from cgli_allennlp.analysis.kinds import Answer
 from cgli_allennlp.analysis.models import Models
-from cgli_allennlp.analysis.result import Analysis, Answer
+from cgli_allennlp.analysis.result import Analysis
 from cgli_allennlp.analysis.settings import Settings
 from cgli_allennlp.text.syntax import Parsed, parse
 

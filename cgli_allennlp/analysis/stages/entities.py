@@ -3,8 +3,9 @@
 import logging
 
 from cgli_allennlp.analysis.flow_grid import entity_names
+from cgli_allennlp.analysis.kinds import Answer
 from cgli_allennlp.analysis.names import merged, supply_names
-from cgli_allennlp.analysis.result import Analysis, Answer
+from cgli_allennlp.analysis.result import Analysis
 from cgli_allennlp.analysis.stages.base import Stage, filled_parses_of, parses_of
 from cgli_allennlp.documents.document import Document
 from cgli_allennlp.modules.entity_finder import Participants

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from cgli_allennlp.analysis.result import Analysis, Answer
+from cgli_allennlp.analysis.kinds import Answer
+from cgli_allennlp.analysis.result import Analysis
 from cgli_allennlp.analysis.sections import section_slices
 from cgli_allennlp.analysis.stages.base import Stage
 from cgli_allennlp.documents.document import Document, Part

@@ -4,7 +4,8 @@ from cgli_allennlp.analysis.clashes.gone import uses_after_gone
 from cgli_allennlp.analysis.clashes.states import uses_in_wrong_state
 from cgli_allennlp.analysis.clashes.suspicion import Suspicion, add_conflicts
 from cgli_allennlp.analysis.excerpts import Excerpt, judged
-from cgli_allennlp.analysis.result import Analysis, Answer
+from cgli_allennlp.analysis.kinds import Answer
+from cgli_allennlp.analysis.result import Analysis
 from cgli_allennlp.analysis.stages.base import Stage
 
 

@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from cgli_allennlp.analysis.flow_grid import grid_entities
-from cgli_allennlp.analysis.result import Analysis, Answer
+from cgli_allennlp.analysis.kinds import Answer
+from cgli_allennlp.analysis.result import Analysis
 from cgli_allennlp.analysis.stages.base import Stage
 from cgli_allennlp.propara.predictor import ProParaPredictor
 from cgli_allennlp.propara.types import Entity, Paragraph

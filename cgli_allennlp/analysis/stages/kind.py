@@ -2,7 +2,8 @@
 
 import re
 
-from cgli_allennlp.analysis.result import Analysis, Answer, DocumentKind
+from cgli_allennlp.analysis.kinds import Answer, DocumentKind
+from cgli_allennlp.analysis.result import Analysis
 from cgli_allennlp.analysis.stages.base import Stage, parses_of
 from cgli_allennlp.documents.document import Document
 from cgli_allennlp.io.errors import InputError

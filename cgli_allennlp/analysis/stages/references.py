@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from math import exp
 
-from cgli_allennlp.analysis.result import Analysis, Answer
+from cgli_allennlp.analysis.kinds import Answer
+from cgli_allennlp.analysis.result import Analysis
 from cgli_allennlp.analysis.sections import section_slices
 from cgli_allennlp.analysis.stages.base import Stage, parses_of
 from cgli_allennlp.implicit.gap_finding import Text

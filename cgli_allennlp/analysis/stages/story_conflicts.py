@@ -7,7 +7,8 @@ from cgli_allennlp.analysis.clashes.gone import uses_after_gone
 from cgli_allennlp.analysis.clashes.states import uses_in_wrong_state
 from cgli_allennlp.analysis.clashes.suspicion import Suspicion, add_conflicts
 from cgli_allennlp.analysis.excerpts import Excerpt, judged
-from cgli_allennlp.analysis.result import Analysis, Answer, DocumentKind
+from cgli_allennlp.analysis.kinds import Answer, DocumentKind
+from cgli_allennlp.analysis.result import Analysis
 from cgli_allennlp.analysis.sections import section_slices
 from cgli_allennlp.analysis.stages.base import Stage, parses_of
 from cgli_allennlp.flow.predictor import FlowPredictor

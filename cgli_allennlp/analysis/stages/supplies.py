@@ -1,4 +1,5 @@
-from cgli_allennlp.analysis.result import Analysis, Answer
+from cgli_allennlp.analysis.kinds import Answer
+from cgli_allennlp.analysis.result import Analysis
 from cgli_allennlp.analysis.stages.base import Stage
 from cgli_allennlp.analysis.supplies.matching import match_supplies
 

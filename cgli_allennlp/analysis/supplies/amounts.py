@@ -8,7 +8,9 @@ from cgli_allennlp.documents.document import Document
 from cgli_allennlp.text.quantities.quantity import Quantity, folded, restatements
 from cgli_allennlp.text.quantities.units import AMOUNTS
 
-_NO_ADJECTIVE = r"(?:and|or|with|in|into|to|on|at|for|from|over|then|until|per|each|as|by|so|but|add|times?)\b"
+_NO_ADJECTIVE = (
+    r"(?:and|or|with|in|into|to|on|at|for|from|over|then|until|per|each|as|by|so|but|add|times?)\b"
+)
 # What may stand between an amount and its thing, as in "100 g of the chopped nuts".
 _BEFORE_THING = re.compile(
     rf"\.?[)\]]? ?(?:\([^()]*\) )?(?:(?:more|extra) )?(?:of )?(?:the |your )?(?:(?!{_NO_ADJECTIVE})[a-z'-]+ ){{0,2}}"
@@ -43,15 +45,29 @@ def taking(document: Document, use: Use) -> Taking:
     before = (
         run
         for run in reversed(runs)
-        if run[0].start < end and (run[-1].end > start >= run[0].start or _BEFORE_THING.fullmatch(lower, run[-1].end, start))
+        if run[0].start < end
+        and (run[-1].end > start >= run[0].start or _BEFORE_THING.fullmatch(lower, run[-1].end, start))
     )
-    after = (run for run in runs if re.fullmatch(r" ?\( ?(?:about |~)?", lower[end : run[0].start]) and run[0].is_measured and lower[run[-1].end :].startswith(")"))
+    after = (
+        run
+        for run in runs
+        if re.fullmatch(r" ?\( ?(?:about |~)?", lower[end : run[0].start])
+        and run[0].is_measured
+        and lower[run[-1].end :].startswith(")")
+    )
     amounts = tuple(next(before, None) or next(after, ()))
     first = min(amounts[0].start, start) if amounts else start
     last = max(amounts[-1].end + (amounts[-1].start > end), end) if amounts else end
-    near = re.split(r"[,;:]|\b(?:and|with|then|in|into|to)\b(?<!up to)", lower[max(first - _NEAR, 0) : first])[-1]
+    near = re.split(
+        r"[,;:]|\b(?:and|with|then|in|into|to)\b(?<!up to)", lower[max(first - _NEAR, 0) : first]
+    )[-1]
     words = near + lower[first:last]
-    is_share = len(amounts) == 1 and not amounts[0].unit and amounts[0].high < 1 and re.search(r"\b(?:of|the)\b|half(?! an?\b)", lower[first:start])
+    is_share = (
+        len(amounts) == 1
+        and not amounts[0].unit
+        and amounts[0].high < 1
+        and re.search(r"\b(?:of|the)\b|half(?! an?\b)", lower[first:start])
+    )
     return Taking(
         use,
         () if is_share else amounts,

@@ -17,7 +17,9 @@ _CATCH_ALL = re.compile(
     rf"|(?P<all>all (?:of )?(?:the |your )?(?:[\w-]+ ){{0,2}}{_LISTED}|everything|all (?:of )?the above)"
     rf"|(?P<some>(?:the |your )?(?:[\w-]+ )?ingredients?))\b"
 )
-_EXCEPTION = re.compile(r"\b(?:except|excluding|apart from|other than|save for|besides|but(?: not| for)?|minus)\b[^.;:)]*$")
+_EXCEPTION = re.compile(
+    r"\b(?:except|excluding|apart from|other than|save for|besides|but(?: not| for)?|minus)\b[^.;:)]*$"
+)
 # Where so many lines have no other use, "the ingredients" must mean them.
 _MANY_UNNAMED = 3
 
@@ -36,9 +38,13 @@ def catch_alls(steps: dict[int, Part], phrases: Sequence[Phrase], unnamed: Seque
     """Yields each one with the unnamed lines that it may take."""
     first_named: dict[int, Span] = {}
     for phrase in phrases:
-        first_named |= {line: phrase.span for line in phrase.lines if line not in first_named and not is_excepted(phrase)}
+        first_named |= {
+            line: phrase.span for line in phrase.lines if line not in first_named and not is_excepted(phrase)
+        }
     for index, step in steps.items():
-        excepted = {line for one in phrases if one.span.sentence == index and is_excepted(one) for line in one.lines}
+        excepted = {
+            line for one in phrases if one.span.sentence == index and is_excepted(one) for line in one.lines
+        }
         for match in _CATCH_ALL.finditer(folded(step.plain.text)):
             span = Span(index, *match.span())
             earlier = sum(one < span for one in first_named.values())

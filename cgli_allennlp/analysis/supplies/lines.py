@@ -19,12 +19,79 @@ _WORD = re.compile(r"[^\W\d_][^\W_]*(?:\.\d+\w*)?")
 _NEXT_NAME = re.compile(r"[,;:()\[\]/&|+]|\. |\b(?:and|or|with|such as|like|e\.g|for|from|of|in)\b")
 # These say how much of a thing there is, or what state it is in, and never which thing it is.
 _NO_KIND = frozenset(
-    """additional all another any big both chilled cold cool each extra few fine finely first fresh freshly half
-    hot large leftover little lukewarm medium more new other plain raw remaining reserved rest ripe second small
-    soft some that these thin thinly this those two warm whole your""".split()
+    [
+        "additional",
+        "all",
+        "another",
+        "any",
+        "big",
+        "both",
+        "chilled",
+        "cold",
+        "cool",
+        "each",
+        "extra",
+        "few",
+        "fine",
+        "finely",
+        "first",
+        "fresh",
+        "freshly",
+        "half",
+        "hot",
+        "large",
+        "leftover",
+        "little",
+        "lukewarm",
+        "medium",
+        "more",
+        "new",
+        "other",
+        "plain",
+        "raw",
+        "remaining",
+        "reserved",
+        "rest",
+        "ripe",
+        "second",
+        "small",
+        "soft",
+        "some",
+        "that",
+        "these",
+        "thin",
+        "thinly",
+        "this",
+        "those",
+        "two",
+        "warm",
+        "whole",
+        "your",
+    ]
 )
 # These name a piece of the thing before them, as in "egg yolk".
-_PARTS = frozenset(map(root, (*MEASURES, *"chunk flake juice half peel rind skin stem wedge white yolk zest".split())))
+_PARTS = frozenset(
+    map(
+        root,
+        (
+            *MEASURES,
+            *[
+                "chunk",
+                "flake",
+                "juice",
+                "half",
+                "peel",
+                "rind",
+                "skin",
+                "stem",
+                "wedge",
+                "white",
+                "yolk",
+                "zest",
+            ],
+        ),
+    )
+)
 _SAME_SPELLING = 0.82
 
 
@@ -80,7 +147,11 @@ def is_same_word(first: str, second: str) -> bool:
     """Allows for a slip in a long word, as in "broccli"."""
     if first == second or first[:2] != second[:2] or max(len(first), len(second)) < 6:
         return first == second
-    return first.isalpha() and second.isalpha() and SequenceMatcher(None, *sorted((first, second))).ratio() >= _SAME_SPELLING
+    return (
+        first.isalpha()
+        and second.isalpha()
+        and SequenceMatcher(None, *sorted((first, second))).ratio() >= _SAME_SPELLING
+    )
 
 
 def _within(words: Iterable[str], others: Sequence[str]) -> bool:

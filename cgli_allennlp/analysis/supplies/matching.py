@@ -23,16 +23,25 @@ _ALIKE = 0.45
 
 # These stand for whatever is at hand, so they say nothing of any one line.
 _VAGUE = frozenset(
-    stems("amount batch content dish food ingredient layer liquid mix mixture part piece portion rest sample stuff thing")
+    stems(
+        "amount batch content dish food ingredient layer liquid mix mixture part piece portion rest sample stuff thing"
+    )
 )
 # A line with one of these says what it is for, or that it can be left out.
 _NEEDS_NO_STEP = re.compile(
     r"\b(?:optional\w*|garnish\w*|toppings?|accompaniments?|if|as (?:needed|desired|required)|to (?:serve|decorate|taste)"
     r"|(?:for|to) (?:the )?(?:\w+ing|fry|grease|dust|brush|coat|top|decoration|pan|tin)|serving)\b"
 )
-_OFFERED = re.compile(r"\b(?:serve[ds]?|serving|enjoy|eat|pairs?|goes|such as|like|e\.g|optional\w*|instead of|without|no)\b")
+_OFFERED = re.compile(
+    r"\b(?:serve[ds]?|serving|enjoy|eat|pairs?|goes|such as|like|e\.g|optional\w*|instead of|without|no)\b"
+)
 # Each of these verbs takes its things without naming them.
-_IMPLIED = {"season": ("salt", "pepper"), "greas": ("oil", "butter", "spray"), "fri": ("oil",), "boil": ("water",)}
+_IMPLIED = {
+    "season": ("salt", "pepper"),
+    "greas": ("oil", "butter", "spray"),
+    "fri": ("oil",),
+    "boil": ("water",),
+}
 
 
 def match_supplies(analysis: Analysis, words: WordKnowledge) -> SupplyUses:
@@ -51,7 +60,11 @@ def _lacks_unit(line: Line, words: WordKnowledge) -> bool:
     if line.part.is_equipment or not noun or len(amounts) != 1 or amounts[0].unit:
         return False
     is_plural = re.search(r"[^su]s\b", folded(line.read.name or ""))
-    return not is_plural and name_of(noun) == name_of(line.read.name or "")[-1:] and words.measured(noun) >= SURELY_MEASURED
+    return (
+        not is_plural
+        and name_of(noun) == name_of(line.read.name or "")[-1:]
+        and words.measured(noun) >= SURELY_MEASURED
+    )
 
 
 class _Section:
@@ -81,7 +94,9 @@ class _Section:
         found.catch_alls += taking
         found.unused += [line.index for line in unused]
         found.unlisted += [phrase.use for phrase in unlisted]
-        found.confusions += [(line.index, one.use) for line in unused for one in unlisted if self._alike(line, one)]
+        found.confusions += [
+            (line.index, one.use) for line in unused for one in unlisted if self._alike(line, one)
+        ]
 
     def _match_by_words(self) -> None:
         for phrase in self._phrases:
@@ -92,12 +107,19 @@ class _Section:
                 phrase.lines = [index for index, fit in fits.items() if fit == phrase.fit]
         claimed = {line for one in self._phrases if one.fit == Fit.EXACT and one.is_new for line in one.lines}
         for phrase in self._phrases:
-            if phrase.is_new and phrase.lines and claimed.issuperset(phrase.lines) and self._is_another(phrase):
+            if (
+                phrase.is_new
+                and phrase.lines
+                and claimed.issuperset(phrase.lines)
+                and self._is_another(phrase)
+            ):
                 phrase.fit, phrase.lines = Fit.RIVAL, []
 
     def _fit(self, line: Line, phrase: Phrase) -> Fit:
         fit = line.fit(phrase.text)
-        is_with_salt = re.search(r"\bsalt\W+(?:and )?$", phrase.before) or re.match(r"\W+(?:and )?salt\b", phrase.after)
+        is_with_salt = re.search(r"\bsalt\W+(?:and )?$", phrase.before) or re.match(
+            r"\W+(?:and )?salt\b", phrase.after
+        )
         is_seasoning = is_with_salt and name_of(phrase.text) == name_of("pepper")
         is_vegetable = line.read.amounts and not line.read.unit
         return Fit.NONE if is_seasoning and is_vegetable else fit
@@ -107,7 +129,9 @@ class _Section:
         if phrase.fit == Fit.MODIFIER:
             return not phrase.mention.supplies
         lines = [line for line in self._lines if line.index in phrase.lines]
-        is_piece = all(name_of(phrase.text)[-1:] != name_of(one)[-1:] for line in lines for one in line.phrases)
+        is_piece = all(
+            name_of(phrase.text)[-1:] != name_of(one)[-1:] for line in lines for one in line.phrases
+        )
         return phrase.fit == Fit.NARROWER and not is_piece and not is_in_pantry(phrase.text)
 
     def _match_by_meaning(self) -> None:
@@ -138,8 +162,12 @@ class _Section:
         settled = [one.span for one in self._phrases if one.lines or one.is_new]
         for index, step in self._steps.items():
             for word in re.finditer(r"\w+", step.plain.text):
-                is_settled = any(one.sentence == index and one.start <= word.start() < one.end for one in settled)
-                if not is_settled and any(is_same_word(own, head) for own in stems(word[0]) for head in heads):
+                is_settled = any(
+                    one.sentence == index and one.start <= word.start() < one.end for one in settled
+                )
+                if not is_settled and any(
+                    is_same_word(own, head) for own in stems(word[0]) for head in heads
+                ):
                     yield Use(Span(index, *word.span()), word[0], (line.index,), is_new=True, is_literal=True)
 
     def _needs_no_step(self, line: Line, named: set[int]) -> bool:
@@ -151,18 +179,26 @@ class _Section:
         names = [name for name in map(name_of, line.main) if name]
         group = [one.index for one in self._lines if one.part.group == part.group]
         # "Prepare the batter" uses all that is listed under "Batter".
-        is_taken_whole = not said.isdisjoint(stems(part.group)) and len(named.intersection(group)) < len(group) / 2
+        is_taken_whole = (
+            not said.isdisjoint(stems(part.group)) and len(named.intersection(group)) < len(group) / 2
+        )
         remarks = {stem for note in self._notes if note.kind == Kind.NOTE for stem in stems(note.plain.text)}
         return (
             bool(_NEEDS_NO_STEP.search(folded(f"{part.group}: {part.plain.text}")))
-            or any(name[-1:] in implied for name in names if is_in_pantry(" ".join(name)) or name[-1] != "pepper")
+            or any(
+                name[-1:] in implied for name in names if is_in_pantry(" ".join(name)) or name[-1] != "pepper"
+            )
             or is_taken_whole
             or any(remarks.issuperset(name) for name in names)
         )
 
     def _without_tools(self, lines: list[Line]) -> list[Line]:
         """Steps seldom name their tools. What is weighed or poured is none."""
-        doubtful = {line.index: (_using(line.main[0]), _using("equipment")) for line in lines if not _is_measured(line)}
+        doubtful = {
+            line.index: (_using(line.main[0]), _using("equipment"))
+            for line in lines
+            if not _is_measured(line)
+        }
         answers = self._words.entailment(doubtful.values())
         return [line for line in lines if line.index not in doubtful or answers[doubtful[line.index]] < 0.9]
 
@@ -176,12 +212,27 @@ class _Section:
         """Leaves out an alternative, an aside, a serving suggestion, a piece of something, and what steps make."""
         name, before, replay = name_of(phrase.text), phrase.before, self._analysis.replay
         assert replay
-        if not phrase.is_new or not name or name[-1] in _VAGUE or (phrase.mention.confidence or 1) < _LEAST_CONFIDENCE:
+        if (
+            not phrase.is_new
+            or not name
+            or name[-1] in _VAGUE
+            or (phrase.mention.confidence or 1) < _LEAST_CONFIDENCE
+        ):
             return False
-        is_aside = before.count("(") > before.count(")") or re.search(r"(?:\bor|/) ?(?:\w+ )?$", before) or re.match(r" ?(?:or\b|/)", phrase.after)
-        is_offered = _OFFERED.search(before) or is_hedged(replay, phrase.mention.action) or re.search(r"\b(?:optional\w*|if (?:desired|you))\b", phrase.after)
+        is_aside = (
+            before.count("(") > before.count(")")
+            or re.search(r"(?:\bor|/) ?(?:\w+ )?$", before)
+            or re.match(r" ?(?:or\b|/)", phrase.after)
+        )
+        is_offered = (
+            _OFFERED.search(before)
+            or is_hedged(replay, phrase.mention.action)
+            or re.search(r"\b(?:optional\w*|if (?:desired|you))\b", phrase.after)
+        )
         headings = [one for one in self._notes if one.kind == Kind.HEADING]
-        products = (one for one in (replay.mentions_of(at) for at in range(phrase.mention.action)) for one in one)
+        products = (
+            one for one in (replay.mentions_of(at) for at in range(phrase.mention.action)) for one in one
+        )
         made = [*(one.plain.text for one in headings), *(line.part.group for line in self._lines)]
         made += [replay.instructions.text(one.span) for one in products if one.kind == MentionKind.PRODUCT]
         is_made = any(name[-1:] == stems(text)[-1:] for text in made)
@@ -217,5 +268,9 @@ def _alternatives(line: Line) -> Sequence[str]:
 
 
 def _differ_in_size(first: str, second: str) -> bool:
-    sizes = [{stem for stem in stems(text) if re.fullmatch(r"m[\d.]+(?:x\d+)?", stem)} for text in (first, second)]
-    return all(sizes) and not any(one.startswith(other) or other.startswith(one) for one in sizes[0] for other in sizes[1])
+    sizes = [
+        {stem for stem in stems(text) if re.fullmatch(r"m[\d.]+(?:x\d+)?", stem)} for text in (first, second)
+    ]
+    return all(sizes) and not any(
+        one.startswith(other) or other.startswith(one) for one in sizes[0] for other in sizes[1]
+    )

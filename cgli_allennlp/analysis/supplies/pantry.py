@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 
 from cgli_allennlp.analysis.supplies.lines import name_of, stems
-
-DEFAULT_PANTRY = ("salt", "pepper", "water", "oil")
+from cgli_allennlp.analysis.supplies.types import DEFAULT_PANTRY
 
 # With only these before it, a thing is still the plain one. "Cayenne pepper" and "sesame oil" are not.
 _PLAIN = frozenset(
@@ -21,5 +20,6 @@ def is_in_pantry(text: str, pantry: Iterable[str] = DEFAULT_PANTRY) -> bool:
     name = name_of(text)
     name = name_of("water") if name == _ICE else name
     return any(
-        own and name[-len(own) :] == own and _PLAIN.issuperset(name[: -len(own)]) for own in map(name_of, pantry)
+        own and name[-len(own) :] == own and _PLAIN.issuperset(name[: -len(own)])
+        for own in map(name_of, pantry)
     )

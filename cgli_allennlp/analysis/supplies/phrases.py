@@ -14,7 +14,9 @@ from cgli_allennlp.text.spans import Span
 
 _ONE_NAME = re.compile(r"(?:(?! (?:and|or) |[,/&]).)+")
 _JOINT = re.compile(r"^\s*(?:(?:and|or) )?")
-_PRONOUNS = frozenset("it them everything this these that they both all each one".split())
+_PRONOUNS = frozenset(
+    ["it", "them", "everything", "this", "these", "that", "they", "both", "all", "each", "one"]
+)
 
 
 @dataclass(eq=False)

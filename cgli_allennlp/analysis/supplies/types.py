@@ -2,6 +2,8 @@ from dataclasses import dataclass, field
 
 from cgli_allennlp.text.spans import Span
 
+DEFAULT_PANTRY = ("salt", "pepper", "water", "oil")
+
 
 @dataclass(frozen=True)
 class Use:

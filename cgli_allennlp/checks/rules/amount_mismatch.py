@@ -5,7 +5,8 @@ from re import search
 from more_itertools import map_reduce
 
 from cgli_allennlp.analysis.finding import Finding, Severity
-from cgli_allennlp.analysis.result import Analysis, Answer, DocumentKind
+from cgli_allennlp.analysis.kinds import Answer, DocumentKind
+from cgli_allennlp.analysis.result import Analysis
 from cgli_allennlp.analysis.supplies.amounts import Taking, taking
 from cgli_allennlp.analysis.supplies.lines import name_of, stems
 from cgli_allennlp.checks.rule import Rule
@@ -85,15 +86,32 @@ class AmountMismatch(Rule):
             if not is_open and taken.low > listed.high * slack:
                 yield self._finding(analysis, parts, counted, taken, f"but the list has {lines}")
                 return
-        if is_whole and listed and taken and taken.high * slack < listed.low and not _is_part_count(analysis, listed, counted):
-            yield self._finding(analysis, parts, counted, taken, f"but the list has {lines}, and no step takes the rest")
+        if (
+            is_whole
+            and listed
+            and taken
+            and taken.high * slack < listed.low
+            and not _is_part_count(analysis, listed, counted)
+        ):
+            yield self._finding(
+                analysis, parts, counted, taken, f"but the list has {lines}, and no step takes the rest"
+            )
 
     def _finding(
-        self, analysis: Analysis, parts: Sequence[Part], takings: Sequence[Taking], taken: Quantity, complaint: str
+        self,
+        analysis: Analysis,
+        parts: Sequence[Part],
+        takings: Sequence[Taking],
+        taken: Quantity,
+        complaint: str,
     ) -> Finding:
         steps = analysis.document.steps
-        *earlier, last = (steps[one.use.span.sentence].plain_source(one.start, one.start + len(one.text)) for one in takings)
-        said = " and ".join(f'{analysis.numbering.name(one.use.span.sentence)} takes "{one.text}"' for one in takings)
+        *earlier, last = (
+            steps[one.use.span.sentence].plain_source(one.start, one.start + len(one.text)) for one in takings
+        )
+        said = " and ".join(
+            f'{analysis.numbering.name(one.use.span.sentence)} takes "{one.text}"' for one in takings
+        )
         total = f", which makes {taken}" if earlier else ""
         message = f"{upper_first(said)}{total}, {complaint}. Make the amounts agree."
         return self.finding(last, message, related=[*(part.source for part in parts), *earlier])
@@ -109,7 +127,9 @@ def _repeats(taking: Taking, counted: Sequence[Taking]) -> bool:
     )
 
 
-def _comparable(taking: Taking, parts: Sequence[Part], settled: Quantity | None) -> tuple[Quantity, Quantity] | None:
+def _comparable(
+    taking: Taking, parts: Sequence[Part], settled: Quantity | None
+) -> tuple[Quantity, Quantity] | None:
     """Returns the list's total and the step's amount in one dimension, which is `settled`'s if there is one."""
     totals = [settled] if settled else _totals(parts)
     if taking.share is not None:
@@ -122,28 +142,53 @@ def _comparable(taking: Taking, parts: Sequence[Part], settled: Quantity | None)
         for amount in taking.amounts
         if total.dimension == amount.dimension
         # "2 cloves of garlic" and "2 garlic cloves" count the same things. "2 slices of onion" and "2 onions" do not.
-        and (total.is_measured or all(set(stems(unit or "")) <= own & listed for unit in (total.unit, amount.unit)))
+        and (
+            total.is_measured
+            or all(set(stems(unit or "")) <= own & listed for unit in (total.unit, amount.unit))
+        )
     ]
     # The yolks of two eggs and their whites are the same two eggs, and a lemon's juice is not measured as it is.
     is_same_thing = taking.use.is_literal and stems(taking.use.text)[-1] in listed and words
-    return min(pairs, key=lambda pair: pair[0].unit != pair[1].unit) if pairs and (is_same_thing or not taking.use.is_literal) else None
+    return (
+        min(pairs, key=lambda pair: pair[0].unit != pair[1].unit)
+        if pairs and (is_same_thing or not taking.use.is_literal)
+        else None
+    )
 
 
 def _totals(parts: Sequence[Part]) -> list[Quantity]:
     first, *others = (read_supply(part.plain.text).amounts for part in parts)
-    rows = ([one, *(next((own for own in other if own.dimension == one.dimension), None) for other in others)] for one in first)
+    rows = (
+        [one, *(next((own for own in other if own.dimension == one.dimension), None) for other in others)]
+        for one in first
+    )
     return [reduce(Quantity.plus, row) for row in rows if None not in row]
 
 
 def _is_stock(analysis: Analysis, supply: Part) -> bool:
-    above = (one for one in reversed(analysis.notes) if one.kind == Kind.HEADING and one.source.start < supply.source.start)
+    above = (
+        one
+        for one in reversed(analysis.notes)
+        if one.kind == Kind.HEADING and one.source.start < supply.source.start
+    )
     heading = next(above, None)
     is_weighed = any(one.is_measured for one in read_supply(supply.plain.text).amounts)
-    return supply.is_equipment or bool(is_weighed and heading and _STOCK_HEADINGS.intersection(stems(heading.plain.text)))
+    return supply.is_equipment or bool(
+        is_weighed and heading and _STOCK_HEADINGS.intersection(stems(heading.plain.text))
+    )
 
 
 def _is_part_count(analysis: Analysis, listed: Quantity, takings: Sequence[Taking]) -> bool:
     """A step that takes one of several, or that is done again, may stand for them all."""
-    is_repeated = any(search(r"\b(?:repeat|each|same)", folded(sentence)) for sentence in analysis.sentences[takings[0].use.span.sentence :])
-    is_one = listed.dimension == Dimension.COUNT and all(one.amounts and one.amounts[0].high == 1 for one in takings)
-    return is_one or (is_repeated and (listed.dimension == Dimension.COUNT or any(one.share for one in takings))) or any(search(r"\brepeat", folded(one)) for one in analysis.sentences)
+    is_repeated = any(
+        search(r"\b(?:repeat|each|same)", folded(sentence))
+        for sentence in analysis.sentences[takings[0].use.span.sentence :]
+    )
+    is_one = listed.dimension == Dimension.COUNT and all(
+        one.amounts and one.amounts[0].high == 1 for one in takings
+    )
+    return (
+        is_one
+        or (is_repeated and (listed.dimension == Dimension.COUNT or any(one.share for one in takings)))
+        or any(search(r"\brepeat", folded(one)) for one in analysis.sentences)
+    )

@@ -2,7 +2,8 @@ import re
 from collections.abc import Iterator
 
 from cgli_allennlp.analysis.finding import Finding, Severity
-from cgli_allennlp.analysis.result import Analysis, Answer, DocumentKind
+from cgli_allennlp.analysis.kinds import Answer, DocumentKind
+from cgli_allennlp.analysis.result import Analysis
 from cgli_allennlp.analysis.supplies.lines import name_of, stems
 from cgli_allennlp.checks.rule import Rule
 from cgli_allennlp.text.quantities.quantity import folded
@@ -15,9 +16,13 @@ _REFERENCE = re.compile(
 # It is another document's step.
 _ELSEWHERE = re.compile(r"\)? (?:of|in|from|on) (?!this\b|the (?:same|other)\b|order\b|turn\b|reverse\b)")
 _REPEAT = re.compile(r"\b(?:repeat\w*|redo|back to|return to)\b[^.;]{0,25}$")
-_SKIP = re.compile(r"\b(?:skip|jump|proceed|continue|move on|go (?:straight|directly|on|ahead))\b(?: \w+)? (?:to|with|at|from) $")
+_SKIP = re.compile(
+    r"\b(?:skip|jump|proceed|continue|move on|go (?:straight|directly|on|ahead))\b(?: \w+)? (?:to|with|at|from) $"
+)
 _PAST = re.compile(r"\b(?:from|(?:made|\w{3,}ed|set aside|did|kept) (?:\w+ )?(?:in|at|during)) $")
-_THING = re.compile(r"\b(?:the|your) ((?:[\w-]+ ){1,3}?)(?:(?:that |which )?you \w+ |made |\w+ed )?(?:from|in) $")
+_THING = re.compile(
+    r"\b(?:the|your) ((?:[\w-]+ ){1,3}?)(?:(?:that |which )?you \w+ |made |\w+ed )?(?:from|in) $"
+)
 
 
 @Rule.register("bad-step-reference")
@@ -44,18 +49,27 @@ class BadStepReference(Rule):
             text = folded(step.plain.text)
             for reference in _REFERENCE.finditer(text):
                 is_link = re.search(r"\]\((?!#)", step.text) or reference.start() == 0
-                if is_link or (_ELSEWHERE.match(text, reference.end()) and not _REPEAT.search(text[: reference.start()])):
+                if is_link or (
+                    _ELSEWHERE.match(text, reference.end()) and not _REPEAT.search(text[: reference.start()])
+                ):
                     continue
-                source, written = step.plain_source(*reference.span()), step.plain.text[slice(*reference.span())]
+                source, written = (
+                    step.plain_source(*reference.span()),
+                    step.plain.text[slice(*reference.span())],
+                )
                 steps = _numbered(analysis, index)
                 if not steps:
-                    yield self.not_checked(source, f'The steps have no numbers, so "{written}" is not checked.')
+                    yield self.not_checked(
+                        source, f'The steps have no numbers, so "{written}" is not checked.'
+                    )
                     continue
                 labels = [label.lstrip("#") for label in re.findall(_LABEL, reference["labels"])]
                 if fault := _fault(analysis, index, text[: reference.start()], labels, steps):
                     complaint, related = fault
                     sources = [analysis.sources[one] for one in related]
-                    yield self.finding(source, f'"{written}" {complaint}. Correct the number.', related=sources)
+                    yield self.finding(
+                        source, f'"{written}" {complaint}. Correct the number.', related=sources
+                    )
 
 
 def _numbered(analysis: Analysis, sentence: int) -> dict[str, list[int]]:
@@ -76,7 +90,11 @@ def _fault(
         # "Step 3" has 3.1 and 3a in it, and "3a" may be an unlabelled part of step 3.
         inner = (one for one in steps if re.fullmatch(rf"{re.escape(label)}(?:\.\d.*|[a-z])?", one))
         outer = re.sub(r"(?:\.\d+|[a-z])$", "", label)
-        return [at for one in inner for at in steps[one]] or steps.get(outer, []) or [at for one in steps if one.endswith(f".{label}") for at in steps[one]]
+        return (
+            [at for one in inner for at in steps[one]]
+            or steps.get(outer, [])
+            or [at for one in steps if one.endswith(f".{label}") for at in steps[one]]
+        )
 
     if missing := [label for label in labels if not sentences_of(label)]:
         last = max(steps, key=lambda label: steps[label][-1])
@@ -89,21 +107,33 @@ def _fault(
         return "repeats a step that is still to come" if is_later else "repeats itself", []
     if _SKIP.search(before) and max(first) <= sentence and (sentence in first or "skip" in before):
         return "does not lead forwards", []
-    if _PAST.search(before) and not _SKIP.search(before) and (min(first) > sentence or min(first) == sentence):
+    if (
+        _PAST.search(before)
+        and not _SKIP.search(before)
+        and (min(first) > sentence or min(first) == sentence)
+    ):
         return "looks back to a step that has not been done", []
     if len(labels) == 1 and (thing := _THING.search(before)) and max(first) < sentence:
         return _wrong_source(analysis, sentence, thing[1].strip(), first)
     return None
 
 
-def _wrong_source(analysis: Analysis, sentence: int, thing: str, named: list[int]) -> tuple[str, list[int]] | None:
+def _wrong_source(
+    analysis: Analysis, sentence: int, thing: str, named: list[int]
+) -> tuple[str, list[int]] | None:
     """A step that does not name a thing may still work on it, so the flow graph must agree."""
     assert analysis.replay
     words, replay = set(name_of(thing)) - set(stems("mixture mix")), analysis.replay
-    naming = [index for index in range(sentence) if words and words.issubset(stems(analysis.sentences[index]))]
+    naming = [
+        index for index in range(sentence) if words and words.issubset(stems(analysis.sentences[index]))
+    ]
     if not naming or any(words.intersection(stems(analysis.sentences[index])) for index in named):
         return None
-    results = [effect.result for action, effect in zip(replay.actions, replay.effects, strict=True) if action.span.sentence in named]
+    results = [
+        effect.result
+        for action, effect in zip(replay.actions, replay.effects, strict=True)
+        if action.span.sentence in named
+    ]
     if any(replay.actions[one].span.sentence in naming for result in results for one in result.history):
         return None
     return f'does not have "{thing}", which is in {analysis.numbering.name(naming[-1])}', naming[-1:]

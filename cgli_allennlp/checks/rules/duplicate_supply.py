@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from more_itertools import map_reduce
 
 from cgli_allennlp.analysis.finding import Finding, Severity
-from cgli_allennlp.analysis.result import Analysis, Answer, DocumentKind
+from cgli_allennlp.analysis.kinds import Answer, DocumentKind
+from cgli_allennlp.analysis.result import Analysis
 from cgli_allennlp.analysis.supplies.lines import stems
 from cgli_allennlp.checks.rule import Rule
 from cgli_allennlp.documents.document import Kind, Part
@@ -38,7 +39,9 @@ class DuplicateSupply(Rule):
 
     def check(self, analysis: Analysis) -> Iterator[Finding]:
         supplies, found = analysis.document.supplies, analysis.supply_uses
-        same = map_reduce(range(len(supplies)), lambda line: (_group(analysis, supplies[line]), _thing(supplies[line])))
+        same = map_reduce(
+            range(len(supplies)), lambda line: (_group(analysis, supplies[line]), _thing(supplies[line]))
+        )
         for (_, (words, _)), lines in same.items():
             if len(lines) < 2 or not words:
                 continue
@@ -64,6 +67,12 @@ def _thing(supply: Part) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """Returns the line's words and numbers without its amount, so that 2 ml tubes differ from 15 ml ones."""
     text, line = supply.plain.text, read_supply(supply.plain.text)
     for amount in sorted(line.amounts, key=lambda one: -one.start):
-        is_size = amount.start > 4 and amount.is_measured and not re.search(r"[,:(/|] ?$", text[: amount.start])
-        text = text if is_size or (amount is not line.amounts[0] and not line.unit) else text[: amount.start] + text[amount.end :]
+        is_size = (
+            amount.start > 4 and amount.is_measured and not re.search(r"[,:(/|] ?$", text[: amount.start])
+        )
+        text = (
+            text
+            if is_size or (amount is not line.amounts[0] and not line.unit)
+            else text[: amount.start] + text[amount.end :]
+        )
     return stems(text), (*map(str, find_quantities(text)), *re.findall(r"\d+", text))

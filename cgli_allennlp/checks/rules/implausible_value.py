@@ -3,7 +3,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from cgli_allennlp.analysis.finding import Finding, Severity
-from cgli_allennlp.analysis.result import Analysis, DocumentKind
+from cgli_allennlp.analysis.kinds import DocumentKind
+from cgli_allennlp.analysis.result import Analysis
 from cgli_allennlp.analysis.supplies.lines import name_of, stems
 from cgli_allennlp.checks.limits import LIMITS, Limit
 from cgli_allennlp.checks.rule import Rule
@@ -37,10 +38,22 @@ _SEASONINGS = {
     name_of("cayenne pepper"): _Seasoning(0.06, 55),
 }
 # These take far more salt or soda than a dish does.
-_SALTY = frozenset(stems("brine cure crust pickle preserve ferment rub seasoning blend playdough clay pretzel bath scrub soak clean nutritional"))
+_SALTY = frozenset(
+    stems(
+        "brine cure crust pickle preserve ferment rub seasoning blend playdough clay pretzel bath scrub soak clean nutritional"
+    )
+)
 _EGG_GRAMS = 60
 # No kitchen measures so much in these units. The usual cause is a wrong unit.
-_MOST = {"kilogram": 50, "litre": 100, "pound": 100, "cup": 50, "tablespoon": 50, "teaspoon": 50, "ounce": 200}
+_MOST = {
+    "kilogram": 50,
+    "litre": 100,
+    "pound": 100,
+    "cup": 50,
+    "tablespoon": 50,
+    "teaspoon": 50,
+    "ounce": 200,
+}
 
 
 @Rule.register("implausible-value")
@@ -65,7 +78,11 @@ class ImplausibleValue(Rule):
         for step in analysis.document.steps:
             yield from self._settings(step, whole)
         for section in dict.fromkeys(supply.source.section for supply in analysis.document.supplies):
-            supplies = [one for one in analysis.document.supplies if one.source.section == section and not one.is_equipment]
+            supplies = [
+                one
+                for one in analysis.document.supplies
+                if one.source.section == section and not one.is_equipment
+            ]
             yield from self._amounts(supplies, whole)
 
     def _settings(self, step: Part, whole: str) -> Iterator[Finding]:
@@ -80,7 +97,9 @@ class ImplausibleValue(Rule):
             alike = [one for one in run if one.dimension == quantity.dimension]
             broken = (limit for limit in _limits(text, quantity, whole) if not any(map(limit.allows, alike)))
             if limit := next(broken, None):
-                yield self.finding(source, f'"{written}" is implausible {limit.purpose}. {_advice(limit, quantity)}')
+                yield self.finding(
+                    source, f'"{written}" is implausible {limit.purpose}. {_advice(limit, quantity)}'
+                )
 
     def _amounts(self, supplies: list[Part], whole: str) -> Iterator[Finding]:
         lines = [read_supply(supply.plain.text) for supply in supplies]
@@ -95,9 +114,18 @@ class ImplausibleValue(Rule):
             batch = sum(filter(None, others)) if others.count(None) <= len(others) / 3 else None
             limit = _SEASONINGS.get(name[-2:]) or _SEASONINGS.get(name[-1:])
             is_for_more = is_salty or re.search(r"\bfor\b|nutritional", folded(f"{supply.group} {line.text}"))
-            if amount.low >= _MOST.get(amount.unit or "", float("inf")) and grams > 5 * max(filter(None, others), default=0):
+            if amount.low >= _MOST.get(amount.unit or "", float("inf")) and grams > 5 * max(
+                filter(None, others), default=0
+            ):
                 yield self.finding(source, f'"{line.text}" is far more than a recipe takes. Check its unit.')
-            elif limit and batch and not is_for_more and grams > max(limit.grams, limit.share * batch) and batch > grams / 2 and batch > 150:
+            elif (
+                limit
+                and batch
+                and not is_for_more
+                and grams > max(limit.grams, limit.share * batch)
+                and batch > grams / 2
+                and batch > 150
+            ):
                 message = f'"{line.text}" is about {grams / (batch + grams):.0%} of all that is listed. Check its number and its unit.'
                 yield self.finding(source, message)
 
@@ -126,7 +154,9 @@ def _limits(text: str, quantity: Quantity, whole: str) -> list[Limit]:
 
 def _advice(limit: Limit, quantity: Quantity) -> str:
     if quantity.dimension == Dimension.TEMPERATURE:
-        other = Quantity(quantity.low, quantity.high, "fahrenheit" if quantity.unit == "celsius" else "celsius")
+        other = Quantity(
+            quantity.low, quantity.high, "fahrenheit" if quantity.unit == "celsius" else "celsius"
+        )
         for meant in (Quantity(-quantity.high, -quantity.low, quantity.unit), other):
             if limit.allows(meant):
                 return f"Check whether {meant} is meant."
@@ -138,4 +168,8 @@ def _grams(line: SupplyLine) -> float | None:
     for dimension, unit in ((Dimension.MASS, "gram"), (Dimension.VOLUME, "millilitre")):
         if amount := next((one for one in line.amounts if one.dimension == dimension), None):
             return amount.to(unit).low
-    return line.amounts[0].low * _EGG_GRAMS if line.amounts and name_of(line.name or "")[-1:] == name_of("egg") else None
+    return (
+        line.amounts[0].low * _EGG_GRAMS
+        if line.amounts and name_of(line.name or "")[-1:] == name_of("egg")
+        else None
+    )

@@ -2,18 +2,23 @@ import re
 from collections.abc import Iterator
 
 from cgli_allennlp.analysis.finding import Finding, Severity
-from cgli_allennlp.analysis.result import Analysis, Answer, DocumentKind
+from cgli_allennlp.analysis.kinds import Answer, DocumentKind
+from cgli_allennlp.analysis.result import Analysis
 from cgli_allennlp.analysis.supplies.amounts import taking
 from cgli_allennlp.checks.rule import Rule
 from cgli_allennlp.documents.document import Kind, Part
-from cgli_allennlp.text.quantities.quantity import Quantity, find_quantities, folded, restatements, unit_pattern
+from cgli_allennlp.text.quantities.quantity import (
+    Quantity,
+    find_quantities,
+    folded,
+    restatements,
+    unit_pattern,
+)
 from cgli_allennlp.text.quantities.supply_line import read_supply
 from cgli_allennlp.text.quantities.units import Dimension
 
 # Unlike "cup" in "Cup of rice", these never stand without a number.
-_NUMBERED_UNIT = (
-    r"(?:m?g|kg|[mcdµμu]l|oz|lbs?|tsps?|tbsps?|cm|mm|rpm|grams|cups|ounces|pounds|teaspoons|tablespoons|liters|litres)"
-)
+_NUMBERED_UNIT = r"(?:m?g|kg|[mcdµμu]l|oz|lbs?|tsps?|tbsps?|cm|mm|rpm|grams|cups|ounces|pounds|teaspoons|tablespoons|liters|litres)"
 _TIME_UNIT = r"(?:seconds|secs?|minutes|mins?|hours|hrs?)"
 _NO_NUMBER = re.compile(
     rf"\( ?(?:{_NUMBERED_UNIT}|° ?[cf]) ?\)"
@@ -23,8 +28,12 @@ _NO_NUMBER = re.compile(
     rf"|(?:(?<=\badd )|(?<=\bwith )|(?<=\babout )|(?<=\bin )|(?<=\band )){_NUMBERED_UNIT}\.? of\b"
 )
 _OPENING_UNIT = re.compile(rf"{_NUMBERED_UNIT}\b\.? ?\w*")
-_AFTER_DURATION = re.compile(r" ?(?:[.,;:)]|$|(?:or )?until\b|and (?!a half)[a-z]|(?:at|on|in|over|before|then|per|to [a-z])\b)")
-_NO_DURATION = re.compile(r"\b(?:serves?|serving|makes?|enough|feeds?|recipe|portions?|dinner|table|set|room|space|go|ask|look\w*|aim)\b")
+_AFTER_DURATION = re.compile(
+    r" ?(?:[.,;:)]|$|(?:or )?until\b|and (?!a half)[a-z]|(?:at|on|in|over|before|then|per|to [a-z])\b)"
+)
+_NO_DURATION = re.compile(
+    r"\b(?:serves?|serving|makes?|enough|feeds?|recipe|portions?|dinner|table|set|room|space|go|ask|look\w*|aim)\b"
+)
 _OVEN = re.compile(r"\b(?:oven|pre-?heat\w*|bak\w+|roast\w*)\b")
 _LEAST_OVEN_DEGREES = 90
 
@@ -74,7 +83,11 @@ class MissingUnit(Rule):
             yield self.finding(part.plain_source(*match.span()), message)
         numbered = [one.end for one in find_quantities(text) if one.unit]
         # "600 grams (g)" only explains its unit.
-        matches = [one for one in _NO_NUMBER.finditer(text) if not (one.start() - 1 in numbered and " " not in one[0] and _same_unit(text, one))]
+        matches = [
+            one
+            for one in _NO_NUMBER.finditer(text)
+            if not (one.start() - 1 in numbered and " " not in one[0] and _same_unit(text, one))
+        ]
         if part.kind == Kind.SUPPLY and not find_quantities(text):
             matches += filter(None, [_OPENING_UNIT.match(text)])
         for match in matches:
@@ -86,13 +99,20 @@ class MissingUnit(Rule):
         document = analysis.document
         for use in analysis.supply_uses.uses:
             taken = taking(document, use)
-            if len(use.lines) != 1 or not taken.amounts or taken.amounts[0].unit or re.search(r"[^s]s\b", folded(taken.text)):
+            if (
+                len(use.lines) != 1
+                or not taken.amounts
+                or taken.amounts[0].unit
+                or re.search(r"[^s]s\b", folded(taken.text))
+            ):
                 continue
             supply, number = document.supplies[use.lines[0]], taken.amounts[0]
             listed = [one for one in read_supply(supply.plain.text).amounts if one.is_measured]
             if any(one.low == number.low != 1 or 20 <= number.low <= one.high for one in listed):
                 source = document.steps[use.span.sentence].plain_source(number.start, number.end)
-                message = f'"{taken.text}" has no unit, where the list has "{supply.plain.text}". Add the unit.'
+                message = (
+                    f'"{taken.text}" has no unit, where the list has "{supply.plain.text}". Add the unit.'
+                )
                 yield self.finding(source, message, related=[supply.source])
 
     def _bare_numbers(self, step: Part) -> Iterator[Finding]:
@@ -101,9 +121,15 @@ class MissingUnit(Rule):
             number, written = run[0], step.plain.text[run[0].start : run[0].end]
             source = step.plain_source(number.start, number.end)
             if _is_duration(text, number):
-                yield self.finding(source, f'"for {written}" has no unit. Say whether it is seconds, minutes or hours.')
-            elif _lacks_scale(text, number) and not any(one.dimension == Dimension.TEMPERATURE for one in find_quantities(text)):
-                yield self.lessened(self.finding(source, f'"{written}" has no scale. Add °C or °F.'), Severity.SUGGESTION)
+                yield self.finding(
+                    source, f'"for {written}" has no unit. Say whether it is seconds, minutes or hours.'
+                )
+            elif _lacks_scale(text, number) and not any(
+                one.dimension == Dimension.TEMPERATURE for one in find_quantities(text)
+            ):
+                yield self.lessened(
+                    self.finding(source, f'"{written}" has no scale. Add °C or °F.'), Severity.SUGGESTION
+                )
 
 
 def _same_unit(text: str, bracket: re.Match[str]) -> bool:
@@ -116,14 +142,20 @@ def _is_duration(text: str, number: Quantity) -> bool:
     return bool(
         number.unit is None
         and text[number.end - 1].isdigit()
-        and re.search(r"\bfor (?:(?:about|around|another|at least|approximately|roughly|a further|up to|~) ?)?$", before)
+        and re.search(
+            r"\bfor (?:(?:about|around|another|at least|approximately|roughly|a further|up to|~) ?)?$", before
+        )
         and _AFTER_DURATION.match(text, number.end)
         and not _NO_DURATION.search(re.split(r"[,;]|\b(?:and|then)\b", before)[-1])
     )
 
 
 def _lacks_scale(text: str, number: Quantity) -> bool:
-    if number.low < _LEAST_OVEN_DEGREES or not _OVEN.search(text) or re.search(r"\b(?:rotat|turn|angle)", text):
+    if (
+        number.low < _LEAST_OVEN_DEGREES
+        or not _OVEN.search(text)
+        or re.search(r"\b(?:rotat|turn|angle)", text)
+    ):
         return False
     is_placed = re.search(r"\b(?:at|to|on) $", text[: number.start])
     return number.dimension == Dimension.DEGREES or (number.unit is None and bool(is_placed))

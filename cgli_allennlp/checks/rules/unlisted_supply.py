@@ -1,7 +1,8 @@
 from collections.abc import Iterator
 
 from cgli_allennlp.analysis.finding import Finding, Severity
-from cgli_allennlp.analysis.result import Analysis, Answer, DocumentKind
+from cgli_allennlp.analysis.kinds import Answer, DocumentKind
+from cgli_allennlp.analysis.result import Analysis
 from cgli_allennlp.analysis.supplies.amounts import taking
 from cgli_allennlp.analysis.supplies.pantry import is_in_pantry
 from cgli_allennlp.analysis.supplies.types import Use
@@ -49,7 +50,10 @@ class UnlistedSupply(Rule):
             yield self.lessened(finding, Severity.SUGGESTION) if is_minor else finding
 
     def _finding(self, analysis: Analysis, use: Use) -> Finding:
-        source, complaint = use_source(analysis, use), f'"{use.text}" is used, but is not in the list of supplies.'
+        source, complaint = (
+            use_source(analysis, use),
+            f'"{use.text}" is used, but is not in the list of supplies.',
+        )
         line = next((line for line, one in analysis.supply_uses.confusions if one == use), None)
         if line is None:
             return self.finding(source, f"{complaint} Add it to the list.", use.confidence)

@@ -1,7 +1,8 @@
 from collections.abc import Iterator
 
 from cgli_allennlp.analysis.finding import Finding, Severity
-from cgli_allennlp.analysis.result import Analysis, Answer, DocumentKind
+from cgli_allennlp.analysis.kinds import Answer, DocumentKind
+from cgli_allennlp.analysis.result import Analysis
 from cgli_allennlp.analysis.supplies.pantry import is_in_pantry
 from cgli_allennlp.checks.rule import Rule
 from cgli_allennlp.checks.wording import quoted, use_source
@@ -42,7 +43,9 @@ class UnusedSupply(Rule):
             yield self.not_checked(use_source(analysis, catch_all), message)
         if len(found.unused) > max(len(supplies) / 3, 3):
             lines = quoted(supplies[line].plain.text for line in found.unused)
-            message = f"No use was found for {len(found.unused)} supplies, too many to be slips. Check {lines}."
+            message = (
+                f"No use was found for {len(found.unused)} supplies, too many to be slips. Check {lines}."
+            )
             yield self.not_checked(supplies[found.unused[0]].source, message)
             return
         for line in found.unused:

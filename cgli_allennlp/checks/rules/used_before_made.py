@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from cgli_allennlp.analysis.finding import Finding, Severity
-from cgli_allennlp.analysis.result import Analysis, Answer, DocumentKind
+from cgli_allennlp.analysis.kinds import Answer, DocumentKind
+from cgli_allennlp.analysis.result import Analysis
 from cgli_allennlp.checks.rule import Rule
 from cgli_allennlp.flow import names
 from cgli_allennlp.flow.replay import Replay

@@ -2,7 +2,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from cgli_allennlp.analysis.finding import Finding, Severity
-from cgli_allennlp.analysis.result import Analysis, DocumentKind
+from cgli_allennlp.analysis.kinds import DocumentKind
+from cgli_allennlp.analysis.result import Analysis
 from cgli_allennlp.checks.rule import Rule
 from cgli_allennlp.checks.wording import prose
 from cgli_allennlp.documents.document import Kind, Part
@@ -45,7 +46,9 @@ class WrongConversion(Rule):
                     message = f'"{first}" is about {given.to(restated.unit)}, not "{second}".'
                 else:
                     message = f'"{first}" and "{second}" cannot be the same amount of any food.'
-                yield self.finding(part.plain_source(given.start, restated.end), f"{message} Correct one of them.")
+                yield self.finding(
+                    part.plain_source(given.start, restated.end), f"{message} Correct one of them."
+                )
 
 
 def _disagreements(part: Part) -> Iterator[tuple[Quantity, Quantity]]:
@@ -56,7 +59,12 @@ def _disagreements(part: Part) -> Iterator[tuple[Quantity, Quantity]]:
         amounts = read_supply(part.plain.text).amounts
         for first, second in zip(runs, runs[1:], strict=False):
             is_bracketed = re.fullmatch(r"[a-z -]+\( ?(?:about |~)?", text[first[-1].end : second[0].start])
-            if is_bracketed and first[0] in amounts[:1] and second[0] in amounts and text[second[-1].end :].startswith(")"):
+            if (
+                is_bracketed
+                and first[0] in amounts[:1]
+                and second[0] in amounts
+                and text[second[-1].end :].startswith(")")
+            ):
                 runs = [[*first, *second], *(run for run in runs if run not in (first, second))]
                 break
     for run in runs:
@@ -74,9 +82,16 @@ def _restates(given: Quantity, restated: Quantity, text: str) -> bool:
         return False
     is_bracketed = "(" in text[given.end : restated.start]
     if set(dimensions) == {Dimension.MASS, Dimension.VOLUME}:
-        return not any("micro" in unit or "milligram" in unit for unit in (given.unit or "", restated.unit or "")) and " or " not in text[given.end : restated.start]
+        return (
+            not any(
+                "micro" in unit or "milligram" in unit for unit in (given.unit or "", restated.unit or "")
+            )
+            and " or " not in text[given.end : restated.start]
+        )
     # "1 cup or 2 tbsp" may be a choice.
-    return dimensions[0] == dimensions[1] and (is_bracketed or is_metric(given.unit or "") != is_metric(restated.unit or ""))
+    return dimensions[0] == dimensions[1] and (
+        is_bracketed or is_metric(given.unit or "") != is_metric(restated.unit or "")
+    )
 
 
 def _agree(given: Quantity, restated: Quantity, text: str) -> bool:
@@ -94,7 +109,9 @@ def _agree(given: Quantity, restated: Quantity, text: str) -> bool:
         return False
     ratio = max(exact.low / restated.high, restated.low / exact.high)
     is_coarse = any(
-        one.high in (1, 2) and round(other.to(one.unit).high) == one.high and one.dimension == Dimension.LENGTH
+        one.high in (1, 2)
+        and round(other.to(one.unit).high) == one.high
+        and one.dimension == Dimension.LENGTH
         for one, other in ((given, restated), (restated, given))
     )
     is_british = not {"pint", "quart", "gallon"}.isdisjoint((given.unit, restated.unit))

@@ -136,9 +136,7 @@ class FlowGraph(FlowText):
             id=flow.id,
             title=text.title,
             sentences=text.sentences,
-            supplies=tuple(
-                SupplyRecord(**track._asdict(), listed=bool(text.supplies)) for track in supply_tracks(flow)
-            ),
+            supplies=tuple(SupplyRecord.of(track, bool(text.supplies)) for track in supply_tracks(flow)),
             actions=tuple(
                 ActionRecord(**fields(action, new_things(index)))
                 for index, action in enumerate(replay.actions)

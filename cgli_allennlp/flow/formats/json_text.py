@@ -1,14 +1,24 @@
 """Instructions as a JSON object: the predictor's input, which graphs and answer keys add to."""
 
 from collections.abc import Iterable
-from typing import Annotated
+from typing import Annotated, Self
 
 from cgli_allennlp.flow.types import Instructions, Track
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.limits import check_size
 from cgli_allennlp.io.records import Record
-from cgli_allennlp.io.shapes import NEVER_WRITTEN, UNLESS_EMPTY, Index, Shape, Strings, or_only, within
+from cgli_allennlp.io.shapes import (
+    NEVER_WRITTEN,
+    UNLESS_EMPTY,
+    Index,
+    Number,
+    Shape,
+    Strings,
+    or_only,
+    within,
+)
 from cgli_allennlp.text.passage import check_text
+from cgli_allennlp.text.quantities.supply_line import read_supply
 from cgli_allennlp.text.spans import Span
 from cgli_allennlp.text.spelling import is_blank
 
@@ -23,6 +33,16 @@ class SupplyRecord(Shape):
     """What holds it after each sentence: `?` if unknown, and `-` once it is discarded."""
     listed: bool = True
     """False if there was no list, and a step brings it in."""
+    name: str | None = None
+    """The thing itself, without its amount and its preparation."""
+    amount: Number | None = None
+    """Of a range, this is the lower end."""
+    unit: str | None = None
+
+    @classmethod
+    def of(cls, track: Track, is_listed: bool) -> Self:
+        line = read_supply(track.text)
+        return cls(**track._asdict(), listed=is_listed, name=line.name, amount=line.amount, unit=line.unit)
 
     def track(self, sentences: int) -> Track:
         if len(self.places) != sentences:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import TextIO
 
-from cgli_allennlp.analysis.finding import Finding, Severity
+from cgli_allennlp.analysis.finding import Finding, Severity, how_to_silence
 from cgli_allennlp.checks.outcomes import Failed, Outcome
 from cgli_allennlp.io.terminal import printable
 from cgli_allennlp.report.findings.writer import FindingWriter, from_current_folder
@@ -28,7 +28,8 @@ class GitHubWriter(FindingWriter):
 def _annotation(finding: Finding) -> str:
     # A job's log shows only the message, so that has the place and the rule too.
     lines = [f"{finding.file}:{finding.line}:{finding.column}: [{finding.rule}] {finding.message}"]
-    lines += [f"The related step is on line {one.line}." for one in finding.related]
+    lines += [f"Line {one.line} is related." for one in finding.related]
+    lines.append(how_to_silence(finding.rule, finding.file))
     properties = {"line": finding.line, "col": finding.column, "title": f"cgli ({finding.rule})"}
     return _command(_COMMANDS[finding.severity], "\n".join(lines), finding.file, **properties)
 

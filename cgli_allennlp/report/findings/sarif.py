@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from hashlib import sha256
@@ -10,11 +9,10 @@ from importlib.metadata import version
 from typing import TextIO
 from urllib.parse import quote
 
-from cgli_allennlp.analysis.finding import Finding, Position, Severity
+from cgli_allennlp.analysis.finding import Finding, Position, Severity, how_to_silence
 from cgli_allennlp.checks.outcomes import Checked, Failed, Outcome
 from cgli_allennlp.checks.rule import Rule, registered_rules
 from cgli_allennlp.io.json_lines import JsonObject
-from cgli_allennlp.io.text_files import LINE_END
 from cgli_allennlp.report.findings.writer import FindingWriter, from_current_folder
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
@@ -62,16 +60,20 @@ class SarifWriter(FindingWriter):
 def _rule(rule: Rule) -> JsonObject:
     return {
         "id": rule.name,
-        **dict.fromkeys(("shortDescription", "fullDescription", "help"), _message(rule.description)),
+        **dict.fromkeys(
+            (
+                "shortDescription",
+                "fullDescription",
+            ),
+            _message(rule.description),
+        ),
+        "help": _message(f"{rule.description} {how_to_silence(rule.name)}"),
         "defaultConfiguration": {"enabled": rule.is_default, "level": _LEVELS[rule.severity]},
     }
 
 
 def _results(checked: Checked, seen: Counter[str]) -> Iterator[JsonObject]:
-    """Knows a finding by its line's words, since line numbers and step numbers move."""
-    lines = dict(enumerate(LINE_END.split(checked.text), 1))
-    for finding, in_text in zip(checked.findings, checked.in_record or checked.findings, strict=True):
-        words = re.findall(r"[^\W\d]+", lines.get(in_text.line, ""))
+    for finding, words in zip(checked.findings, checked.fingerprints(), strict=True):
         file = from_current_folder(finding.file).as_posix()
         digest = sha256(json.dumps([file, finding.rule, words]).encode()).hexdigest()[:16]
         seen[digest] += 1
@@ -87,7 +89,7 @@ def _result(finding: Finding, file: str) -> JsonObject:
         "message": {"text": finding.message.translate(_LITERAL) + "".join(links)},
         "locations": [_location(file, Position(finding.line, finding.column), finding.end)],
         "relatedLocations": [
-            {"id": number, "message": _message("The related step."), **_location(file, position)}
+            {"id": number, "message": _message("A related place."), **_location(file, position)}
             for number, position in enumerate(finding.related, 1)
         ],
         **({} if finding.confidence is None else {"properties": {"confidence": finding.confidence}}),

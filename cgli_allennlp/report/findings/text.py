@@ -7,7 +7,7 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from cgli_allennlp.analysis.finding import Finding, Position, Severity
+from cgli_allennlp.analysis.finding import Finding, Position, Severity, how_to_silence
 from cgli_allennlp.checks.outcomes import Checked, Outcome
 from cgli_allennlp.io.terminal import printable
 from cgli_allennlp.io.text_files import LINE_END
@@ -34,7 +34,8 @@ class TextWriter(FindingWriter):
                     outcome.findings, outcome.in_record or outcome.findings, strict=True
                 ):
                     excerpts = _excerpts(in_text, lines, is_numbered=outcome.in_record is None)
-                    console.print(_heading(finding), *excerpts, Text(), sep="\n")
+                    advice = Text(f"  {how_to_silence(finding.rule, finding.file)}", "dim")
+                    console.print(_heading(finding), *excerpts, advice, Text(), sep="\n")
 
 
 def _heading(finding: Finding) -> Text:
@@ -46,7 +47,7 @@ def _heading(finding: Finding) -> Text:
 
 
 def _excerpts(finding: Finding, lines: Sequence[str], is_numbered: bool) -> Iterator[Text]:
-    marks = [(one, "- related step", _MARGIN_STYLE) for one in finding.related]
+    marks = [(one, "- related", _MARGIN_STYLE) for one in finding.related]
     marks.append((Position(finding.line, finding.column), "^", _STYLES[finding.severity]))
     width = max(len(str(position.line)) for position, _, _ in marks)
     for position, mark, style in sorted(marks, key=lambda one: (one[0].line, one[0].column)):

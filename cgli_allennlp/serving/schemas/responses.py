@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from cgli_allennlp.analysis.finding import Severity
-from cgli_allennlp.analysis.result import DocumentKind
+from cgli_allennlp.analysis.kinds import DocumentKind
 from cgli_allennlp.flow.types import ActionKind, MentionKind
 from cgli_allennlp.propara.types import Action
 from cgli_allennlp.serving.schemas.base import Identifier, Schema

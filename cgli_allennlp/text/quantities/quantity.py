@@ -14,7 +14,9 @@ _SIZES = r"(?:(?:heap(?:ed|ing)|level|rounded|scant|generous|packed|full|large|b
 _RANGE = r" ?(?:[-\u2010-\u2015~]|to\b|or\b) ?"
 _ABOUT = r"(?:(?:about|around|approx(?:imately|\.)?|roughly|ca\.?|or|~|≈|=) ?)*"
 # What may stand between two ways to say one quantity, and what may follow the second.
-_BEFORE_RESTATEMENT = re.compile(rf"\.? ?(?:(?:fan|convection)(?: oven)?)? ?([(\[/|,;=]|or\b) ?{_ABOUT}(?:fan )?")
+_BEFORE_RESTATEMENT = re.compile(
+    rf"\.? ?(?:(?:fan|convection)(?: oven)?)? ?([(\[/|,;=]|or\b) ?{_ABOUT}(?:fan )?"
+)
 _AFTER_BRACKET = re.compile(r"\.? ?(?:[)\]/|,;]|or\b|fan|convection|gas)")
 # "2 c" is two cups, and "20 c" is a temperature. Capitals cannot tell them apart in a text that has only those.
 _MOST_CUPS = 12
@@ -127,7 +129,11 @@ def _unit_names() -> dict[str, str]:
 
 def _joined(first: Quantity, between: str, second: Quantity, text: str) -> Quantity | None:
     span = {"start": first.start, "end": second.end}
-    if first.unit is None and second.is_measured and re.search(r"[x\u00d7*] ?$", text[first.start : second.start]):
+    if (
+        first.unit is None
+        and second.is_measured
+        and re.search(r"[x\u00d7*] ?$", text[first.start : second.start])
+    ):
         return Quantity(first.low * second.low, first.high * second.high, second.unit, **span)
     if first.dimension != second.dimension or first.dimension == Dimension.COUNT:
         return None
@@ -138,7 +144,9 @@ def _joined(first: Quantity, between: str, second: Quantity, text: str) -> Quant
     is_added = re.fullmatch(r"\.? ?(?:plus|\+) ?", between) or (
         is_smaller and between in (" ", " and ", ". ") and first.unit in ("pound", "hour", "minute", "foot")
     )
-    return replace(first.plus(second), **span) if is_added and first.dimension != Dimension.TEMPERATURE else None
+    return (
+        replace(first.plus(second), **span) if is_added and first.dimension != Dimension.TEMPERATURE else None
+    )
 
 
 def restatements(text: str) -> Iterator[Sequence[Quantity]]:

@@ -8,7 +8,9 @@ from cgli_allennlp.text.quantities.quantity import Quantity, find_quantities, fo
 from cgli_allennlp.text.quantities.units import AMOUNTS, Dimension, spellings
 
 _ASIDE = re.compile(r"\([^()]*(?:\)|$)|\[[^\[\]]*\]")
-_CLAUSE_END = re.compile(r"[,;:|]\s|[,;|]$|\.(?:\s|$)|\s[-\u2013\u2014]+\s|\s(?=(?:for|to|plus|per|such as|as needed|if|or(?= about| \d))\s|optional\b)")
+_CLAUSE_END = re.compile(
+    r"[,;:|]\s|[,;|]$|\.(?:\s|$)|\s[-\u2013\u2014]+\s|\s(?=(?:for|to|plus|per|such as|as needed|if|or(?= about| \d))\s|optional\b)"
+)
 # What may stand before a name, once the quantities are gone.
 _OPENING = re.compile(
     r"(?:[\W_]|(?:an?|the|of|or|x|about|around|approx|from|some|few|little|bit|enough|optional|each"
@@ -99,5 +101,7 @@ def _name(text: str, amounts: list[Quantity]) -> str | None:
     ends = sorted([*ends, *(one.start for one in amounts if one.start > start), len(lower)])
     # "Boneless, skinless chicken" goes on past its comma.
     end = next((end for end in ends if not _DESCRIPTION.fullmatch(lower[start:end].strip())), ends[0])
-    shown = "".join(own if seen != " " else " " for own, seen in zip(text[start:end], lower[start:end], strict=True))
+    shown = "".join(
+        own if seen != " " else " " for own, seen in zip(text[start:end], lower[start:end], strict=True)
+    )
     return " ".join(shown.split()).strip(" ,:;*.-") or None
