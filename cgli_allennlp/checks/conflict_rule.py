@@ -8,7 +8,7 @@ from cgli_allennlp.analysis.result import Analysis
 from cgli_allennlp.checks.rule import Rule
 from cgli_allennlp.documents.document import Source
 from cgli_allennlp.flow.names import head
-from cgli_allennlp.text.conflicts import Reason
+from cgli_allennlp.text.conflicts import Contradiction, Reason
 from cgli_allennlp.text.spelling import upper_first
 
 
@@ -23,13 +23,19 @@ class ConflictRule(Rule):
         """Says whether this rule reports the conflicts that have this `reason`."""
         raise NotImplementedError
 
+    def is_evident(self, analysis: Analysis, conflict: Contradiction) -> bool:
+        """Says whether the words of instructions show the conflict. Otherwise it is only a warning."""
+        raise NotImplementedError
+
     def check(self, analysis: Analysis) -> Iterator[Finding]:
         for conflict in analysis.conflicts:
             if self.covers(conflict.reason):
                 name = analysis.entities[conflict.reason.entity].name
                 cause, use = (_where_named(analysis, name, index) for index in conflict.sentences)
                 message = f"{upper_first(analysis.explain(conflict))}."
-                yield self.finding(use, message, conflict.confidence, [cause])
+                finding = self.finding(use, message, conflict.confidence, [cause])
+                is_evident = analysis.replay and self.is_evident(analysis, conflict)
+                yield finding if is_evident else self.lessened(finding, Severity.WARNING)
 
 
 def _where_named(analysis: Analysis, name: str, sentence: int) -> Source:

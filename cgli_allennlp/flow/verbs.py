@@ -24,14 +24,15 @@ def verb_stem(replay: Replay, action: int) -> str:
     return root(replay.instructions.text(replay.actions[action].span).lower().split()[0])
 
 
+def clause_of(replay: Replay, action: int) -> str:
+    """Returns the words from an action's verb up to the next one's, in lower case."""
+    span = replay.actions[action].span
+    following = (one.span for one in replay.actions[action + 1 : action + 2])
+    end = next((one.start for one in following if one.sentence == span.sentence), None)
+    return replay.instructions.sentences[span.sentence][span.start : end].lower()
+
+
 def has_verb(replay: Replay, action: int, verbs: Sequence[str]) -> bool:
     """Says whether an action has one of these verbs, whose particle may come later: "turn the oven off"."""
-    span = replay.actions[action].span
-    following = [
-        one.span.start
-        for one in replay.actions[action + 1 : action + 2]
-        if one.span.sentence == span.sentence
-    ]
-    clause = replay.instructions.sentences[span.sentence][span.start : min(following, default=None)]
-    stem, words = verb_stem(replay, action), set(re.findall(r"\w+", clause.lower()))
+    stem, words = verb_stem(replay, action), set(re.findall(r"\w+", clause_of(replay, action)))
     return any(root(verb) == stem and words.issuperset(rest) for verb, *rest in map(str.split, verbs))

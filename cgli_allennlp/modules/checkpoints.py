@@ -1,13 +1,17 @@
 """Loads a transformer, and its question-answering span head if it has one."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import torch
 from allennlp.common.checks import ConfigurationError
 from allennlp.models.archival import load_archive
+from huggingface_hub.utils import are_progress_bars_disabled, enable_progress_bars
 from transformers import AutoConfig, AutoModel, AutoModelForQuestionAnswering
 from transformers.models.auto import modeling_auto
+from transformers.utils import logging as transformers_logging
 
 from cgli_allennlp.modules.checkpoint_errors import explained_failures
 
@@ -88,3 +92,20 @@ def _from_qa_archive(path: str) -> Checkpoint:
     tokenizer_name = settings.get("transformer_model_name", "bert-base-cased")
     span_head = SpanHead(torch.nn.Sequential(), archive.model._linear_layer)
     return Checkpoint(embedder.transformer_model, span_head, tokenizer_name)
+
+
+@contextmanager
+def quiet_loading() -> Iterator[None]:
+    """Downloads keep their progress bars. Reports on unused heads would only worry a reader."""
+    verbosity, had_bars = transformers_logging.get_verbosity(), transformers_logging.is_progress_bar_enabled()
+    had_download_bars = not are_progress_bars_disabled()
+    transformers_logging.set_verbosity_error()
+    transformers_logging.disable_progress_bar()
+    if had_download_bars:
+        enable_progress_bars()
+    try:
+        yield
+    finally:
+        transformers_logging.set_verbosity(verbosity)
+        if had_bars:
+            transformers_logging.enable_progress_bar()

@@ -12,7 +12,7 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from cgli_allennlp.modules.base_models import BaseModel
 from cgli_allennlp.modules.checkpoint_errors import explained_failures
-from cgli_allennlp.modules.checkpoints import LOADING
+from cgli_allennlp.modules.checkpoints import LOADING, quiet_loading
 from cgli_allennlp.modules.pretrained_network import Pretrained
 
 # The bundled models adapt this one, so it costs no further download.
@@ -74,7 +74,7 @@ class WordKnowledge:
 
     @cached_property
     def _network(self) -> Any:
-        with explained_failures(*BASE, bundled=True):
+        with explained_failures(*BASE, bundled=True), quiet_loading():
             network = AutoModelForSequenceClassification.from_pretrained(
                 BASE.name, revision=BASE.commit, **LOADING
             )

@@ -1,17 +1,14 @@
 """Opens a model's archive for people who did not train it."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from allennlp.common.checks import ConfigurationError
 from allennlp.models import Archive, load_archive
-from huggingface_hub.utils import are_progress_bars_disabled, enable_progress_bars
-from transformers.utils import logging as transformers_logging
 
 from cgli_allennlp.host.features.archives import archived_config, every_archive_checked
 from cgli_allennlp.io.errors import InputError
+from cgli_allennlp.modules.checkpoints import quiet_loading
 from cgli_allennlp.plugin.devices import check_device
 from cgli_allennlp.plugin.toolkit import load_plugins
 
@@ -36,20 +33,3 @@ def archive_config(path: Path) -> dict[str, Any]:
     if (config := archived_config(path)) is None:
         raise ModelError(f"{path}: this is not a whole model archive. Name a model.tar.gz.")
     return config
-
-
-@contextmanager
-def quiet_loading() -> Iterator[None]:
-    """Downloads keep their progress bars. Reports on unused heads would only worry a reader."""
-    verbosity, had_bars = transformers_logging.get_verbosity(), transformers_logging.is_progress_bar_enabled()
-    had_download_bars = not are_progress_bars_disabled()
-    transformers_logging.set_verbosity_error()
-    transformers_logging.disable_progress_bar()
-    if had_download_bars:
-        enable_progress_bars()
-    try:
-        yield
-    finally:
-        transformers_logging.set_verbosity(verbosity)
-        if had_bars:
-            transformers_logging.enable_progress_bar()

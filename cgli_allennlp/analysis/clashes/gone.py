@@ -1,19 +1,22 @@
 """Finds things that are used after they were thrown away or used up."""
 
+import re
 from collections.abc import Iterator
 
+from cgli_allennlp.analysis.clashes.disposal import is_disposal
 from cgli_allennlp.analysis.clashes.suspicion import Suspicion
 from cgli_allennlp.flow import names
 from cgli_allennlp.flow.replay import Replay
 from cgli_allennlp.flow.things import is_material
 from cgli_allennlp.flow.types import ActionKind, Mention, MentionKind
-from cgli_allennlp.flow.verbs import has_verb, is_hedged
+from cgli_allennlp.flow.verbs import is_hedged
 from cgli_allennlp.text.conflicts import Contradiction, Reason
-from cgli_allennlp.text.word_lists import word_list, word_set
+from cgli_allennlp.text.word_lists import word_set
 
 _GONE = Reason(0, "exist", "nonexistent", "existent")
-_CONSUMING = word_list("checks.consuming")
-_WASTE = word_set("checks.waste")
+_WHAT_IS_LEFT = re.compile(
+    r" (?:(?:that|which) )?(?:remain|is left|left|you (?:kept|saved|reserved|set))", re.IGNORECASE
+)
 _KEPT = word_set("checks.kept") | names.REMAINDERS
 
 
@@ -22,11 +25,7 @@ def uses_after_gone(replay: Replay) -> Iterator[Suspicion]:
     for index, action in enumerate(replay.actions):
         if is_hedged(replay, index):
             continue
-        if (
-            action.kind == ActionKind.DISCARD
-            or has_verb(replay, index, _CONSUMING)
-            or _ends_in_waste(replay, index)
-        ):
+        if is_disposal(replay, index):
             pairs = [(gone, _next_use(replay, index, gone)) for gone in _discarded(replay, index)]
         else:
             pairs = [(gone, _use_of_remainder(replay, index, gone)) for gone in _used_up(replay, index)]
@@ -35,16 +34,6 @@ def uses_after_gone(replay: Replay) -> Iterator[Suspicion]:
                 confidence = (gone.confidence or 1) * (use.confidence or 1)
                 pair = action.span.sentence, use.span.sentence
                 yield Suspicion(_text(replay, gone), Contradiction(pair, _GONE, confidence))
-
-
-def _ends_in_waste(replay: Replay, action: int) -> bool:
-    place = replay.actions[action].place
-    named = {replay.things.at(one.span) for one in replay.mentions_of(action)}
-    return (
-        place is not None
-        and replay.things.at(place) in named
-        and replay.instructions.text(place).lower().split()[0] in _WASTE
-    )
 
 
 def _discarded(replay: Replay, action: int) -> list[Mention]:
@@ -58,7 +47,8 @@ def _discarded(replay: Replay, action: int) -> list[Mention]:
 
 
 def _next_use(replay: Replay, discard: int, gone: Mention) -> Mention | None:
-    is_fraction = _is_fraction(replay, discard, gone)
+    is_fraction = _is_fraction(replay, discard, gone) and not _is_undivided(replay, discard)
+    may_come_again = is_material(gone) and not _is_listed(replay, gone)
     for index in replay.later_actions(discard):
         kind = replay.actions[index].kind
         for mention in replay.mentions_of(index):
@@ -66,15 +56,11 @@ def _next_use(replay: Replay, discard: int, gone: Mention) -> Mention | None:
                 # "The cooking water" may be called "the water" later, but "the water" is not "the ice water".
                 is_narrower = len(names.stems(_text(replay, mention))) > len(names.stems(_text(replay, gone)))
                 is_harmless = (
-                    is_narrower or kind == ActionKind.DISCARD or _is_another(replay, discard, mention)
+                    is_narrower or is_disposal(replay, index) or _is_another(replay, discard, mention)
                 )
                 return None if is_harmless else mention
         # A second spin leaves a new supernatant, and frying leaves new fat.
-        if (
-            is_fraction
-            and kind in (ActionKind.SEPARATE, ActionKind.COMBINE)
-            and not _is_undivided(replay, discard)
-        ):
+        if (may_come_again and kind == ActionKind.SEPARATE) or (is_fraction and kind == ActionKind.COMBINE):
             return None
     return None
 
@@ -88,8 +74,12 @@ def _is_fraction(replay: Replay, discard: int, gone: Mention) -> bool:
         if _names_same(replay, gone, mention)
         and replay.actions[index].kind not in (ActionKind.SEPARATE, ActionKind.DISCARD)
     )
-    is_listed = gone.supplies or names.is_listed(replay.instructions, _text(replay, gone))
-    return is_material(gone) and not is_listed and (not any(earlier) or _follows_separation(replay, discard))
+    is_new = not any(earlier) or _follows_separation(replay, discard)
+    return is_material(gone) and not _is_listed(replay, gone) and is_new
+
+
+def _is_listed(replay: Replay, mention: Mention) -> bool:
+    return bool(mention.supplies) or names.is_listed(replay.instructions, _text(replay, mention))
 
 
 def _follows_separation(replay: Replay, discard: int) -> bool:
@@ -114,7 +104,10 @@ def _is_another(replay: Replay, discard: int, mention: Mention) -> bool:
     """Fresh water is not the water that was poured away."""
     instructions = replay.instructions
     words = {*names.amount_words(instructions, mention.span), *_text(replay, mention).lower().split()}
-    if mention.kind == MentionKind.PRODUCT or names.is_fresh(instructions, mention.span) or words & _KEPT:
+    is_kept = words & _KEPT or _WHAT_IS_LEFT.match(
+        instructions.sentences[mention.span.sentence], mention.span.end
+    )
+    if mention.kind == MentionKind.PRODUCT or names.is_fresh(instructions, mention.span) or is_kept:
         return True
     if mention.kind != MentionKind.NEW or words & names.DEFINITE:
         return False

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from cgli_allennlp.analysis.supplies.lines import Line, stems
+from cgli_allennlp.analysis.supplies.lines import Line, name_of, stems
 from cgli_allennlp.analysis.supplies.phrases import Phrase
 from cgli_allennlp.analysis.supplies.types import Use
 from cgli_allennlp.documents.document import Part
@@ -24,12 +24,12 @@ _EXCEPTION = re.compile(
 _MANY_UNNAMED = 3
 
 
-def is_excepted(phrase: Phrase) -> bool:
+def is_excepted(before: str) -> bool:
     """Tells "the yeast" in "Mix all the ingredients except the yeast", which that step does not use."""
-    exception = _EXCEPTION.search(phrase.before)
+    exception = _EXCEPTION.search(before)
     return bool(
         exception
-        and _CATCH_ALL.search(phrase.before[: exception.start()])
+        and _CATCH_ALL.search(before[: exception.start()])
         and not re.search(r"\b(?:then|add|which|until)\b", exception[0])
     )
 
@@ -39,17 +39,26 @@ def catch_alls(steps: dict[int, Part], phrases: Sequence[Phrase], unnamed: Seque
     first_named: dict[int, Span] = {}
     for phrase in phrases:
         first_named |= {
-            line: phrase.span for line in phrase.lines if line not in first_named and not is_excepted(phrase)
+            line: phrase.span
+            for line in phrase.lines
+            if line not in first_named and not is_excepted(phrase.before)
         }
     for index, step in steps.items():
-        excepted = {
-            line for one in phrases if one.span.sentence == index and is_excepted(one) for line in one.lines
+        text = folded(step.plain.text)
+        left_out = {
+            one
+            for word in re.finditer(r"\w+", text)
+            if is_excepted(text[: word.start()])
+            for one in stems(word[0])
         }
-        for match in _CATCH_ALL.finditer(folded(step.plain.text)):
+        taken = [
+            line for line in unnamed if not any(left_out.intersection(name_of(one)[-1:]) for one in line.main)
+        ]
+        for match in _CATCH_ALL.finditer(text):
             span = Span(index, *match.span())
             earlier = sum(one < span for one in first_named.values())
-            if _takes_any(match, earlier, len(first_named) - earlier, len(unnamed)):
-                lines = _in_named_group(match[0], [line for line in unnamed if line.index not in excepted])
+            if left_out or _takes_any(match, earlier, len(first_named) - earlier, len(unnamed)):
+                lines = _in_named_group(match[0], taken)
                 yield Use(span, step.plain.text[span.start : span.end], tuple(line.index for line in lines))
 
 

@@ -80,7 +80,7 @@ class _Section:
             return
         self._match_by_words()
         self._match_by_meaning()
-        uses = [one.use for one in self._phrases if one.lines and not is_excepted(one)]
+        uses = [one.use for one in self._phrases if one.lines and not is_excepted(one.before)]
         named = {line for use in uses for line in use.lines}
         uses += [use for line in self._lines if line.index not in named for use in self._untagged(line)]
         named = {line for use in uses for line in use.lines}
@@ -136,7 +136,7 @@ class _Section:
 
     def _match_by_meaning(self) -> None:
         """Asks first of the lines that nothing has named, since each question takes time."""
-        named = {line for one in self._phrases if not is_excepted(one) for line in one.lines}
+        named = {line for one in self._phrases if not is_excepted(one.before) for line in one.lines}
         free = [line for line in self._lines if line.index not in named]
         doubtful = [one for one in self._phrases if not one.lines and self._may_name_a_line(one)]
         self._ask((phrase, line) for phrase in doubtful for line in free)
@@ -165,6 +165,7 @@ class _Section:
                 is_settled = any(
                     one.sentence == index and one.start <= word.start() < one.end for one in settled
                 )
+                is_settled |= is_excepted(folded(step.plain.text[: word.start()]))
                 if not is_settled and any(
                     is_same_word(own, head) for own in stems(word[0]) for head in heads
                 ):

@@ -1,5 +1,3 @@
-"""The rule `not-checked`."""
-
 from collections.abc import Iterator
 
 from cgli_allennlp.analysis.finding import NOT_CHECKED, Finding, Severity
@@ -10,7 +8,15 @@ from cgli_allennlp.documents.document import Source
 
 @Rule.register(NOT_CHECKED)
 class NotChecked(Rule):
-    """Reports text that was not read, or a rule that could not run, and why."""
+    """Some text was not read, or a rule could not run.
+
+    ```markdown
+    Roll out the dough. Fold it in three. Repeat step 1.
+    ```
+
+    It also reports text that is not in English, a code fence that is never closed, and a file that was passed
+    over. It stays on under `--select`, so that "No findings" always means that everything was checked.
+    """
 
     severity = Severity.SUGGESTION
 

@@ -1,5 +1,3 @@
-"""The rule `unclear-reference`."""
-
 from collections.abc import Iterator
 
 from cgli_allennlp.analysis.finding import Finding, Severity
@@ -9,7 +7,12 @@ from cgli_allennlp.checks.rule import Rule
 
 @Rule.register("unclear-reference")
 class UnclearReference(Rule):
-    """Reports each gap that a reader could fill in two ways."""
+    """A step leaves something unsaid that a reader could take in two ways.
+
+    If one step makes a sauce and the next boils pasta, "Season well" could mean either. The rule names both
+    readings, as section 6.2 of Anthonio and Roth (2021) proposes. It is seldom right, so it runs only if you
+    select it or give it a severity.
+    """
 
     severity = Severity.SUGGESTION
     # Most of its findings are the model's own doubt, which no reader would share.

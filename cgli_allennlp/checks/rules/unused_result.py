@@ -1,5 +1,3 @@
-"""The rule `unused-result`."""
-
 from collections.abc import Iterator
 
 from cgli_allennlp.analysis.finding import Finding, Severity

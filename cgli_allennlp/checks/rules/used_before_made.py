@@ -1,5 +1,4 @@
-"""The rule `used-before-made`."""
-
+import re
 from collections.abc import Iterator
 
 from cgli_allennlp.analysis.finding import Finding, Severity
@@ -18,13 +17,24 @@ _KEPT = word_set("checks.kept")
 _TAKEN_FOR_GRANTED = word_set("checks.unlisted")
 _MAKING = word_list("checks.making")
 _PARTS = frozenset(map(names.head, word_set("checks.parts")))
+_MIXTURES = frozenset(map(names.head, word_set("checks.mixtures")))
 _OWNERS = word_set("pronouns.things")
 _KEEPING = frozenset(map(root, word_set("checks.keeping")))
 
 
 @Rule.register("used-before-made")
 class UsedBeforeMade(Rule):
-    """Reports "the batter" before any step has made it, and "the reserved water" that none has set aside."""
+    """A result is used before any step makes it or sets it aside.
+
+    ```markdown
+    1. Pour the batter into the tin.
+    2. Whisk the eggs, sugar and flour to make a batter.
+    ```
+
+    It is an error where a later step says that it makes the thing. It is a warning for "the batter" before
+    anything has been mixed, and for "the reserved water" if no step has kept any. A text with no list of
+    supplies may fairly start from "the dough".
+    """
 
     severity = Severity.ERROR
     needs = (Answer.CONFLICTS,)
@@ -40,13 +50,16 @@ class UsedBeforeMade(Rule):
                 continue
             text, source = replay.instructions.text(mention.span), analysis.source_at(*mention.span)
             if _is_never_kept(analysis, replay, mention):
-                yield self.finding(
-                    source, f'"{text}" is used, but no earlier step sets any aside.', mention.confidence
-                )
+                message = f'"{text}" is used, but no earlier step sets any aside. Say where to keep some.'
+                yield self.lessened(self.finding(source, message, mention.confidence), Severity.WARNING)
             elif mention.unmade >= self.least_confidence and (maker := _maker(replay, mention)) is not None:
-                related = [analysis.sources[replay.actions[maker].span.sentence]]
-                yield self.finding(
-                    source, f'"{text}" is used before any step makes it.', mention.unmade, related
+                step = replay.actions[maker].span.sentence
+                message = (
+                    f'"{text}" is used before {analysis.numbering.name(step)} makes it. Check their order.'
+                )
+                finding = self.finding(source, message, mention.unmade, [analysis.sources[step]])
+                yield (
+                    finding if _says_making(replay, maker, text) else self.lessened(finding, Severity.WARNING)
                 )
             else:
                 continue
@@ -67,12 +80,18 @@ def _is_never_kept(analysis: Analysis, replay: Replay, mention: Mention) -> bool
     return _KEEPING.isdisjoint(names.stems(" ".join(earlier)))
 
 
+def _says_making(replay: Replay, action: int, name: str) -> bool:
+    sentence = replay.instructions.sentences[replay.actions[action].span.sentence].lower()
+    made = re.findall(r"\b(?:(?:make|prepare) (?:an?|the)|(?:forms?|into|have|get) an?) ([\w -]+)", sentence)
+    return any(names.head(name) in names.stems(one)[:4] for one in made)
+
+
 def _makes(replay: Replay, mention: Mention, stems: tuple[str, ...]) -> bool:
     """A step makes "the flour mixture" if it brings in the flour, or if a mixture is its product."""
     name = names.head(replay.instructions.text(mention.span))
     if mention.kind == MentionKind.PRODUCT:
         return name in stems
-    return mention.kind == MentionKind.NEW and name in stems[:-1]
+    return mention.kind == MentionKind.NEW and name in stems[:-1] and stems[-1] in _MIXTURES
 
 
 def _maker(replay: Replay, mention: Mention) -> int | None:
@@ -100,4 +119,6 @@ def _maker(replay: Replay, mention: Mention) -> int | None:
     )
     # Without a list, "the starter" may be what the reader starts from, so only its name is evidence.
     mixing = (index for index in later if replay.actions[index].kind == ActionKind.COMBINE)
-    return next(naming, next(mixing, None) if replay.instructions.supplies else None)
+    is_first = all(len(one.result.contents) < 2 for one in replay.effects[: mention.action])
+    needs_mixing = replay.instructions.supplies and is_first and names.head(text) in _MIXTURES
+    return next(naming, next(mixing, None) if needs_mixing else None)
