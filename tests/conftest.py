@@ -1,16 +1,14 @@
 import json
 import os
 import shutil
-import tempfile
 from functools import cache
 from unittest import mock
+from uuid import uuid4
 
 # Two test processes share two cores, and no test may need the hub.
 os.environ.update(OMP_NUM_THREADS="1", TOKENIZERS_PARALLELISM="false", HF_HUB_OFFLINE="1")
 # Ray gives its workers a low priority, so the tests that run beside them would starve them.
 os.environ.update(RAY_worker_niceness="0")
-_CACHE = tempfile.TemporaryDirectory()
-os.environ.update(CGLI_CACHE=_CACHE.name)
 
 import catalogue
 import pytest
@@ -65,6 +63,11 @@ def plugins():
     load_plugins()
     with mock.patch("allennlp.common.plugins.import_plugins"):
         yield
+
+
+@pytest.fixture(autouse=True)
+def own_cache(monkeypatch, tmp_path_factory):
+    monkeypatch.setenv("CGLI_CACHE", str(tmp_path_factory.getbasetemp() / f"cache-{uuid4()}"))
 
 
 @cache

@@ -71,7 +71,11 @@ class Finding:
         return parse(cls, record)
 
 
+def can_comment(rule: str, file: str) -> bool:
+    return rule != NOT_CHECKED and not file.lower().endswith(_WITHOUT_COMMENTS)
+
+
 def how_to_silence(rule: str, file: str = "") -> str:
-    if rule == NOT_CHECKED or file.lower().endswith(_WITHOUT_COMMENTS):
+    if not can_comment(rule, file):
         return f'To silence it, add "{rule}" to per-file-ignores in cgli.toml.'
     return f"To silence it, put <!-- cgli-disable-next-line {rule} --> above its line."

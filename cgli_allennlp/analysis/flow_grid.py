@@ -1,7 +1,7 @@
 """Reads the grid of entities off a flow graph."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -25,15 +25,24 @@ def entity_names(replay: Replay) -> list[str]:
     ]
 
 
-def grid_entities(flow: Flow, replay: Replay, wanted: Sequence[str]) -> tuple[Entity, ...]:
-    """Follows the things with these names. One that no step handles is somewhere unknown throughout."""
+def grid_entities(
+    flow: Flow, replay: Replay, wanted: Sequence[str], gone: Collection[str] = ()
+) -> tuple[Entity, ...]:
+    """Follows the things with these names. One that no step handles is somewhere unknown throughout.
+
+    `gone` names the things that a conflict says are used after they were discarded.
+    """
     found = list(zip(entity_names(replay), trajectories(flow), strict=True))
     entities, unclaimed = [], list(found)
     for name in wanted:
         # Two things may share a name, and then each takes its turn.
         match = next((one for one in unclaimed if one[0] == name), None) or _closest(name, found)
         unclaimed = [one for one in unclaimed if one is not match]
-        entities.append(_entity(flow, name, match[1]) if match else _untouched(flow, name))
+        entities.append(
+            _entity(flow, name, match[1] if name in gone else _never_all_gone(match[1]))
+            if match
+            else _untouched(flow, name)
+        )
     return tuple(entities)
 
 
@@ -47,6 +56,17 @@ def _closest(name: str, found: list[tuple[str, Trajectory]]) -> tuple[str, Traje
 
     agreeing = (one for one in found if agrees(*one))
     return min(agreeing, key=lambda one: one[1].thing.kind == ThingKind.EQUIPMENT, default=None)
+
+
+def _never_all_gone(trajectory: Trajectory) -> Trajectory:
+    """If a supply is used again, and that is no conflict, then only a part of it was discarded."""
+    if trajectory.thing.kind == ThingKind.RESULT:
+        return trajectory
+    last = max((index for index, state in enumerate(trajectory.states) if state.exists), default=0)
+    states = [
+        state._replace(exists=state.exists or index < last) for index, state in enumerate(trajectory.states)
+    ]
+    return replace(trajectory, states=states)
 
 
 def _entity(flow: Flow, name: str, trajectory: Trajectory) -> Entity:

@@ -12,7 +12,7 @@ from cgli_allennlp.analysis.stages.base import Stage
 from cgli_allennlp.analysis.stages.entities import ChooseEntities
 from cgli_allennlp.analysis.stages.flow import ReadFlow, TakeFlowGaps
 from cgli_allennlp.analysis.stages.flow_conflicts import SearchFlow
-from cgli_allennlp.analysis.stages.grid import ReadGridOffFlow, TrackEntities
+from cgli_allennlp.analysis.stages.grid import ReadGridOffFlow, TrackEntities, TrackStory
 from cgli_allennlp.analysis.stages.kind import ChooseKind
 from cgli_allennlp.analysis.stages.references import FindReferences
 from cgli_allennlp.analysis.stages.story_conflicts import JudgeOtherAttributes, JudgeStory
@@ -37,7 +37,7 @@ def stages_by_kind(settings: Settings) -> dict[DocumentKind, tuple[type[Stage], 
             JudgeOtherAttributes,
             _TRACKERS[settings.tracker],
         ),
-        DocumentKind.STORY: (FindReferences, ChooseEntities, JudgeStory, TrackEntities),
+        DocumentKind.STORY: (FindReferences, ChooseEntities, JudgeStory, TrackStory),
         DocumentKind.PROCESS: (FindReferences, ChooseEntities, TrackEntities),
     }
 

@@ -7,7 +7,8 @@ from cgli_allennlp.analysis.finding import Finding
 from cgli_allennlp.analysis.kinds import DocumentKind
 from cgli_allennlp.documents.document import Kind, Part, Source
 from cgli_allennlp.documents.markup import without_markup
-from cgli_allennlp.io.json_lines import JsonObject
+from cgli_allennlp.flow.formats.json_records import ActionRecord, MentionRecord
+from cgli_allennlp.flow.formats.json_text import SupplyRecord
 from cgli_allennlp.io.shapes import UNLESS_NONE, Number
 from cgli_allennlp.propara.formats.json_records import Grid
 from cgli_allennlp.propara.types import Paragraph
@@ -57,9 +58,9 @@ class AnalysisRecord(Grid):
     """All that was found in a document. Only instructions have `task`, `supplies`, `actions`, `mentions`."""
 
     task: Annotated[Literal["flow"] | None, UNLESS_NONE] = None
-    supplies: Annotated[tuple[JsonObject, ...] | None, UNLESS_NONE] = None
-    actions: Annotated[tuple[JsonObject, ...] | None, UNLESS_NONE] = None
-    mentions: Annotated[tuple[JsonObject, ...] | None, UNLESS_NONE] = None
+    supplies: Annotated[tuple[SupplyRecord, ...] | None, UNLESS_NONE] = None
+    actions: Annotated[tuple[ActionRecord, ...] | None, UNLESS_NONE] = None
+    mentions: Annotated[tuple[MentionRecord, ...] | None, UNLESS_NONE] = None
     kind: Annotated[DocumentKind | None, UNLESS_NONE] = None
     sources: tuple[Source, ...]
     """Where each sentence stands in the text."""

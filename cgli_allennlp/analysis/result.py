@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
+from math import exp
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cgli_allennlp.analysis.finding import NOT_CHECKED, Finding
-from cgli_allennlp.analysis.kinds import DocumentKind
 from cgli_allennlp.analysis.record import AnalysisRecord, ExplainedConflict, Note, part_of
 from cgli_allennlp.analysis.record import DocumentKind as DocumentKind
 from cgli_allennlp.analysis.sections import writers_numbering
@@ -203,6 +203,9 @@ class Analysis:
                 "unsaid": "; ".join(
                     gap.candidates[0].text for gap in self.implicit_references if gap.sentence == step
                 ),
+                "unsaid_confidence": "; ".join(
+                    _sureness(gap) for gap in self.implicit_references if gap.sentence == step
+                ),
                 "conflict": "; ".join(
                     self.explain(one) for one in self.conflicts if one.sentences[1] == step
                 ),
@@ -223,6 +226,14 @@ class Analysis:
 
     def _repr_html_(self) -> str:
         return _rendered("analysis_fragment", self)
+
+
+def _sureness(gap: FoundGap) -> str:
+    best = gap.candidates[0]
+    probability = (
+        best.plausibility if best.plausibility is not None or best.score is None else exp(best.score)
+    )
+    return "" if probability is None else f"{probability:.2f}"
 
 
 def _rendered(renderer: str, analysis: Analysis) -> str:

@@ -41,7 +41,8 @@ def analyze(
     output_format: Annotated[
         str | None,
         typer.Option(
-            "--format", help="table, json, html, csv or a plugin's. By default, the output's suffix says."
+            "--format",
+            help="table, json, html, csv, cooklang or a plugin's. By default, the output's suffix says.",
         ),
     ] = None,
     output: Annotated[Path | None, typer.Option("--output", "-o", help="Write to this file."), WRITES] = None,

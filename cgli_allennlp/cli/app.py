@@ -20,6 +20,7 @@ from cgli_allennlp.cli.export import export
 from cgli_allennlp.cli.guard import guarded
 from cgli_allennlp.cli.init import init
 from cgli_allennlp.cli.log import show_warnings
+from cgli_allennlp.cli.lsp import lsp
 from cgli_allennlp.cli.methods import methods
 from cgli_allennlp.cli.mine import mine
 from cgli_allennlp.cli.model import model
@@ -43,7 +44,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-_FOR_EVERYONE = (setup, doctor, analyze, check, serve, report)
+_FOR_EVERYONE = (setup, doctor, analyze, check, lsp, serve, report)
 _FOR_RESEARCH = (init, data, model, score, export, self_train, seeds, cross_validate, bundle, mine, methods)
 for command in (*_FOR_EVERYONE, *_FOR_RESEARCH):
     app.command()(guarded(command))

@@ -48,7 +48,7 @@ def serve(
     packages: Packages = None,
 ) -> None:
     """Keep the models loaded, behind a page to paste text into and a JSON API."""
-    if not all(map(find_spec, ("fastapi", "fastapi_offline", "psutil", "uvicorn"))):
+    if not all(map(find_spec, ("fastapi", "fastapi_offline", "psutil", "python_multipart", "uvicorn"))):
         raise SetupError("the server is not installed. Run `pip install 'cgli-allennlp[serve]'`.")
     require_toolkit()
     import socket

@@ -21,6 +21,7 @@ MEASURED_WEIGHTS = Path(__file__).parents[1] / "pretrained" / "supplies" / "weig
 
 _BATCH_SIZE = 32
 _MOST_PIECES = 128
+_MOST_REMEMBERED = 50_000
 
 Pair = tuple[str, str]
 
@@ -30,13 +31,19 @@ class WordKnowledge:
 
     def __init__(self, loaded: Sequence[Pretrained] = (), cuda_device: int = -1) -> None:
         self._loaded = loaded
+        # An editor asks the same after every edit.
+        self._answers: dict[Pair, float] = {}
         self._device = torch.device("cpu" if cuda_device < 0 else f"cuda:{cuda_device}")
 
     @torch.no_grad()
     def entailment(self, pairs: Iterable[Pair]) -> dict[Pair, float]:
         """Returns, for each two sentences, the probability that the second follows from the first."""
-        answers: dict[Pair, float] = {}
-        for batch in chunked(sorted(set(pairs), key=lambda pair: (len(str(pair)), pair)), _BATCH_SIZE):
+        wanted = set(pairs)
+        if len(self._answers) > _MOST_REMEMBERED:
+            self._answers.clear()
+        for batch in chunked(
+            sorted(wanted - self._answers.keys(), key=lambda pair: (len(str(pair)), pair)), _BATCH_SIZE
+        ):
             pieces = self._tokenizer(
                 *map(list, zip(*batch, strict=True)),
                 padding=True,
@@ -47,8 +54,8 @@ class WordKnowledge:
             )
             classes = self._network(**pieces.to(self._device)).logits.softmax(-1)
             entailed = classes[:, self._network.config.label2id["entailment"]]
-            answers |= zip(batch, entailed.tolist(), strict=True)
-        return answers
+            self._answers |= zip(batch, entailed.tolist(), strict=True)
+        return {pair: self._answers[pair] for pair in wanted}
 
     def measured(self, noun: str) -> float:
         """Returns the probability that people give this thing by weight or volume, and never count it."""

@@ -10,10 +10,13 @@ from cgli_allennlp.documents.markup import without_markup
 from cgli_allennlp.report.conflicts import agreeing_grid, with_conflicts
 from cgli_allennlp.report.html import fragment, page
 from cgli_allennlp.report.notices import analysis_notices
-from cgli_allennlp.report.tasks.flow import flow_chart, flow_suggestions
+from cgli_allennlp.report.tasks.fillers import flow_suggestions
+from cgli_allennlp.report.tasks.flow import flow_chart
 from cgli_allennlp.report.tasks.implicit import suggestions
 from cgli_allennlp.report.tasks.propara import procedure_panel
 from cgli_allennlp.report.views import Notice, Panel, Section, SupplyLine
+
+_NOT_READ = (Kind.INTRODUCTION, Kind.NOTE, Kind.VERBATIM)
 
 
 def analysis_section(analysis: Analysis) -> Section:
@@ -24,7 +27,9 @@ def analysis_section(analysis: Analysis) -> Section:
         flow = replace(flow, gaps=())
     panel = procedure_panel(
         agreeing_grid(analysis.grid, analysis.conflicts),
-        flow_suggestions(flow, replay) if flow and replay else suggestions(analysis.implicit_references),
+        flow_suggestions(flow, replay, analysis.numbering)
+        if flow and replay
+        else suggestions(analysis.implicit_references),
         analysis.numbering,
         shown=[step.plain for step in analysis.document.steps],
     )
@@ -34,6 +39,11 @@ def analysis_section(analysis: Analysis) -> Section:
         steps=tuple(replace(step, headings=headings.get(source.start, ())) for step, source in steps),
         notices=analysis_notices(analysis),
         supplies=tuple(_supply_lines(analysis, headings)),
+        other_text=tuple(
+            (one.source.line, without_markup(one.text).text)
+            for one in analysis.notes
+            if one.kind in _NOT_READ
+        ),
     )
     if flow and replay:
         panel = replace(panel, chart=flow_chart(flow, replay), lifelines=None)

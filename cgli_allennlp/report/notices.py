@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from cgli_allennlp.analysis.finding import Finding, Position
+from cgli_allennlp.analysis.finding import Finding, Position, how_to_silence
 from cgli_allennlp.analysis.result import Analysis
 from cgli_allennlp.documents.document import Kind, Source
 from cgli_allennlp.report.tasks.implicit import ambiguities
@@ -60,6 +60,7 @@ def _notice(analysis: Analysis, finding: Finding) -> Notice:
         finding.severity.value,
         finding.rule,
         supply,
+        how_to_silence(finding.rule, finding.file),
     )
 
 

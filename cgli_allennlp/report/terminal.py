@@ -39,6 +39,10 @@ def section_tables(section: Section) -> Iterator[Table | Text]:
         for notice in panel.notices:
             if not panel.chart or notice.step is None:
                 yield _notice(notice, _whereabouts(notice, panel))
+        if lines := dict.fromkeys(str(line) for line, _ in panel.other_text):
+            yield plain(
+                f"Not read as a step or a supply: line{'s' * (len(lines) > 1)} {', '.join(lines)}", "dim"
+            )
 
 
 def overview_lines(overview: Overview) -> Iterator[Text]:

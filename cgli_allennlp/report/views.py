@@ -89,6 +89,8 @@ class Notice(NamedTuple):
     kind: str = "conflict"
     rule: str = ""
     supply: int | None = None
+    # How to silence it.
+    advice: str = ""
 
     @property
     def step(self) -> int | None:
@@ -128,6 +130,8 @@ class Unsaid(NamedTuple):
     verb: str
     words: str
     probability: float | None
+    # The sentence whose result is meant.
+    source: int | None = None
 
 
 class FlowChart(NamedTuple):
@@ -177,6 +181,8 @@ class Panel:
     numbering: Numbering = BY_POSITION
     supplies: tuple[SupplyLine, ...] = ()
     chart: FlowChart | None = None
+    # What was read as neither a step nor a supply, each with its line's number.
+    other_text: tuple[tuple[int, str], ...] = ()
 
     def opens_step(self, index: int) -> bool:
         """Says whether a sentence is the first of its step, since several may share the writer's number."""

@@ -7,9 +7,13 @@ from base64 import b64encode
 from collections.abc import Sequence
 from functools import partial
 from hashlib import sha256
+from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
-from urllib.parse import parse_qs
 
+from cgli_allennlp.analysis.result import Analysis
+from cgli_allennlp.documents.document import Document, Failure
+from cgli_allennlp.documents.reading import documents_in
+from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.report.analysis import analysis_section
 from cgli_allennlp.report.html import asset, page, render
 from cgli_allennlp.report.views import Section
@@ -49,16 +53,35 @@ EXAMPLE = """# Pear and ginger muffins
 _ENCODED_BYTES = 6
 # A text that is over the limit is still read, up to this much more, so that it can be handed back.
 _SPARE_BYTES = 5_000_000
+# Most of a Word or PDF file is not text, so a file has its own limit.
+_UPLOAD_BYTES = 10_000_000
 
 
 class Form(NamedTuple):
     text: str = ""
     entities: str = ""
+    # A chosen file takes the place of the text.
+    file_name: str = ""
+    file: bytes = b""
 
     @classmethod
-    def from_body(cls, body: bytes) -> "Form":
-        fields = parse_qs(body.decode(errors="replace"))
-        return cls(*(fields.get(name, [""])[0].replace("\r\n", "\n") for name in cls._fields))
+    async def from_body(cls, body: bytes, scope: Any) -> "Form":
+        from starlette.exceptions import HTTPException
+        from starlette.requests import Request
+
+        async def receive() -> dict[str, Any]:
+            return {"type": "http.request", "body": body}
+
+        try:
+            async with Request(scope, receive).form(max_files=1, max_part_size=len(body)) as fields:
+                text, entities = (
+                    str(fields.get(name, "")).replace("\r\n", "\n") for name in ("text", "entities")
+                )
+                if isinstance(upload := fields.get("file", ""), str) or not upload.filename:
+                    return cls(text, entities)
+                return cls(text, entities, upload.filename, await upload.read())
+        except (HTTPException, ValueError):
+            raise Refusal(400, "the form could not be read. Send it again.") from None
 
 
 class Download(NamedTuple):
@@ -81,12 +104,17 @@ class PastePage:
         """Returns the page for a submitted form, with its status and headers."""
         form, limit = Form(), f"the limit is {self._max_bytes:,}. Shorten it, or send it in parts."
         try:
-            most = _ENCODED_BYTES * self._max_bytes + _SPARE_BYTES
-            complaint = f"the text has far too many bytes: {limit} If the box is empty, go back a page."
-            form = Form.from_body(await self._worker.read(request, most, complaint))
-            for name, value in zip(("text", "list of things"), form, strict=True):
+            most = _ENCODED_BYTES * self._max_bytes + _SPARE_BYTES + _UPLOAD_BYTES
+            complaint = f"the text or the file has far too many bytes: for a text {limit} If the box is empty, go back a page."
+            form = await Form.from_body(await self._worker.read(request, most, complaint), request.scope)
+            for name, value in zip(("text", "list of things"), form, strict=False):
                 if (size := len(value.encode())) > self._max_bytes:
                     raise Refusal(413, f"the {name} has {size:,} bytes, and {limit}")
+            if len(form.file) > _UPLOAD_BYTES:
+                raise Refusal(
+                    413,
+                    f"the file is over {_UPLOAD_BYTES // 10**6} MB. Remove its pictures, or paste its text.",
+                )
             return await self._worker.run(request, partial(_analysed, form, self._max_bytes)), 200, None
         except Refusal as error:
             refusal = error
@@ -98,7 +126,12 @@ class PastePage:
 
 def _analysed(form: Form, max_bytes: int, analyzer: "Analyzer") -> str:
     names = [name.strip() for name in form.entities.split(",") if name.strip()]
-    analysis = analyzer.analyze(form.text, entities=names or None)
+    if form.file_name:
+        analysis = _uploaded(form, max_bytes, analyzer, names or None)
+    elif form.text.strip():
+        analysis = analyzer.analyze(form.text, entities=names or None)
+    else:
+        raise InputError("there is nothing to analyse. Paste a text, or choose a file.")
     sections = [analysis_section(analysis)]
     stem = "-".join(re.findall(r"\w+", analysis.title.lower()))[:60] or "report"
     record = json.dumps(analysis.to_json(), ensure_ascii=False) + "\n"
@@ -107,6 +140,23 @@ def _analysed(form: Form, max_bytes: int, analyzer: "Analyzer") -> str:
         Download("Download the data as JSON", f"{stem}.json", _data_address("application/json", record)),
     ]
     return _page(form, max_bytes, sections, downloads)
+
+
+def _uploaded(form: Form, max_bytes: int, analyzer: "Analyzer", names: list[str] | None) -> Analysis:
+    document, *others = islice(documents_in(form.file, form.file_name), 2)
+    if others:
+        raise InputError(f"{form.file_name} holds several documents. Send one, or run `cgli analyze`.")
+    if (
+        isinstance(document, Document)
+        and (size := sum(len(one.text.encode()) for one in document.parts)) > max_bytes
+    ):
+        raise InputError(
+            f"the file's text has {size:,} bytes, and the limit is {max_bytes:,}. Send it in parts."
+        )
+    (analysis,) = analyzer.analyze_many([document], entities=names)
+    if isinstance(analysis, Failure):
+        raise InputError(analysis.error)
+    return analysis
 
 
 def _page(

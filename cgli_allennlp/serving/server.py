@@ -9,15 +9,15 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from cgli_allennlp import __version__
-from cgli_allennlp.io.json_lines import JsonObject, parse_object, string_list
+from cgli_allennlp.io.json_lines import JsonObject, parse_object
 from cgli_allennlp.io.limits import REQUEST_SECONDS
 from cgli_allennlp.io.records import checked_id
+from cgli_allennlp.io.shapes import parse
 from cgli_allennlp.io.text_files import decoded
 from cgli_allennlp.serving.host_check import HostCheck, is_loopback
 from cgli_allennlp.serving.model_process import ModelProcess
+from cgli_allennlp.serving.openapi import AnalysisRequest, Health, route_description, with_request_schemas
 from cgli_allennlp.serving.paste_page import PastePage
-from cgli_allennlp.serving.schemas.responses import Health
-from cgli_allennlp.serving.schemas.routes import route_description, with_request_schemas
 from cgli_allennlp.serving.worker import Refusal, Worker
 from cgli_allennlp.tasks import TASKS
 
@@ -118,7 +118,7 @@ def _answer(work: Work, body: bytes, analyzer: "Analyzer") -> str:
 
 
 def _analyze(analyzer: "Analyzer", record: JsonObject) -> JsonObject:
-    added = string_list(record, "add_entities") if "add_entities" in record else ()
+    added = parse(AnalysisRequest, record).add_entities if "add_entities" in record else ()
     return analyzer.analyze(record, add_entities=added).to_json()
 
 

@@ -5,7 +5,8 @@ from dataclasses import replace
 from cgli_allennlp.analysis.flow_grid import grid_entities
 from cgli_allennlp.analysis.kinds import Answer
 from cgli_allennlp.analysis.result import Analysis
-from cgli_allennlp.analysis.stages.base import Stage
+from cgli_allennlp.analysis.stages.base import Stage, parses_of
+from cgli_allennlp.analysis.story_grid import said_changes
 from cgli_allennlp.propara.predictor import ProParaPredictor
 from cgli_allennlp.propara.types import Entity, Paragraph
 from cgli_allennlp.text.passage import check_text
@@ -25,6 +26,15 @@ class TrackEntities(Stage):
                 analysis.entities = tuple(_with_own_spans(entity, analysis) for entity in grid.entities)
 
 
+class TrackStory(TrackEntities):
+    """The ProPara model learned from natural processes, so a story keeps only the changes that it says."""
+
+    def __call__(self, analyses: list[Analysis]) -> None:
+        super().__call__(analyses)
+        for analysis in analyses:
+            analysis.entities = tuple(said_changes(one, parses_of(analysis)) for one in analysis.entities)
+
+
 class ReadGridOffFlow(Stage):
     """Fills in the same from the graph of instructions."""
 
@@ -34,7 +44,8 @@ class ReadGridOffFlow(Stage):
     def run(self, analysis: Analysis) -> None:
         assert analysis.flow and analysis.replay
         names = [entity.name for entity in analysis.entities]
-        analysis.entities = grid_entities(analysis.flow, analysis.replay, names)
+        gone = {names[one.reason.entity] for one in analysis.conflicts if one.reason.is_gone}
+        analysis.entities = grid_entities(analysis.flow, analysis.replay, names, gone)
 
 
 def _paragraph(analysis: Analysis) -> Paragraph:

@@ -1,5 +1,6 @@
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from cgli_allennlp.analysis.finding import Finding, Severity
 from cgli_allennlp.analysis.kinds import DocumentKind
@@ -57,7 +58,7 @@ def _disagreements(part: Part) -> Iterator[tuple[Quantity, Quantity]]:
     if part.kind == Kind.SUPPLY:
         # As in "1/2 cup butter (113 g)".
         amounts = read_supply(part.plain.text).amounts
-        for first, second in zip(runs, runs[1:], strict=False):
+        for first, second in pairwise(runs):
             is_bracketed = re.fullmatch(r"[a-z -]+\( ?(?:about |~)?", text[first[-1].end : second[0].start])
             if (
                 is_bracketed

@@ -24,7 +24,9 @@ class Html(DocumentFormat):
     signature = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html\b)", re.IGNORECASE)
 
     def read(self, data: bytes, name: str) -> Page:
-        text = _decoded(data, name)
+        return self.read_text(_decoded(data, name))
+
+    def read_text(self, text: str) -> Page:
         check_size(len(text), "characters of markup")
         page = HtmlReader(text)
         marked: list[Block] = []

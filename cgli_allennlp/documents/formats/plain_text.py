@@ -5,6 +5,7 @@ import re
 from cgli_allennlp.documents.blocks import Block, Page
 from cgli_allennlp.documents.document import Kind
 from cgli_allennlp.documents.formats.base import DocumentFormat
+from cgli_allennlp.documents.formats.html import Html
 from cgli_allennlp.documents.formats.markdown import markdown_page
 from cgli_allennlp.documents.layout.lines import line_blocks
 from cgli_allennlp.documents.rewriting import Rewritten
@@ -16,6 +17,10 @@ _MARKDOWN = re.compile(
     r"(?:^|(?<=\r)) {0,3}(?:#{1,6} |```|~~~ ?[a-z]|> |\|? ?:?-{3,}+:? ?\|)|\A(?:---|\+\+\+)\s+\w+ ?[:=]"
     r"|(?<![\w*])([*_`]|\*\*|__|~~)[^\W_][^*_`~\n]{0,200}\1(?!\w)|\]\(|</?(?:a|b|i|u|em|strong|code|span|br|sup|img)\b",
     re.MULTILINE,
+)
+_HTML_SOURCE = re.compile(
+    r"\s*<(?:!doctype html|html|head|body|main|article|section|div|h[1-6]|p|[ou]l)\b(?!.*\n#+ ).*>\s*",
+    re.I | re.DOTALL,
 )
 _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
 
@@ -31,8 +36,10 @@ class PlainText(DocumentFormat):
 
 
 def text_page(text: str) -> Page:
-    """Reads text as Markdown if it has any, since Markdown's rules would misread other text."""
+    """Reads HTML source as that, and other text as Markdown only if it has any, since its rules would misread the rest."""
     check_size(len(text), "characters")
+    if _HTML_SOURCE.fullmatch(text):
+        return Html().read_text(text)
     if _MARKDOWN.search(text):
         return markdown_page(text)
     whole, pieces, comments, position = Rewritten.copied(text), [], [], 0

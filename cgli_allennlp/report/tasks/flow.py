@@ -1,21 +1,21 @@
 """The flow task's predictions, ready to show."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from math import exp
+from itertools import dropwhile
 from statistics import mean
 
 from cgli_allennlp.documents.markup import without_markup
 from cgli_allennlp.flow.describing import result_name, short_name
 from cgli_allennlp.flow.groups import ActionGroup, action_groups
 from cgli_allennlp.flow.mistakes import mistakes
-from cgli_allennlp.flow.names import PRONOUNS
+from cgli_allennlp.flow.names import DEFINITE, FRESH, PRONOUNS, amount_words
 from cgli_allennlp.flow.replay import Replay, Result
 from cgli_allennlp.flow.scoring import pair_up, score_flows, score_pairs, tally
 from cgli_allennlp.flow.tracks import supply_tracks
 from cgli_allennlp.flow.types import DISCARDED, UNKNOWN, ActionKind, Flow, MentionKind, Track
+from cgli_allennlp.report.tasks.fillers import flow_suggestions, unsaid
 from cgli_allennlp.report.views import (
     Cell,
     FlowChart,
@@ -25,23 +25,13 @@ from cgli_allennlp.report.views import (
     Overview,
     Panel,
     Section,
-    Segment,
     Step,
-    Suggestions,
     SupplyLine,
-    Unsaid,
-    is_doubtful,
-    percentage,
     segments,
 )
-from cgli_allennlp.text.gaps import FoundGap
+from cgli_allennlp.text.quantities.supply_line import read_supply
 from cgli_allennlp.text.spans import Span
-from cgli_allennlp.text.word_lists import word_set
 
-_AFTER_BARE_VERBS = word_set("grammar.after_bare_verbs")
-_ADVERBS = word_set("grammar.bare_verb_adverbs")
-_OBJECT_OPENERS = word_set("grammar.object_openers")
-_PARTICLE_VERBS = word_set("verbs.with_particle_in")
 _TALLIES = {
     "steps": "exact steps",
     "places": "right places",
@@ -69,25 +59,7 @@ def flow_chart(flow: Flow, replay: Replay) -> FlowChart:
     """Returns the chart of `flow`, whose actions `replay` has carried out."""
     groups, names = action_groups(replay), _supply_names(replay)
     nodes = tuple(_node(replay, groups, index, names) for index in range(len(groups)))
-    unsaid = (Unsaid(gap.sentence, _verb(flow, gap), *_best(gap)) for gap in flow.gaps)
-    return FlowChart(nodes, tuple(one._replace(words=_bare(one.words)) for one in unsaid))
-
-
-def flow_suggestions(flow: Flow, replay: Replay) -> Suggestions:
-    """Returns the few fillers that are shown in the steps: likely objects, and not the same twice running."""
-    found, last = {}, ""
-    for gap in flow.gaps:
-        words, probability = _best(gap)
-        if (
-            words != last
-            and not gap.readings
-            and not is_doubtful(probability)
-            and _lacks_object(flow, replay, gap)
-        ):
-            sureness = "" if probability is None else f", {percentage(probability)} sure"
-            found[gap.sentence, gap.offset] = Segment(_bare(words), suggestion=f"left unsaid{sureness}")
-            last = words
-    return found
+    return FlowChart(nodes, tuple(unsaid(flow, gap) for gap in flow.gaps))
 
 
 def _section(flow: Flow) -> Section:
@@ -153,7 +125,13 @@ def _node(replay: Replay, groups: Sequence[ActionGroup], index: int, supply_name
         sentence,
         sources,
         tuple(Mixture(_mixture_name(replay, result, actions), source) for source, result in mixtures.items()),
-        tuple(dict.fromkeys(supply_names[thing] for action in actions for thing in _brought(replay, action))),
+        tuple(
+            dict.fromkeys(
+                _with_amount(replay, action, thing, supply_names)
+                for action in actions
+                for thing in _brought(replay, action)
+            )
+        ),
         last.confidence,
         _bare(replay.instructions.text(place)) if place else "",
         not sources
@@ -189,50 +167,30 @@ def _discarded(replay: Replay, action: int) -> str:
     return ", ".join(_bare(short_name(replay, thing)) for thing in things)
 
 
+def _with_amount(replay: Replay, action: int, thing: int, supply_names: Sequence[str]) -> str:
+    """Where several sentences share a line of the list, each has its own amount, or "some of" the line's."""
+    sentences = {one.span.sentence for one in replay.actions if thing in one.supplies}
+    if len(sentences) == 1:
+        return supply_names[thing]
+    name = _bare(short_name(replay, thing))
+    for mention in replay.mentions_of(action):
+        words = amount_words(replay.instructions, mention.span)
+        if replay.things.named_by(mention.span) == (thing,) and set(words) - {*DEFINITE, *FRESH, "of"}:
+            return " ".join([*dropwhile(DEFINITE.__contains__, words), name])
+    is_measured = sentences and read_supply(supply_names[thing]).amounts
+    return f"some of {supply_names[thing]}" if is_measured else name
+
+
 def _supply_names(replay: Replay) -> list[str]:
-    """Names each thing with its listed amount, unless several sentences share that amount between them."""
-    uses = Counter(
-        one for _, one in {(act.span.sentence, one) for act in replay.actions for one in act.supplies}
-    )
+    """Names each thing with its listed amount."""
     names = [_bare(short_name(replay, thing)) for thing in range(len(replay.things))]
     for index, line in enumerate(map(_bare, replay.instructions.supplies)):
-        if uses[index] == 1:
-            # What follows the name, after a comma or in brackets, says how to prepare it.
-            either = "|".join(map(re.escape, (names[index], _bare(replay.things[index].name))))
-            named = re.match(rf".*?(?:{either}).*?(?=,\s|\s\(|\.?$)", line, re.IGNORECASE)
-            names[index] = named.group() if named else line
+        # What follows the name, after a comma or in brackets, says how to prepare it.
+        either = "|".join(map(re.escape, (names[index], _bare(replay.things[index].name))))
+        named = re.match(rf".*?(?:{either}).*?(?=,\s|\s\(|\.?$)", line, re.IGNORECASE)
+        has_amount = named and (read_supply(named[0]).amounts or not read_supply(line).amounts)
+        names[index] = named[0] if named and has_amount else line
     return names
-
-
-def _best(gap: FoundGap) -> tuple[str, float | None]:
-    best = gap.candidates[0]
-    return best.text, None if best.score is None else exp(min(best.score, 0))
-
-
-def _verb(flow: Flow, gap: FoundGap) -> str:
-    action = flow.action_of(gap)
-    return (
-        "" if action is None or not flow.actions else _bare(flow.instructions.text(flow.actions[action].span))
-    )
-
-
-def _lacks_object(flow: Flow, replay: Replay, gap: FoundGap) -> bool:
-    """Tells "Bake for an hour" from "Add the flour", which leaves unsaid only what the flour is added to."""
-    sentence, verb, action = flow.instructions.sentences[gap.sentence], _verb(flow, gap), flow.action_of(gap)
-    # "Put it aside" and "bring the stock to a boil" have had theirs.
-    if _OBJECT_OPENERS.intersection(sentence[: gap.offset].lower().split()[-len(verb.split()) - 1 :]):
-        return False
-    following = next(_words_after(sentence[gap.offset :]), ".")
-    if following == "in" and action is not None and verb.lower() in _PARTICLE_VERBS:
-        # "Stir in the flour" has an object, and "Stir in a bowl" has none.
-        later = [one.kind for one in replay.mentions_of(action) if one.span.start >= gap.offset]
-        return later[:1] == [MentionKind.EQUIPMENT]
-    return following in _AFTER_BARE_VERBS or following in ".,;!"
-
-
-def _words_after(rest: str) -> Iterator[str]:
-    words = re.findall(r"\w+|[.,;:!(]", rest.lower())
-    return (word for word in words if word not in _ADVERBS and not word.endswith("ly"))
 
 
 def _bare(text: str) -> str:

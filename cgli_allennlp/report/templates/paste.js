@@ -1,9 +1,17 @@
 // Sends the form without leaving the page, so that no answer and no failure can take the user's text away.
 const form = document.querySelector("form");
 const button = form.querySelector("button");
-const [result, progress, size] = ["result", "status", "size"].map((id) => document.getElementById(id));
+const [result, progress, size, old] = ["result", "status", "size", "old"].map((id) => document.getElementById(id));
 const title = document.title.split(" · ").pop();
 let isBusy = false;
+const chosen = () => JSON.stringify([form.text.value, form.entities.value, form.file.value]);
+// What the report on the page is of.
+let analysed = chosen();
+
+function markIfOld() {
+  old.hidden = chosen() === analysed || !result.querySelector("section");
+  result.classList.toggle("old", !old.hidden);
+}
 
 function showSize() {
   const bytes = new Blob([form.text.value]).size;
@@ -26,7 +34,7 @@ function showError(message) {
 }
 
 async function analyse() {
-  const response = await fetch(location.pathname, { method: "POST", body: new URLSearchParams(new FormData(form)) });
+  const response = await fetch(location.pathname, { method: "POST", body: new FormData(form) });
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
   const answer = page.getElementById("result");
   // A proxy may refuse the request with a page of its own.
@@ -39,10 +47,14 @@ form.addEventListener("submit", async (event) => {
   event.preventDefault();
   if (isBusy) return;
   setBusy(true);
+  const sent = chosen();
   await analyse().catch(() => showError("The connection to the server was lost."));
+  analysed = sent;
   setBusy(false);
+  markIfOld();
   // An old fragment would point at a step of the new report.
   history.replaceState(null, "", location.pathname);
+  if (document.activeElement.matches("textarea, input")) return;
   if (result.querySelector("section")) {
     result.focus({ preventScroll: true });
     result.scrollIntoView();
@@ -58,7 +70,10 @@ function withStorage(action) {
   } catch {}
 }
 
+form.addEventListener("input", markIfOld);
 form.text.addEventListener("input", () => {
+  // Whoever types means the text, and no longer the file.
+  form.file.value = "";
   showSize();
   withStorage((storage) => storage.setItem("text", form.text.value));
 });
@@ -68,3 +83,4 @@ withStorage((storage) => {
   else storage.setItem("text", form.text.value);
 });
 showSize();
+markIfOld();

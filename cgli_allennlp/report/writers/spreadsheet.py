@@ -11,7 +11,7 @@ from cgli_allennlp.report.writer import Writer
 
 _COLUMNS = (
     *("document", "step", "line", "sentence", "entity", "action", "before", "after", "confidence"),
-    *("unsaid", "conflict", "error", "label", "not_checked"),
+    *("unsaid", "conflict", "error", "label", "not_checked", "unsaid_confidence"),
 )
 
 # A lone "-" is a state, and no spreadsheet takes it for a formula.

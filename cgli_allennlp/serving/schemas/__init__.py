@@ -1,1 +1,0 @@
-"""Describes the API's JSON for OpenAPI. These classes only document: the tasks' own readers check input."""
