@@ -122,6 +122,16 @@ def test_there_is_a_tiny_archive_of_every_version_and_task(version, task):
     assert type(predictor) is Predictor.by_name(task.predictor)
     (then,) = read_jsonl(path.with_name(f"{task.predictor}.jsonl"))
     now = predictor.predict_json(read_jsonl(FIXTURES / task.predictor / "unseen.jsonl")[0])
+    if task.predictor == "propara":
+        # It used to say MOVE between equal states, which is never right.
+        then = {
+            "entities": [{key: one[key] for key in ("name", "states", "spans")} for one in then["entities"]]
+        }
+    if task.predictor == "flow":
+        # A gap's words now come from the graph.
+        then["implicit_references"] = [
+            {key: gap[key] for key in ("sentence", "offset")} for gap in then["implicit_references"]
+        ]
     assert part_of(now, then) == approximately(then)
 
 

@@ -13,6 +13,7 @@ import torch
 from allennlp.commands.train import train_model_from_file
 from allennlp.common import Params
 from allennlp.common.checks import ConfigurationError
+from allennlp.common.util import prepare_environment
 from allennlp.models import load_archive
 
 from cgli_allennlp.host.features import fine_tuning, integration
@@ -74,6 +75,8 @@ def test_the_result_starts_from_its_source_and_outlives_it(task, tmp_path):
     default = Params.from_file(CONFIGS / task / "fine_tune.jsonnet")["model"]["archive_file"]
     assert Path(default) == model_path(TASKS[task])
     source = shutil.copy(ARCHIVES / f"{task}.tar.gz", tmp_path)
+    # A head that the archive lacks starts from the run's seed.
+    prepare_environment(Params.from_file(CONFIGS / task / "fine_tune.jsonnet"))
     before = load_archive(source).model
     after = fine_tune(task, source, tmp_path / "run", {"trainer.learning_rate_scheduler": None})
     assert 0 < distance(before, after) < 0.002

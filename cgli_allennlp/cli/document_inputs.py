@@ -14,8 +14,8 @@ def _listed_documents(arguments: Arguments) -> Iterator[Path]:
     paths = paths_in(arguments["files"])
     if not paths:
         yield STANDARD_INPUT
-    output = identity(arguments["output"])
-    for folder in filter(Path.is_dir, paths):
+    output = arguments["output"] and identity(arguments["output"])
+    for folder in filter(Path.is_dir, paths if output else ()):
         # Only these are opened, to see whether they are documents.
         same = (file for file in files_under(folder) if identity(file) == output)
         yield from (file for file in same if _is_document(file, arguments["packages"]))

@@ -24,6 +24,7 @@ STANDARD_INPUT = Path("-")
 # str.splitlines would also split at characters, such as U+2028, that JSON allows in a string.
 LINE_END = re.compile(r"\r\n|\r|\n")
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
+_BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _BINARY = "this is not a text file. Save it as UTF-8 text."
 _NOT_TEXT = "this is not UTF-8 text. Save the file as UTF-8."
 _WINDOWS_1252 = "%s is not UTF-8, so it is read as Windows-1252."
@@ -108,7 +109,12 @@ def encoding_of(data: bytes) -> str:
     """Returns UTF-8, UTF-16 or Windows-1252, which is what Windows calls ANSI."""
     # ASCII fits any of them, and what follows it in a stream is likeliest to be UTF-8.
     allowed = ("utf-8",) if data.isascii() else _ENCODINGS
-    return chardet.detect(data, max_bytes=len(data) + 1, include_encodings=allowed)["encoding"] or "utf-8"
+    # A byte order mark settles it, so that one damaged line does not cost the others.
+    sample = data[:4] if data.startswith(_BYTE_ORDER_MARKS) else data
+    found = chardet.detect(
+        sample, max_bytes=len(data) + 1, include_encodings=allowed, no_match_encoding="utf-8"
+    )
+    return found["encoding"] or "utf-8"
 
 
 def decoded(data: bytes, source: Path | str) -> str:

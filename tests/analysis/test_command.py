@@ -87,7 +87,14 @@ def test_an_input_is_never_replaced(tmp_path):
     assert (
         "not a propara model"
         in call(
-            "cgli", "analyze", BREAD, *TINY_OPTIONS, "--propara-model", TINY_MODELS["trip_model"], status=2
+            "cgli",
+            "analyze",
+            BREAD,
+            "--tracker=propara",
+            *TINY_OPTIONS,
+            "--propara-model",
+            TINY_MODELS["trip_model"],
+            status=2,
         ).stderr
     )
 

@@ -7,7 +7,7 @@ import pytest
 import torch
 from allennlp.common.checks import ConfigurationError
 
-from cgli_allennlp import Analyzer
+from cgli_allennlp.checks.linter import Linter
 from tests.support import ROOT, call, forked
 
 RAIN = ROOT / "samples/rain.txt"
@@ -17,7 +17,7 @@ def failing_with(monkeypatch, error):
     def fail(*_, **__):
         raise error
 
-    monkeypatch.setattr(Analyzer, "__init__", fail)
+    monkeypatch.setattr(Linter, "__init__", fail)
 
 
 @pytest.mark.parametrize(

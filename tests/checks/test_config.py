@@ -39,7 +39,7 @@ def test_each_file_has_the_nearest_config_unless_one_is_given(monkeypatch):
         | dict.fromkeys(["a.md", "other/b.md", "own/deep/c.md"], FAULTY)
     )
     assert found(".", "--ignore=not-checked") == ["no-never", "no-never", "no-somehow"]
-    assert found(".", "--config=ci/strict.toml") == ["no-etc", "no-etc"]
+    assert found(".", "--config=ci/strict.toml", "--ignore=not-checked") == ["no-etc", "no-etc"]
     monkeypatch.chdir("own/deep")
     assert found("c.md", "../../a.md") == ["no-somehow", "no-never"]
 
@@ -57,16 +57,21 @@ def test_ignored_paths_apply_in_folders_and_to_named_files(paths, monkeypatch):
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ("selekt = []", ', line 4: there is no setting "selekt". Choose from: select, '),
+        ("selekt = []", ', line 4: this can have no key "selekt". Choose from: select, '),
         (
             'select = "no-etc"',
-            ', line 4: "select" is not a list of strings. Write it as in: ["unused-supply"]',
+            ', line 4: "select" is "no-etc". Write a list of strings, such as ["unused-supply"]',
         ),
-        ('ignore = [\n"no-etc",\n"nope"]', ', line 6: there is no rule "nope". Choose from: '),
-        ('severity = "error"', ', line 4: "severity" is not a table. Write it as in: '),
-        ("[tool.cgli.severity]\nno-etc = [1]", ', line 5: there is no severity "[1]". Choose from: error, '),
-        ('per-file-ignores = {"a.md" = ["nope"]}', ', line 4: there is no rule "nope"'),
-        ('exclude = ["!"]', ', line 4: "!" is not a pattern'),
+        ('ignore = [\n"no-etc",\n"nope"]', ', line 6: "ignore[1]": there is no rule "nope". Choose from: '),
+        ('severity = "error"', ', line 4: "severity" is "error". Write an object'),
+        ("[tool.cgli.severity]\nno-etc = [1]", ', line 5: "severity.no-etc" is [1]. Write one of: error, '),
+        ('[tool.cgli.severity]\nnope = "off"', ', line 5: "severity.nope": there is no rule "nope"'),
+        (
+            'per-file-ignores = {"a.md" = ["nope"]}',
+            ', line 4: "per-file-ignores.a.md[0]": there is no rule "nope"',
+        ),
+        ('exclude = ["!"]', ', line 4: "exclude[0]": "!" is not a pattern'),
+        ('pantry = "salt"', ', line 4: "pantry" is "salt". Write a list of strings'),
         ("select = ]", ": this is not valid TOML: Invalid value (at line 4"),
     ],
 )

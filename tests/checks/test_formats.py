@@ -20,9 +20,10 @@ def test_text_shows_the_line_a_caret_and_the_related_step():
     assert check("a.md").stdout.splitlines() == [
         'a.md:10:11: error [no-never] Drop "never".',
         "   9 | 1. Rain falls.",
-        "     |    - related step",
+        "     |    - related",
         "  10 | 2. The 大河 never rises.",
         "     |             ^",
+        "  To silence it, put <!-- cgli-disable-next-line no-never --> above its line.",
         "",
         "Found 1 error in 1 document.",
     ]
@@ -110,7 +111,8 @@ def test_github_annotations_are_escaped():
     assert [line.split()[0] for line in lines] == ["::error", "::warning", "::notice", "::error"]
     assert lines[0] == (
         "::error file=my docs/café%2C 50%25%3A#1.md,line=2,col=14,title=cgli (no-never)::"
-        'my docs/café, 50%25:#1.md:2:14: [no-never] Drop "never".%0AThe related step is on line 1.'
+        'my docs/café, 50%25:#1.md:2:14: [no-never] Drop "never".%0ALine 1 is related.%0A'
+        "To silence it, put <!-- cgli-disable-next-line no-never --> above its line."
     )
     assert lines[3].startswith("::error file=missing%0A%3A%3Astop.md,title=cgli::missing%0A::stop.md: ")
 

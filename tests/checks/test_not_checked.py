@@ -55,7 +55,7 @@ def test_files_that_fail_or_are_passed_over_are_in_every_format(name):
 
 def test_an_empty_selection_in_a_config_is_refused_at_its_line():
     write({"a.md": FAULTY, "cgli.toml": "# Our rules.\nselect = []\n"})
-    assert 'cgli.toml, line 2: "select" is empty' in check("a.md", status=2).stderr
+    assert 'cgli.toml, line 2: "select": this is empty' in check("a.md", status=2).stderr
 
 
 def test_a_linked_folder_is_checked_once_whatever_loops_there_are():

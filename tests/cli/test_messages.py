@@ -16,7 +16,7 @@ RED = "\x1b[31m"
     ("arguments", "status"),
     [
         (("analyze", f"a{RED}red.zzz", f"b{RED}red.md", *TINY_OPTIONS), 2),
-        (("check", ".", "--flow-model", TINY_MODELS["flow_model"]), 2),
+        (("check", ".", "--flow-model", TINY_MODELS["flow_model"]), 0),
         (("export", "propara", f"x{RED}red.tsv"), 2),
         (("mine", f"a{RED}red.zzz", "--workers", 1), 2),
         (("init", f"d{RED}red"), 0),
@@ -25,6 +25,7 @@ RED = "\x1b[31m"
 def test_a_file_name_cannot_control_the_terminal(arguments, status, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path(f"a{RED}red.zzz").write_text("Boil the water.")
+    Path("rain.md").write_text("Rain falls.")
     shown = call("cgli", *arguments, status=status).stderr
     assert " [31mred" in shown and RED not in shown
 

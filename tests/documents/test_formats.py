@@ -7,6 +7,7 @@ import lzma
 import runpy
 import zipfile
 
+import catalogue
 import docx
 import pytest
 from docx.oxml import parse_xml
@@ -251,7 +252,12 @@ def test_a_writers_angle_brackets_stay_and_closed_tags_go(name, content, tmp_pat
 
 
 @pytest.mark.parametrize(("name", "advice"), [("guide.adoc", "asciidoctor"), ("eggs.cook", "CookCLI")])
-def test_markup_that_has_no_parser_is_refused(name, advice, tmp_path):
+def test_markup_that_has_no_parser_is_refused(name, advice, tmp_path, monkeypatch):
+    # Other tests load the example plugin, which reads Cooklang.
+    monkeypatch.setattr(
+        "catalogue.REGISTRY",
+        {key: one for key, one in catalogue.REGISTRY.items() if one.__module__ != "my_plugin.cooklang"},
+    )
     assert advice in read(tmp_path, name, (FIXTURES / "documents" / name).read_bytes()).error
 
 

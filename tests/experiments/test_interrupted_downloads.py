@@ -8,10 +8,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 
 import pytest
-from tests.io.test_data_sets import CONTENT, FILE
 
 from cgli_allennlp.experiments.data_sets import fetch
 from cgli_allennlp.io.errors import InputError
+from tests.experiments.test_data_sets import CONTENT, FILE
 from tests.support import start, wait_for
 
 

@@ -52,7 +52,7 @@ def test_paper_settings():
 
 @pytest.mark.parametrize("has_gpu", [False, True])
 def test_configs_follow_the_hardware_and_the_data_folder(has_gpu, monkeypatch):
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: has_gpu)
+    monkeypatch.setattr("cgli_allennlp.host.features.integration.usable_device", lambda: 0 if has_gpu else -1)
     monkeypatch.delenv("CGLI_DEVICE", raising=False)
     monkeypatch.delenv("CGLI_DATA", raising=False)
     config = Params.from_file(PAPER)

@@ -256,3 +256,34 @@ def test_places_with_no_graph_are_shown_as_a_grid(tmp_path):
     record = {"task": "flow", "sentences": ["Boil it.", "Bin it."], "supplies": supplies}
     shown = call("cgli", "report", write_jsonl(tmp_path / "a.jsonl", [record])).stdout
     assert re.findall(r"rice: (.*?) *│", shown) == ["moved to pot", "gone"]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "role", "words", "score", "shown"),
+    [
+        ("Stir in the sausage.", "goal", "the sauce", -0.1, "Stir in the sausage [into the sauce]."),
+        (
+            "Add the sausage, and wait.",
+            "goal",
+            "the mixture",
+            -0.1,
+            "Add the sausage [to the mixture from step 1], and",
+        ),
+        ("Simmer for an hour.", "object", "the sauce", -0.5, "Simmer [the sauce?] for an hour."),
+        ("Simmer for an hour.", "object", "the sauce", -1.2, "Simmer for an hour."),
+    ],
+)
+def test_a_filler_stands_where_its_role_belongs(sentence, role, words, score, shown, tmp_path):
+    end, thing = sentence.index(" "), sentence.find("sausage")
+    gap = {"sentence": 1, "offset": end + 1, "role": role, "result": 0}
+    record = {
+        "sentences": ["Make a sauce.", sentence],
+        "actions": [
+            {"sentence": 0, "start": 0, "end": 4},
+            {"sentence": 1, "start": 0, "end": end, "takes": [0]},
+        ],
+        "mentions": [{"sentence": 1, "start": thing, "end": thing + 7, "kind": "new", "action": 1}]
+        * (thing > 0),
+        "implicit_references": [gap | {"candidates": [{"text": words, "score": score}]}],
+    }
+    assert shown in call("cgli", "report", write_jsonl(tmp_path / "a.jsonl", [record])).stdout

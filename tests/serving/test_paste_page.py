@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from cgli_allennlp import Analyzer
 from tests.serving.support import begin, send, serving
-from tests.support import TINY_MODELS, read_jsonl
+from tests.support import FIXTURES, TINY_MODELS, read_jsonl
 
 LIMIT = 1000
 TEXT = "\n1. Boil the leek & “café” rice.\n2. Fry the leek.</textarea>"
@@ -73,13 +73,13 @@ def submit(page, text):
     # Chromium takes seconds to type a thousand line ends.
     page.locator("textarea").evaluate("(box, text) => { box.value = text; }", text)
     with page.expect_response(lambda response: response.request.method == "POST") as answer:
-        page.get_by_role("button").click()
+        page.get_by_role("button", name="Analyse").click()
     return answer.value.status
 
 
 def start(page, text):
     page.locator("textarea").fill(text)
-    page.get_by_role("button").click()
+    page.get_by_role("button", name="Analyse").click()
 
 
 def wait_for_queue(address, length):
@@ -101,7 +101,7 @@ def test_the_example_gives_a_report_to_download(has_script, visit):
     expect(page.locator("textarea")).not_to_be_empty()
     # It would now replace what is in the box.
     expect(page.get_by_text("Try an example")).to_be_hidden()
-    page.get_by_role("button").click()
+    page.get_by_role("button", name="Analyse").click()
     expect(page.locator("#result h1")).to_have_text("Pear and ginger muffins")
     files = {}
     for link in page.locator("a[download]").all():
@@ -119,8 +119,8 @@ def test_it_shows_that_it_is_working_and_ignores_a_second_press(visit, analyzer)
     analyzer.gate.unlink()
     start(page, TEXT)
     expect(page.get_by_role("status")).to_contain_text("Analysing")
-    page.get_by_role("button").click(force=True)
-    page.get_by_role("button").press("Enter")
+    page.get_by_role("button", name="Analyse").click(force=True)
+    page.get_by_role("button", name="Analyse").press("Enter")
     analyzer.gate.touch()
     expect(page.locator("#result")).to_be_focused()
     expect(page.get_by_role("status", include_hidden=True)).to_be_empty()
@@ -184,3 +184,44 @@ def test_a_warning_about_the_text_reaches_the_page(visit):
     page = visit()
     submit(page, "Coupez les oignons et faites-les revenir dans une casserole. Ajoutez ensuite le bouillon.")
     expect(page.locator("#result")).to_contain_text("does not look like English")
+
+
+@either_way
+@pytest.mark.parametrize(
+    ("name", "words"), [("equations.docx", "1/2"), ("line-end-hyphens.pdf", "self-raising")]
+)
+def test_a_file_can_be_uploaded_on_a_phone(name, words, has_script, visit):
+    page = visit(has_script)
+    page.set_viewport_size({"width": 320, "height": 640})
+    page.locator("#file").set_input_files(FIXTURES / "documents" / name)
+    page.get_by_role("button", name="Analyse").click()
+    expect(page.locator("#result section")).to_contain_text(words)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 320
+
+
+def test_pasted_html_is_read_as_a_page_and_its_other_text_is_shown(visit):
+    page = visit()
+    submit(
+        page,
+        "<h1>Leeks</h1><p>My aunt made these.</p><ol><li>Wash the leeks.</li><li>Boil the leeks.</li></ol>",
+    )
+    expect(page.locator("#result h1")).to_have_text("Leeks")
+    expect(page.locator("#result .other")).to_contain_text("My aunt made these.")
+
+
+def test_an_answer_leaves_the_focus_with_whoever_types_and_is_marked_as_old(visit, analyzer):
+    page = visit()
+    analyzer.gate.unlink()
+    start(page, TEXT)
+    page.locator("textarea").press("x")
+    analyzer.gate.touch()
+    expect(page.locator("#old")).to_be_visible()
+    expect(page.locator("textarea")).to_be_focused()
+    page.locator("textarea").press("Backspace")
+    expect(page.locator("#old")).to_be_hidden()
+
+
+def test_a_finding_says_how_to_silence_it(visit):
+    page = visit()
+    submit(page, "1. Heat the oven to 180 °C (450 °F).")
+    expect(page.locator("#result")).to_contain_text("<!-- cgli-disable-next-line wrong-conversion -->")

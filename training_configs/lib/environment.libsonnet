@@ -4,7 +4,7 @@ local device = std.parseInt(std.extVar('CGLI_DEVICE'));
 {
   data(path):: std.extVar('CGLI_DATA') + '/' + path,
 
-  // Trainer settings. The plugin turns mixed precision off if the trainer ends up on a CPU.
+  // Trainer settings. For our own models, the plugin turns mixed precision off if the trainer ends up on a CPU.
   hardware:: { cuda_device: device, use_amp: true },
 
   seeds(seed):: { random_seed: seed, numpy_seed: seed, pytorch_seed: seed },

@@ -14,6 +14,7 @@ environment.seeds(13) + {
   model: { type: 'transformer_qa', transformer_model_name: $.transformer },
   data_loader: { batch_sampler: { type: 'bucket', batch_size: 8 } },
   trainer: environment.hardware {
+    use_amp: self.cuda_device >= 0,
     num_epochs: 2,
     num_gradient_accumulation_steps: 4,
     optimizer: { type: 'huggingface_adamw', lr: 1.5e-5, weight_decay: 0.01 },

@@ -7,6 +7,7 @@ from math import exp
 from cgli_allennlp.documents.markup import without_markup
 from cgli_allennlp.flow.describing import IT, PLAIN_NAMES
 from cgli_allennlp.flow.replay import Replay
+from cgli_allennlp.flow.things import is_material
 from cgli_allennlp.flow.types import Flow, MentionKind
 from cgli_allennlp.report.views import Segment, Suggestions, Unsaid, is_doubtful, percentage
 from cgli_allennlp.text.gaps import FoundGap, Role
@@ -63,7 +64,12 @@ def _slot(flow: Flow, replay: Replay, gap: FoundGap) -> tuple[int, str] | None:
     if _lacks_object(flow, replay, gap):
         return gap.offset, ""
     action = flow.action_of(gap)
-    if gap.role != Role.GOAL or action is None or not (objects := replay.objects_of(action)):
+    if gap.role != Role.GOAL or action is None:
+        return None
+    objects = replay.objects_of(action)
+    if _verb(flow, gap).lower() in _PARTICLE_VERBS:
+        objects = objects or list(filter(is_material, replay.mentions_of(action)))
+    if not objects:
         return None
     sentence, end = flow.instructions.sentences[gap.sentence], objects[-1].span.end
     # Anything else after the last object may be its own description, or the goal itself.

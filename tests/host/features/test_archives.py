@@ -20,11 +20,7 @@ from tests.support import (
     DEV,
     FIXTURES,
     ROOT,
-    approximately,
     call,
-    predict,
-    read_jsonl,
-    write_jsonl,
 )
 
 ARCHIVE = ARCHIVES / "propara.tar.gz"
@@ -48,16 +44,6 @@ def with_config(tmp_path, change):
         config = json.load(source.extractfile("config.json"))
     change(config)
     return altered(tmp_path, "config.json", json.dumps(config).encode())
-
-
-@pytest.mark.parametrize("task", ["propara", "trip", "implicit_references", "flow"])
-def test_a_version_1_archive_predicts_what_it_did(task, tmp_path):
-    first = write_jsonl(tmp_path / "in.jsonl", read_jsonl(FIXTURES / task / "unseen.jsonl")[:1])
-    (now,), (then,) = (
-        read_jsonl(path)
-        for path in (predict(ARCHIVES / f"{task}.tar.gz", first, tmp_path), ARCHIVES / f"{task}.jsonl")
-    )
-    assert {key: now[key] for key in then} == approximately(then)
 
 
 def test_no_version_is_version_1_and_a_newer_one_is_refused(tmp_path):
