@@ -62,7 +62,7 @@ class FlowModel(TransformerModel):
     ) -> None:
         super().__init__(vocab, transformer, **kwargs)
         self.encoder = WordEncoder(transformer, layers, frozen_layers, adapter_rank, window, size, dropout)
-        self.heads = Heads(size, dropout)
+        self.heads = Heads(transformer.hidden_size, size, dropout)
         self.calibration = Calibration()
         try:
             self.thresholds = Thresholds(**thresholds or {})

@@ -7,9 +7,7 @@ from pathlib import Path
 from lsprotocol import types
 from pygls.lsp.client import LanguageClient
 
-TEXT = (
-    "1. Pour 2 cups of stock into a jug.\r\n2. Throw away the stock.\r\n3. Pour 🍲 the stock over the rice.\r\n"
-)
+TEXT = "1. Pour 2 cups of stock into a jug.\r\n2. Throw away the stock.\r\n3. Pour 🍲 the stock over the rice.\r\n"
 PATIENCE = 240
 
 
@@ -43,7 +41,9 @@ async def session(folder):
     assert [one.location.range.start for one in diagnostic.related_information] == [types.Position(1, 18)]
 
     hover = await client.text_document_hover_async(types.HoverParams(document, types.Position(0, 5)))
-    assert "Takes: 2 cups of stock" in hover.contents.value and "Its result is in: jug" in hover.contents.value
+    assert (
+        "Takes: 2 cups of stock" in hover.contents.value and "Its result is in: jug" in hover.contents.value
+    )
 
     context = types.CodeActionContext([diagnostic])
     (action,) = await client.text_document_code_action_async(

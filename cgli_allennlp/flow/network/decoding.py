@@ -28,7 +28,8 @@ class Decoder:
 
     def __init__(self, heads: Heads, encoding: Encoding, thresholds: Thresholds) -> None:
         self._heads, self._encoding, self._thresholds = heads, encoding, thresholds
-        self._verbs, ranges = heads.spans.find(encoding, thresholds.verb_bonus)
+        second, verb_bonus = heads.second_reading(encoding)
+        self._verbs, ranges = heads.spans.find(encoding, verb_bonus + thresholds.verb_bonus)
         vectors = heads.spans.vectors(encoding, self._verbs, ranges)
         logits, options = heads.spans.attachments(encoding.words, self._verbs, ranges, *vectors)
         owners = options.gather(1, logits.argmax(-1, keepdim=True)).flatten().tolist() if ranges else []
@@ -37,10 +38,10 @@ class Decoder:
         self._mentions = list(map(_mention, map(encoding.words.span, ranges), owners, *probabilities))
         self._features = features_of(encoding, self._nodes, self._verbs, self._mentions)
         self._beliefs = self._nodes.vectors.beliefs.tolist()
-        self._hazards, self._is_taken_later = self._looking_ahead()
+        self._look_ahead(second)
         self._left_over = [1.0] * len(self._verbs)
         self._links: list[Links] = []
-        self._genre = list(Genre)[int(heads.genre_logits(encoding).argmax())]
+        self._genre = list(Genre)[int(heads.genre_logits(second).argmax())]
 
     def decode(self, identifier: Identifier) -> Flow:
         replay = self._features.replay
@@ -57,7 +58,7 @@ class Decoder:
 
     def _next_action(self, choices: Choices) -> Action:
         index, replay = choices.action, self._features.replay
-        omitted, *kinds = self._beliefs[index]
+        omitted, kinds = self._omitted[index], self._beliefs[index][1:]
         scores = self._heads.linker.links(self._nodes.vectors, [choices])
         scores = scores._replace(takes=self._with_lookahead(scores.takes, choices))
         links = Links(self._features, choices, scores, omitted >= self._thresholds.gap, self._thresholds)
@@ -82,11 +83,20 @@ class Decoder:
             place_probability * (max(inherited) * links.certainty if inherited else 1),
         )
 
-    def _looking_ahead(self) -> tuple[list[list[float]], list[bool]]:
-        if not self._verbs or not self._thresholds.lookahead:
-            return [[]] * len(self._verbs), [False] * len(self._verbs)
-        logits = self._heads.successors(self._encoding, self._verbs, self._nodes.vectors.actions)
-        return hazards(logits).tolist(), (logits.softmax(-1)[:, -1] < 0.5).tolist()
+    def _look_ahead(self, second_vectors: Tensor) -> None:
+        omitted, count = self._nodes.omitted, len(self._verbs)
+        self._hazards: list[list[float]] = [[]] * count
+        self._is_taken_later = [False] * count
+        if count and self._thresholds.lookahead:
+            logits, gap_bonus = self._heads.successors(
+                self._encoding, second_vectors, self._verbs, self._nodes.vectors.actions
+            )
+            self._hazards, self._is_taken_later = (
+                hazards(logits).tolist(),
+                (logits.softmax(-1)[:, -1] < 0.5).tolist(),
+            )
+            omitted = omitted + gap_bonus
+        self._omitted: list[float] = omitted.sigmoid().tolist()
 
     def _with_lookahead(self, takes: Tensor, choices: Choices) -> Tensor:
         """Averages the two heads' log odds. Only the linker knows of remainders, and of distant results."""
@@ -115,7 +125,7 @@ class Decoder:
                 gap = gap_after(replay.instructions, self._features.verbs[action], (), role, unsaid.link)
                 readings = tuple(dict.fromkeys(result_name(replay, one) for one in links.rivals()))
                 candidates = tuple(
-                    Candidate(text, log(max(probability * self._beliefs[action][0], 1e-9)))
+                    Candidate(text, log(max(probability * self._omitted[action], 1e-9)))
                     for text, probability in self._names(action, plain, unsaid.probability)
                 )
                 yield replace(gap, candidates=candidates, readings=readings if len(readings) == 2 else ())

@@ -81,6 +81,8 @@ class Encoding:
     vectors: Tensor
     # Unit vectors for comparing meanings without training. Shape: (2, words, hidden)
     meanings: Tensor
+    # The transformer's own, from two layers. Shape: (words, 2 * hidden)
+    states: Tensor
 
 
 class _Window(NamedTuple):
@@ -152,8 +154,8 @@ class WordEncoder(nn.Module):
     def _encoding(self, words: Words, ids: list[int], groups: list[list[int]], hidden: Tensor) -> Encoding:
         # Shape of each: (pieces, hidden)
         lower, upper = hidden.float()
-        vectors = self.projection(means(torch.cat([lower, upper], dim=-1), groups))
-        kinds = torch.full((len(words),), _STEP, device=vectors.device)
+        states = means(torch.cat([lower, upper], dim=-1), groups)
+        kinds = torch.full((len(words),), _STEP, device=states.device)
         kinds[: words.in_sentence(0).start] = _SUPPLY
         kinds[: words.in_segment(0).stop] = _TITLE
         with torch.no_grad():
@@ -162,7 +164,9 @@ class WordEncoder(nn.Module):
             alone = nn.functional.pad(alone, (0, lower.size(1) - alone.size(1)))
             meanings = torch.stack([means(one, groups) for one in (alone, lower)])
             meanings = nn.functional.normalize(meanings - meanings.mean(1, keepdim=True), dim=-1)
-        return Encoding(words, self.context(vectors + self.segment_kind(kinds)), meanings)
+        return Encoding(
+            words, self.context(self.projection(states) + self.segment_kind(kinds)), meanings, states
+        )
 
     def _pieces(self, words: Words) -> tuple[list[int], list[list[int]]]:
         """Returns the text's word pieces, and the positions of each word's."""

@@ -25,8 +25,7 @@ class FillerChooser(nn.Module):
         self.usual_names = nn.Parameter(0.3 * torch.randn(len(USUAL_NAMES), size))
         self.pointer = PairScorer(size, FEATURES, 1, dropout)
         # It sees no words, so it cannot learn the few labelled recipes by heart.
-        self.from_graph = classifier(FEATURES, 1, dropout / 4)
-        nn.init.zeros_(self.from_graph[-1].weight)
+        self.from_graph = classifier(FEATURES, 1, dropout / 4, is_correction=True)
 
     def forward(self, encoding: Encoding, actions: Tensor, options: list[Options]) -> Tensor:
         """Returns the logits of each of the two scorers. Shape: (2, gaps, options)"""

@@ -12,6 +12,7 @@ from cgli_allennlp.flow.network.layers import Context, classifier, means
 from cgli_allennlp.flow.network.linker import Linker, Vectors
 from cgli_allennlp.flow.network.migration import with_later_additions
 from cgli_allennlp.flow.network.naming import Namer
+from cgli_allennlp.flow.network.second_reading import SecondReading
 from cgli_allennlp.flow.network.spans import SpanFinder
 from cgli_allennlp.flow.network.successors import Successors
 from cgli_allennlp.flow.replay import Replay
@@ -33,13 +34,14 @@ class Nodes:
 class Heads(nn.Module):
     """Holds all the layers above the encoder, whose vectors have this `size`."""
 
-    def __init__(self, size: int, dropout: float) -> None:
+    def __init__(self, hidden_size: int, size: int, dropout: float) -> None:
         super().__init__()
         self.spans, self.namer = SpanFinder(size, dropout), Namer(size, dropout)
         self.arguments = nn.Linear(size, size)
         self.context = Context(size, dropout)
         self.action_labels = classifier(size, 1 + len(ActionKind), dropout)
         self.linker, self.fillers = Linker(size, dropout), FillerChooser(size, dropout)
+        self.second_reading = SecondReading(hidden_size, size, dropout)
         self.successors = Successors(size, dropout)
         self.roles, self.genres = nn.Linear(size, 1), classifier(size, len(Genre), dropout)
         # At first, and in an archive from an earlier release, the role is read off the verb's mentions alone.
@@ -52,8 +54,8 @@ class Heads(nn.Module):
         has_object = [bool(replay.objects_of(action)) for action in range(len(replay.actions))]
         return self.roles(nodes.vectors.actions).squeeze(-1) + 2 * nodes.omitted.new_tensor(has_object) - 1
 
-    def genre_logits(self, encoding: Encoding) -> Tensor:
-        return self.genres(encoding.vectors.mean(0, keepdim=True))
+    def genre_logits(self, second_vectors: Tensor) -> Tensor:
+        return self.genres(second_vectors.mean(0, keepdim=True))
 
     def nodes(
         self,

@@ -55,12 +55,14 @@ class Context(nn.Module):
         return self.norm(vectors + self.lstm(self.dropout(vectors))[0]) if len(vectors) else vectors
 
 
-def classifier(inputs: int, outputs: int, dropout: float) -> nn.Module:
-    """Returns a network with one hidden layer, from `inputs` features to `outputs` logits."""
+def classifier(inputs: int, outputs: int, dropout: float, is_correction: bool = False) -> nn.Module:
+    """Returns a network with one hidden layer. A correction adds nothing until it has been trained."""
     hidden = 128
-    return nn.Sequential(
-        nn.Dropout(dropout), nn.Linear(inputs, hidden), nn.GELU(), nn.Linear(hidden, outputs)
-    )
+    output = nn.Linear(hidden, outputs)
+    if is_correction:
+        nn.init.zeros_(output.weight)
+        nn.init.zeros_(output.bias)
+    return nn.Sequential(nn.Dropout(dropout), nn.Linear(inputs, hidden), nn.GELU(), output)
 
 
 def means(vectors: Tensor, groups: Sequence[Sequence[int]]) -> Tensor:

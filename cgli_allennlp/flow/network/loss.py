@@ -18,9 +18,10 @@ def losses(heads: Heads, encoding: Encoding, gold: Flow) -> dict[str, Tensor]:
     """Returns each head's loss, summed over its decisions."""
     actions, mentions = list(gold.actions or ()), _mentions(gold)
     verbs, ranges = ([encoding.words.within(one.span) for one in some] for some in (actions, mentions))
-    found = {"tags": heads.spans.tagging_loss(encoding, gold, verbs, ranges)}
+    second, verb_bonus = heads.second_reading(encoding)
+    found = {"tags": heads.spans.tagging_loss(encoding, verb_bonus, gold, verbs, ranges)}
     if gold.genre:
-        logits = heads.genre_logits(encoding)
+        logits = heads.genre_logits(second)
         found["genre"] = choice_loss(logits, _marks(logits, [[list(Genre).index(gold.genre)]]))
     if not actions:
         return found
@@ -29,18 +30,20 @@ def losses(heads: Heads, encoding: Encoding, gold: Flow) -> dict[str, Tensor]:
     logits, options = heads.spans.attachments(encoding.words, verbs, ranges, *vectors)
     nodes = heads.nodes(encoding, ranges, owners, *vectors)
     gaps = {action: one for one in gold.gaps if (action := gold.action_of(one)) is not None}
+    successors, gap_bonus = heads.successors(encoding, second, verbs, nodes.vectors.actions)
     found |= {
         "attachments": choice_loss(logits, options == options.new_tensor(owners).unsqueeze(1)),
         "naming": binary_loss(nodes.naming, _marks(nodes.naming, [one.supplies for one in mentions])),
         "mention kinds": choice_loss(nodes.mention_kinds, _kinds(nodes.mention_kinds, MentionKind, mentions)),
         "action kinds": choice_loss(nodes.action_kinds, _kinds(nodes.action_kinds, ActionKind, actions)),
-        "gaps": binary_loss(nodes.omitted, torch.tensor([index in gaps for index in range(len(actions))])),
+        "gaps": binary_loss(
+            nodes.omitted + gap_bonus, torch.tensor([index in gaps for index in range(len(actions))])
+        ),
     }
     features = features_of(encoding, nodes, verbs, mentions)
     found |= _link_losses(heads, nodes, features, actions, gold.unlabelled)
     if Label.SOME_VERBS not in gold.unlabelled:
-        logits = heads.successors(encoding, verbs, nodes.vectors.actions)
-        found["successors"] = heads.successors.loss(logits, features.replay.actions)
+        found["successors"] = heads.successors.loss(successors, features.replay.actions)
     if roles := {action: gap.role == Role.GOAL for action, gap in gaps.items() if gap.role}:
         logits = heads.goal_logits(nodes, features.replay)[list(roles)]
         found["roles"] = binary_loss(logits, torch.tensor(list(roles.values())))

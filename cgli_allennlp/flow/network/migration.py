@@ -2,7 +2,7 @@
 
 from torch import Tensor, nn
 
-_LATER_HEADS = ("successors.", "roles.", "genres.", "fillers.from_graph.")
+_LATER_HEADS = ("second_reading.", "successors.", "roles.", "genres.", "fillers.from_graph.")
 
 
 def with_later_additions(heads: nn.Module, state: dict[str, Tensor], prefix: str, *_: object) -> None:

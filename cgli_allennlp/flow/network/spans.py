@@ -33,11 +33,9 @@ class SpanFinder(nn.Module):
         self.verb, self.mention = nn.Linear(2 * size, size), nn.Linear(2 * size, size)
         self.attachment = PairScorer(size, _ATTACHMENT_FEATURES, 1, dropout)
 
-    def find(self, encoding: Encoding, verb_bonus: float) -> tuple[list[range], list[range]]:
+    def find(self, encoding: Encoding, verb_bonus: Tensor) -> tuple[list[range], list[range]]:
         """Returns the verbs, and the mentions in the sentences that have a verb."""
-        logits = self.tags(encoding.vectors)
-        logits[:, _VERB] += verb_bonus
-        best = logits.argmax(-1).tolist()
+        best = self._logits(encoding, verb_bonus).argmax(-1).tolist()
         verbs: list[range] = []
         mentions: list[range] = []
         for sentence in range(len(encoding.words.instructions.sentences)):
@@ -51,7 +49,7 @@ class SpanFinder(nn.Module):
         return verbs, mentions
 
     def tagging_loss(
-        self, encoding: Encoding, gold: Flow, verbs: list[range], mentions: list[range]
+        self, encoding: Encoding, verb_bonus: Tensor, gold: Flow, verbs: list[range], mentions: list[range]
     ) -> Tensor:
         """Returns the loss of the words' BIO tags, given the `gold` graph's `verbs` and `mentions`."""
         is_right = torch.zeros(len(encoding.words), len(_TAGS), dtype=torch.bool)
@@ -71,7 +69,13 @@ class SpanFinder(nn.Module):
                 is_right[words.start : words.stop] = False
                 is_right[words.start, first] = is_right[words.start + 1 : words.stop, later] = True
         steps = slice(encoding.words.in_sentence(0).start, None)
-        return choice_loss(self.tags(encoding.vectors[steps]), is_right[steps].to(encoding.vectors.device))
+        return choice_loss(
+            self._logits(encoding, verb_bonus)[steps], is_right[steps].to(encoding.vectors.device)
+        )
+
+    def _logits(self, encoding: Encoding, verb_bonus: Tensor) -> Tensor:
+        bonus = nn.functional.pad(verb_bonus.unsqueeze(1), (_VERB, len(_TAGS) - _VERB - 1))
+        return self.tags(encoding.vectors) + bonus
 
     def vectors(self, encoding: Encoding, verbs: list[range], mentions: list[range]) -> tuple[Tensor, Tensor]:
         """Returns a vector for each verb, led by its first word, and each mention, led by its last."""

@@ -29,10 +29,16 @@ class Successors(nn.Module):
         self.context = Context(size, dropout)
         self.pairs = PairScorer(size, _FEATURES, 1, dropout)
         self.none = classifier(size, 1, dropout)
+        self.gaps = classifier(size, 1, dropout, is_correction=True)
 
-    def forward(self, encoding: Encoding, verbs: list[range], nodes: Tensor) -> Tensor:
-        """Returns logits for each action's being taken 1, 2, … actions later. Shape: (actions, reach + 1)"""
-        vectors, clauses = encoding.vectors, _clauses(encoding.words, verbs)
+    def forward(
+        self, encoding: Encoding, vectors: Tensor, verbs: list[range], nodes: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """Returns logits for each action's being taken 1, 2, … actions later, and a correction to its gap's.
+
+        Shapes: (actions, reach + 1) and (actions,)
+        """
+        clauses = _clauses(encoding.words, verbs)
         own = torch.cat([vectors[[verb.start for verb in verbs]], means(vectors, clauses), nodes], dim=-1)
         actions, reach = self.context(self.action(own)), min(len(verbs), REACH)
         positions = torch.arange(len(verbs), device=vectors.device)
@@ -42,7 +48,8 @@ class Successors(nn.Module):
         likeness = _likeness(encoding, verbs, clauses)[positions.unsqueeze(1), later * mask]
         features = torch.cat([features, likeness], dim=-1)
         logits = self.pairs(actions, actions[later * mask], features, mask).squeeze(-1)
-        return torch.cat([logits.masked_fill(~mask, IMPOSSIBLE), self.none(actions)], dim=-1)
+        logits = torch.cat([logits.masked_fill(~mask, IMPOSSIBLE), self.none(actions)], dim=-1)
+        return logits, self.gaps(actions).squeeze(-1)
 
     @staticmethod
     def loss(logits: Tensor, actions: Sequence[Action]) -> Tensor:

@@ -7,7 +7,7 @@ from cgli_allennlp.io.json_lines import parse_objects
 from cgli_allennlp.io.selection import split_selection
 from cgli_allennlp.io.text_files import read_text
 from cgli_allennlp.trip.attributes import ATTRIBUTES, Attributes
-from cgli_allennlp.trip.formats import json_records, official, story_lines
+from cgli_allennlp.trip.formats import json_records, official, reordered, story_lines
 from cgli_allennlp.trip.types import Example
 
 __all__ = ["read_examples"]
@@ -31,6 +31,8 @@ def read_examples(path: Path | str, attributes: Attributes = ATTRIBUTES) -> list
             return official.read(whole, selection)
     if selection:
         raise InputError(f'{file}: only the official files have parts. Leave out "#{selection}".')
+    if reordered.is_table(text):
+        return reordered.read(file, text)
     records = list(parse_objects(file, text))
     if not records:
         raise InputError(f"{file}: the file is empty. Add a story, or check the path.")
