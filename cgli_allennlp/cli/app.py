@@ -25,6 +25,7 @@ from cgli_allennlp.cli.methods import methods
 from cgli_allennlp.cli.mine import mine
 from cgli_allennlp.cli.model import model
 from cgli_allennlp.cli.report import report
+from cgli_allennlp.cli.reproduce import reproduce
 from cgli_allennlp.cli.score import score
 from cgli_allennlp.cli.seeds import seeds
 from cgli_allennlp.cli.self_train import self_train
@@ -45,7 +46,20 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 _FOR_EVERYONE = (setup, doctor, analyze, check, lsp, serve, report)
-_FOR_RESEARCH = (init, data, model, score, export, self_train, seeds, cross_validate, bundle, mine, methods)
+_FOR_RESEARCH = (
+    init,
+    data,
+    model,
+    score,
+    export,
+    self_train,
+    seeds,
+    cross_validate,
+    bundle,
+    mine,
+    methods,
+    reproduce,
+)
 for command in (*_FOR_EVERYONE, *_FOR_RESEARCH):
     app.command()(guarded(command))
 

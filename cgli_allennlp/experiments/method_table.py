@@ -96,7 +96,7 @@ def method_rows(
         for name, generator in baselines.items():
             yield name, KeepOrder().rerank([Choice(view, generator(view)) for view in map(GapView, seen)])
         for name, model in language_models.items():
-            rows = _reranked(model, seen, LanguageModelGenerator(joined_words=settings.joined_words))
+            rows = reranked(model, seen, LanguageModelGenerator(joined_words=settings.joined_words))
             yield from ((name + suffix, row) for suffix, row in rows.items())
         for name, model in whole_models.items():
             yield name, _ranked(model, clozes)
@@ -104,7 +104,9 @@ def method_rows(
 
     with tqdm(desc="ranking", total=len(gaps), unit=" gaps") as progress:
         for batch in chunked(sorted(gaps, key=lambda gap: gap.characters), _GAPS_AT_ONCE):
-            ranks["Upper bound"] += [int(_is_resolved(gap, coreference)) for gap in batch]
+            ranks["Upper bound"] += [
+                int(distance_to_antecedent(gap, coreference) is not None) for gap in batch
+            ]
             clozes = [
                 replace(gap.text, length=gap.text.length or len(str(gap.reference).split())) for gap in batch
             ]
@@ -114,7 +116,7 @@ def method_rows(
     return [_row(name, each) for name, each in ranks.items()]
 
 
-def _reranked(
+def reranked(
     model: ImplicitReferenceModel, clozes: list[Cloze], generator: LanguageModelGenerator
 ) -> dict[str, list[list[Candidate]]]:
     rows: dict[str, dict[int, list[Candidate]]] = defaultdict(dict)
@@ -136,15 +138,16 @@ def _rank(candidates: list[Candidate], gold: Gap) -> int:
     return reference_rank(Gap(gold.id, None, tuple(best_first.values())), gold)
 
 
-def _is_resolved(gap: Gap, coreference: Coreference) -> bool:
-    """Whether a coreference model that is shown the reference links it to the context.
+def distance_to_antecedent(gap: Gap, coreference: Coreference) -> int | None:
+    """Returns how many sentences back a coreference model links the reference, if it links it at all.
 
     The paper had a person judge whether the link is right. Here any link counts.
     """
     cloze, reference = gap.text, str(gap.reference)
     context = GapView(cloze).sentences[:-1]
     mention = Span(len(context), len(cloze.left), len(cloze.left + reference))
-    return bool(coreference.antecedents([*context, cloze.filled(reference)], mention))
+    antecedents = coreference.antecedents([*context, cloze.filled(reference)], mention)
+    return min((len(context) - one.sentence for one in antecedents), default=None)
 
 
 def _row(name: str, ranks: list[int]) -> dict[str, Any]:

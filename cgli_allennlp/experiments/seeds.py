@@ -42,6 +42,7 @@ def compare(
             runs = result.answers[split]
             rows.append(
                 {"config": name, "split": split, "seeds": list(seeds), "main_metric": "+".join(tested)}
+                | {"best_seed": seeds[result.best]}
                 | _figures(scorer, runs, tested, result.best)
                 | {"p_value": None if name == first else p_value(scorer, runs, against, tested)}
             )

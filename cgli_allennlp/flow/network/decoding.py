@@ -28,8 +28,11 @@ class Decoder:
 
     def __init__(self, heads: Heads, encoding: Encoding, thresholds: Thresholds) -> None:
         self._heads, self._encoding, self._thresholds = heads, encoding, thresholds
+        self._second_share = thresholds.with_list if encoding.words.instructions.supplies else 1.0
         second, verb_bonus = heads.second_reading(encoding)
-        self._verbs, ranges = heads.spans.find(encoding, verb_bonus + thresholds.verb_bonus)
+        self._verbs, ranges = heads.spans.find(
+            encoding, self._second_share * (verb_bonus + thresholds.verb_bonus)
+        )
         vectors = heads.spans.vectors(encoding, self._verbs, ranges)
         logits, options = heads.spans.attachments(encoding.words, self._verbs, ranges, *vectors)
         owners = options.gather(1, logits.argmax(-1, keepdim=True)).flatten().tolist() if ranges else []
@@ -95,7 +98,7 @@ class Decoder:
                 hazards(logits).tolist(),
                 (logits.softmax(-1)[:, -1] < 0.5).tolist(),
             )
-            omitted = omitted + gap_bonus
+            omitted = omitted + self._second_share * gap_bonus
         self._omitted: list[float] = omitted.sigmoid().tolist()
 
     def _with_lookahead(self, takes: Tensor, choices: Choices) -> Tensor:
@@ -105,7 +108,7 @@ class Decoder:
             row, distance = self._hazards[result.touched], choices.action - result.touched
             if self._features.replay.link_to(result) == result.touched and distance <= len(row):
                 ahead[rank] = row[distance - 1]
-        return takes.lerp(takes.new_tensor([ahead]), self._thresholds.lookahead)
+        return takes.lerp(takes.new_tensor([ahead]), self._second_share * self._thresholds.lookahead)
 
     def _place(self, takes: tuple[int, ...], brings_in: bool) -> tuple[Span | None, float]:
         places, replay = self._features.places(takes, brings_in), self._features.replay

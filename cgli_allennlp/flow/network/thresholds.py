@@ -19,3 +19,5 @@ class Thresholds:
     from_graph: float = 0.0
     # This is added to the log odds that a word starts a verb. A missed verb loses two links.
     verb_bonus: float = 0.0
+    # Scales the second reading's say in a text with a list of supplies. The sets with links have none.
+    with_list: float = 1.0
