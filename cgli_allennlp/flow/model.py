@@ -18,7 +18,7 @@ from cgli_allennlp.flow.network.encoder import WordEncoder
 from cgli_allennlp.flow.network.heads import Heads
 from cgli_allennlp.flow.network.loss import losses
 from cgli_allennlp.flow.network.thresholds import Thresholds
-from cgli_allennlp.flow.types import Flow
+from cgli_allennlp.flow.types import Flow, Genre
 from cgli_allennlp.modules.transformer import Transformer
 from cgli_allennlp.plugin.transformer_model import TransformerModel
 
@@ -42,6 +42,7 @@ class FlowModel(TransformerModel):
     dropout : The dropout in those layers.
     canonical : Hides capitals, the spelling of fractions and the order of the supplies from the model.
     thresholds : Any of the members of `Thresholds`, by name.
+    genre_thresholds : For "recipe", "how_to" or "protocol", the thresholds that differ in that kind of text.
     """
 
     default_predictor = "flow"
@@ -58,6 +59,7 @@ class FlowModel(TransformerModel):
         dropout: float = 0.2,
         canonical: bool = False,
         thresholds: dict[str, float] | None = None,
+        genre_thresholds: dict[str, dict[str, float]] | None = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(vocab, transformer, **kwargs)
@@ -65,10 +67,14 @@ class FlowModel(TransformerModel):
         self.heads = Heads(transformer.hidden_size, size, dropout)
         self.calibration = Calibration()
         try:
-            self.thresholds = Thresholds(**thresholds or {})
-        except TypeError:
+            own = {Genre(name): changes for name, changes in (genre_thresholds or {}).items()}
+            self.thresholds = {
+                genre: Thresholds(**(thresholds or {}) | own.get(genre, {})) for genre in Genre
+            }
+        except (TypeError, ValueError):
             raise ConfigurationError(
-                f"model.thresholds takes only {', '.join(vars(Thresholds()))}."
+                f"model.thresholds takes only {', '.join(vars(Thresholds()))}, "
+                f"and model.genre_thresholds has those for any of {', '.join(Genre)}."
             ) from None
         self._spelling = Canonical if canonical else AsWritten
         self._score = FlowScore()
@@ -85,7 +91,10 @@ class FlowModel(TransformerModel):
             # The heads are small, and mix tensors that mixed precision would give different types.
             with torch.autocast(encoding.vectors.device.type, enabled=False):
                 encoding = replace(
-                    encoding, vectors=encoding.vectors.float(), meanings=encoding.meanings.float()
+                    encoding,
+                    vectors=encoding.vectors.float(),
+                    states=encoding.states.float(),
+                    meanings=encoding.meanings.float(),
                 )
                 if one.actions is not None:
                     total = total + sum(losses(self.heads, encoding, text.as_seen(one)).values()) / _ACTIONS

@@ -1,5 +1,6 @@
 """Turns the linker's probabilities for one action into links that agree with the action's own words."""
 
+import re
 from dataclasses import replace
 from math import prod
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from cgli_allennlp.flow.replay import Result
 from cgli_allennlp.flow.types import ActionKind, Mention, MentionKind
 
 _EVEN = 0.5
+_PRONOUN = re.compile(r" (?:it|them)\b")
 # A supply needs at least this probability of being named by a mention, unless its name is in the sentence.
 _HINT = 0.35
 
@@ -90,6 +92,12 @@ class Links:
     def unsaid(self) -> Unsaid | None:
         """Of several results, a gap stands for one that the action's own words do not name."""
         if not self._has_gap or not self.ranks:
+            return None
+        verb = self._features.verbs[self._action]
+        # "Light it" says what is meant.
+        if len(self.ranks) == 1 and _PRONOUN.search(
+            self._features.replay.instructions.sentences[verb.sentence], verb.start, verb.end + 6
+        ):
             return None
         named = set(self._referents(self.ranks).values())
         rank = max(

@@ -1,6 +1,6 @@
 """Predicts a flow graph, one action at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from math import log, prod
 
@@ -26,10 +26,11 @@ from cgli_allennlp.text.spans import Span
 class Decoder:
     """Decodes one text. Its confidences are products of probabilities, which the model then calibrates."""
 
-    def __init__(self, heads: Heads, encoding: Encoding, thresholds: Thresholds) -> None:
-        self._heads, self._encoding, self._thresholds = heads, encoding, thresholds
-        self._second_share = thresholds.with_list if encoding.words.instructions.supplies else 1.0
+    def __init__(self, heads: Heads, encoding: Encoding, by_genre: Mapping[Genre, Thresholds]) -> None:
         second, verb_bonus = heads.second_reading(encoding)
+        self._genre = list(Genre)[int(heads.genre_logits(second).argmax())]
+        self._heads, self._encoding, self._thresholds = heads, encoding, (thresholds := by_genre[self._genre])
+        self._second_share = thresholds.with_list if encoding.words.instructions.supplies else 1.0
         self._verbs, ranges = heads.spans.find(
             encoding, self._second_share * (verb_bonus + thresholds.verb_bonus)
         )
@@ -44,7 +45,6 @@ class Decoder:
         self._look_ahead(second)
         self._left_over = [1.0] * len(self._verbs)
         self._links: list[Links] = []
-        self._genre = list(Genre)[int(heads.genre_logits(second).argmax())]
 
     def decode(self, identifier: Identifier) -> Flow:
         replay = self._features.replay
@@ -136,11 +136,8 @@ class Decoder:
     def _names(self, action: int, plain: str, link_probability: float) -> list[tuple[str, float]]:
         """Puts a likely name first, and else the plain one. Each comes with its probability."""
         options = options_for(self._features, action)
-        from_words, from_graph = self._heads.fillers(self._encoding, self._nodes.vectors.actions, [options])[
-            :, 0
-        ]
-        logits = from_words.lerp(from_graph, self._thresholds.from_graph)
-        found = likeliest_names(options, logits.softmax(-1).tolist())
+        (logits,) = self._heads.fillers(self._encoding, self._nodes.vectors.actions, [options])
+        found = likeliest_names(options, logits)
         sure = [one for one in found[:1] if one[1] >= self._thresholds.name]
         others = (one for one in found if one not in sure and names.head(one[0]) != names.head(plain))
         if sure and names.head(sure[0][0]) == names.head(plain):

@@ -11,12 +11,11 @@ from cgli_allennlp.text.word_lists import word_list
 from cgli_allennlp.text.words import FUNCTION_WORDS
 
 USUAL_NAMES = word_list("results.names")
-FEATURES = 52
+FEATURES = 33
 
 # Words are offered from this many sentences on either side, and mentions from twice as many.
 _NEAR_SENTENCES = 3
 _MOST_EARLIER_MENTIONS = 40
-_MOST_LATER_ACTIONS = 12
 _LONGEST_WORDS = 3
 _NO_DISTANCE = 9
 
@@ -30,6 +29,8 @@ class Options:
     stems: list[str]
     wordings: list[str]
     rows: list[Row]
+    # Whether the graph lets each word be the name of the result. The others are there to be learned against.
+    is_allowed: list[bool]
 
 
 def options_for(features: Features, action: int) -> Options:
@@ -43,6 +44,7 @@ def options_for(features: Features, action: int) -> Options:
         [*(words.stems[word] for word in own), *usual],
         [*map(gap.wording, own), *USUAL_NAMES],
         [*(gap.row(words.stems[word], word) for word in own), *(gap.row(stem, None) for stem in usual)],
+        list(map(gap.may_name, [*(words.stems[word] for word in own), *usual])),
     )
 
 
@@ -79,29 +81,7 @@ class _Meant:
         self._said = set(map(self._head, own))
         self._in_sentence = {words.stems[word] for word in words.in_sentence(self._sentence)}
         referring = (one for one in offered if mentions[one].kind in (MentionKind.KNOWN, MentionKind.RESULT))
-        self._read_graph(materials)
         self._named_later = {self._head(one) for one in referring if mentions[one].action > action}
-
-    def _read_graph(self, materials: list[int]) -> None:
-        """Follows the result back to each thing's latest mention, and on to the names that it gets later."""
-        mentions, replay = self._features.mentions, self._features.replay
-        # For each head: its latest mention, and how many things have been added since.
-        self._last_named = {
-            self._head(one): (one, len(self._contents - replay.effects[mentions[one].action].result.contents))
-            for one in materials[::-1]
-        }
-        self._next_named: dict[str, int] = {}
-        for effect in replay.effects[self._action + 1 :][:_MOST_LATER_ACTIONS]:
-            for result in (one for one in effect.taken if self._action in one.history):
-                for one in self._features.owned[effect.result.action]:
-                    is_inside = not result.contents.isdisjoint(replay.things.named_by(mentions[one].span))
-                    is_meant = len(effect.taken) == 1 or is_inside or mentions[one].result == result.action
-                    if is_meant and mentions[one].kind not in (MentionKind.NEW, MentionKind.EQUIPMENT):
-                        self._next_named.setdefault(self._head(one), len(result.contents - self._contents))
-        whole = replay.effects[self._action].result.contents
-        self._share = len(whole) / max(len(replay.used), 1)
-        self._is_main = self._action in replay.effects[-1].result.history
-        self._in_text = set(self._features.words.stems)
 
     def offered_words(self) -> list[int]:
         words = self._features.words
@@ -153,28 +133,22 @@ class _Meant:
             distance=one_hot(distance, -3, -1, 0, _NO_DISTANCE - 1),
             result_size=one_hot(len(self._contents), 0, 1, 3),
             progress=(self._action / len(features.verbs), self._action >= len(features.verbs) - 2),
-            **self._in_graph(stem),
         )
 
-    def _in_graph(self, stem: str) -> dict[str, float | list[float]]:
-        mentions, (latest, added) = self._features.mentions, self._last_named.get(stem, (None, 0))
-        is_known, is_next = latest is not None, stem in self._next_named
-        peers = [] if latest is None else self._features.owned[mentions[latest].action]
-        refers_back = latest is not None and mentions[latest].kind != MentionKind.NEW
-        return {
-            "added_since": [is_known * one for one in one_hot(added, 0, 1, 3)],
-            "last_referred_back": [refers_back, refers_back and not added],
-            "named_among": is_known
-            / max(sum(mentions[one].kind != MentionKind.EQUIPMENT for one in peers), 1),
-            "is_only_thing": is_known and len(self._contents) == 1,
-            "added_until_named": [is_next * one for one in one_hot(self._next_named.get(stem, 0), 0, 2)],
-            "is_next_name": stem in list(self._next_named)[:1],
-            "is_named_before_and_after": is_known and is_next,
-            "is_in_text": stem in self._in_text,
-            "has_other_names": [bool(self._latest_names), bool(self._next_named)],
-            "share_of_all": self._share,
-            "title_for_whole": [(stem in self._title[-1:]) * one for one in (self._share, self._is_main)],
-        }
+    def may_name(self, stem: str) -> bool:
+        """Rules out a minor ingredient, and a name that the result has not been given yet, such as the title's."""
+        mentions = self._features.mentions
+        own = [mentions[one] for one in self._history if self._head(one) == stem]
+        if not own:
+            return stem in map(names.head, USUAL_NAMES) and stem not in self._title
+        is_named = any(one.kind in (MentionKind.RESULT, MentionKind.PRODUCT) for one in own)
+        is_holder = all(one.kind == MentionKind.EQUIPMENT for one in own)
+        peers = [
+            one for one in self._features.owned[own[-1].action] if mentions[one].kind != MentionKind.EQUIPMENT
+        ]
+        # As in "Add the spinach, and cook until wilted".
+        is_just_added = len(peers) == 1 and stem in self._latest_first[:1]
+        return is_named or is_holder or is_just_added or len(self._contents) <= 2 or stem in self._title
 
     def wording(self, word: int) -> str:
         words = self._features.words

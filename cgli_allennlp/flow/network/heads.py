@@ -43,7 +43,10 @@ class Heads(nn.Module):
         self.linker, self.fillers = Linker(size, dropout), FillerChooser(size, dropout)
         self.second_reading = SecondReading(hidden_size, size, dropout)
         self.successors = Successors(size, dropout)
-        self.roles, self.genres = nn.Linear(size, 1), classifier(size, len(Genre), dropout)
+        self.roles, self.genres = (
+            nn.Linear(size, 1),
+            classifier(size, len(Genre), dropout, is_correction=True),
+        )
         # At first, and in an archive from an earlier release, the role is read off the verb's mentions alone.
         nn.init.zeros_(self.roles.weight)
         nn.init.zeros_(self.roles.bias)

@@ -15,8 +15,6 @@ class Thresholds:
     rival: float = 0.3
     # A gap's result goes by a name that is this likely, and else by a plain word such as "the mixture".
     name: float = 0.5
-    # The share that the scorer which sees only the graph has in a name. An archive without it has 0.
-    from_graph: float = 0.0
     # This is added to the log odds that a word starts a verb. A missed verb loses two links.
     verb_bonus: float = 0.0
     # Scales the second reading's say in a text with a list of supplies. The sets with links have none.
