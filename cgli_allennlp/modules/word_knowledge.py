@@ -17,8 +17,9 @@ from cgli_allennlp.modules.pretrained_network import Pretrained
 
 # The bundled models adapt this one, so it costs no further download.
 BASE = BaseModel("cross-encoder/nli-deberta-v3-base", "6c749ce3425cd33b46d187e45b92bbf96ee12ec7")
-MEASURED_WEIGHTS = Path(__file__).parents[1] / "pretrained" / "supplies" / "weights.json"
+NOUN_WEIGHTS = Path(__file__).parents[1] / "pretrained" / "supplies" / "weights.json"
 
+_EMBEDDINGS = "embeddings.word_embeddings.weight"
 _BATCH_SIZE = 32
 _MOST_PIECES = 128
 _MOST_REMEMBERED = 50_000
@@ -59,18 +60,29 @@ class WordKnowledge:
 
     def measured(self, noun: str) -> float:
         """Returns the probability that people give this thing by weight or volume, and never count it."""
-        weights, bias = self._measured_weights
-        return round(float(torch.sigmoid(self.vector(noun) @ weights + bias)), 3)
+        return self._probability("measured", noun)
+
+    def supply(self, noun: str) -> float:
+        """Returns the probability that this is something that a cook brings in, and does not make."""
+        return self._probability("supply", noun)
 
     def vector(self, word: str) -> torch.Tensor:
         ids = self._tokenizer(word, add_special_tokens=False, split_special_tokens=True)["input_ids"] or [0]
-        mean = self._network.get_input_embeddings().weight[ids].detach().mean(0).cpu()
-        return torch.nn.functional.normalize(mean, dim=0)
+        # A loaded bundle has the same embeddings, which saves loading the whole model for them.
+        shared = (one.unchanged_weights(BASE).get(_EMBEDDINGS) for one in self._loaded)
+        table = next((one for one in shared if one is not None), None)
+        table = self._network.get_input_embeddings().weight if table is None else table
+        return torch.nn.functional.normalize(table[ids].detach().mean(0).cpu(), dim=0)
+
+    def _probability(self, name: str, noun: str) -> float:
+        fitted = self._noun_weights[name]
+        return round(
+            float(torch.sigmoid(self.vector(noun) @ torch.tensor(fitted["weights"]) + fitted["bias"])), 3
+        )
 
     @cached_property
-    def _measured_weights(self) -> tuple[torch.Tensor, float]:
-        fitted = json.loads(MEASURED_WEIGHTS.read_text(encoding="utf-8"))
-        return torch.tensor(fitted["weights"]), fitted["bias"]
+    def _noun_weights(self) -> Any:
+        return json.loads(NOUN_WEIGHTS.read_text(encoding="utf-8"))
 
     @cached_property
     def _tokenizer(self) -> Any:

@@ -131,6 +131,11 @@ def kind_words(text: str) -> str:
     return " ".join([*kept, last])
 
 
+def is_kind_word(word: str) -> bool:
+    """Says whether a lower-case word could say which thing is meant, as "other" and "boneless" cannot."""
+    return word not in _NO_KIND and not word.endswith("less")
+
+
 def name_of(text: str) -> Name:
     name = stems(kind_words(text))
     # "Garlic cloves" are garlic, and "egg yolks" are eggs.

@@ -2,21 +2,37 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from difflib import get_close_matches
 
 from cgli_allennlp.analysis.result import Analysis
 from cgli_allennlp.analysis.supplies.catch_alls import catch_alls, is_excepted
-from cgli_allennlp.analysis.supplies.lines import Fit, Line, bare_noun, is_same_word, name_of, stems
+from cgli_allennlp.analysis.supplies.lines import (
+    Fit,
+    Line,
+    bare_noun,
+    is_kind_word,
+    is_same_word,
+    name_of,
+    stems,
+)
 from cgli_allennlp.analysis.supplies.pantry import is_in_pantry
 from cgli_allennlp.analysis.supplies.phrases import Phrase, phrases_in
 from cgli_allennlp.analysis.supplies.types import SupplyUses, Use
 from cgli_allennlp.documents.document import Kind
+from cgli_allennlp.flow.names import REGIONS
 from cgli_allennlp.flow.types import MentionKind
 from cgli_allennlp.flow.verbs import is_hedged
 from cgli_allennlp.modules.word_knowledge import WordKnowledge
 from cgli_allennlp.text.quantities.quantity import folded
+from cgli_allennlp.text.quantities.units import spellings
 from cgli_allennlp.text.spans import Span
 
 SURELY_MEASURED = 0.7
+SURELY_A_SUPPLY = 0.9
+# One may take a whole one of these, though most lists weigh them.
+_WHOLES = ("a vegetable", "fruit", "meat", "fish", "bread")
+_MOST_COUNTED = 20
 _ENTAILED = 0.6
 _LEAST_CONFIDENCE = 0.25
 _ALIKE = 0.45
@@ -27,6 +43,7 @@ _VAGUE = frozenset(
         "amount batch content dish food ingredient layer liquid mix mixture part piece portion rest sample stuff thing"
     )
 )
+_NO_SUPPLY = frozenset(stems(" ".join((*REGIONS, "blank control seasoning spice topping zest"))))
 # A line with one of these says what it is for, or that it can be left out.
 _NEEDS_NO_STEP = re.compile(
     r"\b(?:optional\w*|garnish\w*|toppings?|accompaniments?|if|as (?:needed|desired|required)|to (?:serve|decorate|taste)"
@@ -59,12 +76,19 @@ def _lacks_unit(line: Line, words: WordKnowledge) -> bool:
     amounts, noun = line.read.amounts, bare_noun(line.read)
     if line.part.is_equipment or not noun or len(amounts) != 1 or amounts[0].unit:
         return False
+    if len(name_of(line.read.name or "")) > 2 or get_close_matches(
+        folded(line.read.name or "").split()[0], spellings(), 1, 0.85
+    ):
+        return False
     is_plural = re.search(r"[^su]s\b", folded(line.read.name or ""))
-    return (
-        not is_plural
-        and name_of(noun) == name_of(line.read.name or "")[-1:]
-        and words.measured(noun) >= SURELY_MEASURED
-    )
+    if (
+        is_plural
+        or name_of(noun) != name_of(line.read.name or "")[-1:]
+        or words.measured(noun) < SURELY_MEASURED
+    ):
+        return False
+    questions = [(_using(noun), _using(whole)) for whole in _WHOLES if amounts[0].low < _MOST_COUNTED]
+    return max(words.entailment(questions).values(), default=0) < _ENTAILED
 
 
 class _Section:
@@ -87,6 +111,10 @@ class _Section:
         unnamed = [line for line in self._lines if line.index not in named]
         taking = list(catch_alls(self._steps, self._phrases, unnamed))
         unnamed = [line for line in unnamed if not self._needs_no_step(line, named)]
+        taking = [
+            replace(use, lines=tuple(line.index for line in unnamed if line.index in use.lines))
+            for use in taking
+        ]
         taken = {line for use in taking for line in use.lines}
         unused = self._without_tools([line for line in unnamed if line.index not in taken])
         unlisted = self._unlisted()
@@ -165,6 +193,8 @@ class _Section:
                 is_settled = any(
                     one.sentence == index and one.start <= word.start() < one.end for one in settled
                 )
+                # "Garlic-ginger" has both.
+                is_settled &= not step.plain.text.startswith("-", word.end())
                 is_settled |= is_excepted(folded(step.plain.text[: word.start()]))
                 if not is_settled and any(
                     is_same_word(own, head) for own in stems(word[0]) for head in heads
@@ -177,6 +207,8 @@ class _Section:
             return True
         said = {stem for step in self._steps.values() for stem in stems(step.plain.text)}
         implied = {name_of(one) for verb, things in _IMPLIED.items() if verb in said for one in things}
+        # "Fry" does not take the olive oil where the steps heat coconut oil.
+        implied -= {name_of(one.text)[-1:] for one in self._phrases if one.is_new and not one.lines}
         names = [name for name in map(name_of, line.main) if name]
         group = [one.index for one in self._lines if one.part.group == part.group]
         # "Prepare the batter" uses all that is listed under "Batter".
@@ -214,9 +246,9 @@ class _Section:
         name, before, replay = name_of(phrase.text), phrase.before, self._analysis.replay
         assert replay
         if (
-            not phrase.is_new
-            or not name
-            or name[-1] in _VAGUE
+            not name
+            or not self._is_brought_in(phrase)
+            or name[-1] in _VAGUE | _NO_SUPPLY
             or (phrase.mention.confidence or 1) < _LEAST_CONFIDENCE
         ):
             return False
@@ -239,8 +271,22 @@ class _Section:
         is_made = any(name[-1:] == stems(text)[-1:] for text in made)
         return not (is_aside or is_offered or is_made or phrase.after.startswith((" of ", " from ")))
 
+    def _is_brought_in(self, phrase: Phrase) -> bool:
+        """The tagger takes "the chocolate" for a result if the list has none, so the noun has a say too."""
+        noun = phrase.words.split()[-1]
+        if phrase.is_new:
+            return is_kind_word(noun)
+        # "The purée" may follow "Purée the peas".
+        earlier = (self._analysis.title, *self._analysis.sentences[: phrase.span.sentence], phrase.before)
+        is_known = not set(stems(noun)).isdisjoint(stems(" ".join(earlier)))
+        return (
+            phrase.mention.kind == MentionKind.RESULT
+            and not is_known
+            and self._words.supply(noun) >= SURELY_A_SUPPLY
+        )
+
     def _alike(self, line: Line, phrase: Phrase) -> bool:
-        if line.fit(phrase.text) > Fit.NONE or line.index in phrase.mention.supplies:
+        if line.fit(phrase.text) > Fit.NONE:
             return True
         vectors = [self._words.vector(text.split()[-1]) for text in (line.main[0], phrase.words)]
         return not is_in_pantry(phrase.text) and float(vectors[0] @ vectors[1]) >= _ALIKE

@@ -17,7 +17,7 @@ _ICE = name_of("ice")
 
 
 def is_in_pantry(text: str, pantry: Iterable[str] = DEFAULT_PANTRY) -> bool:
-    name = name_of(text)
+    name = name_of(text.rpartition(" of ")[2])
     name = name_of("water") if name == _ICE else name
     return any(
         own and name[-len(own) :] == own and _PLAIN.issuperset(name[: -len(own)])

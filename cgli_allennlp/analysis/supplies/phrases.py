@@ -14,6 +14,8 @@ from cgli_allennlp.text.spans import Span
 
 _ONE_NAME = re.compile(r"(?:(?! (?:and|or) |[,/&]).)+")
 _JOINT = re.compile(r"^\s*(?:(?:and|or) )?")
+# The tagger leaves out a screw's size, as it does amounts.
+_SIZE_BEFORE = re.compile(r"\bm[\d.]+(?: ?[x\u00d7] ?\d+(?: ?mm)?)? $")
 _PRONOUNS = frozenset(
     ["it", "them", "everything", "this", "these", "that", "they", "both", "all", "each", "one"]
 )
@@ -43,7 +45,15 @@ class Phrase:
     @property
     def use(self) -> Use:
         is_literal = self.fit >= Fit.MODIFIER
-        return Use(self.span, self.text, tuple(self.lines), self.is_new, self.mention.confidence, is_literal)
+        return Use(
+            self.span,
+            self.text,
+            tuple(self.lines),
+            self.is_new,
+            self.mention.confidence,
+            is_literal,
+            self.mention.kind == MentionKind.EQUIPMENT,
+        )
 
 
 def phrases_in(analysis: Analysis, section: int) -> Iterator[Phrase]:
@@ -55,6 +65,7 @@ def phrases_in(analysis: Analysis, section: int) -> Iterator[Phrase]:
         sentence = folded(step.plain.text)
         for name in _ONE_NAME.finditer(sentence, *plain_range(step, mention.span)):
             start = name.end() - len(_JOINT.sub("", name[0]))
+            start -= len(size[0]) if (size := _SIZE_BEFORE.search(sentence, 0, start)) else 0
             end = name.start() + len(name[0].rstrip())
             if stems(sentence[start:end]) and sentence[start:end] not in _PRONOUNS:
                 span = Span(mention.span.sentence, start, end)

@@ -18,6 +18,7 @@ class Use:
     confidence: float | None = None
     # Whether it shares a word with its lines, which "the cheese" does not with "cheddar".
     is_literal: bool = False
+    is_equipment: bool = False
 
 
 @dataclass

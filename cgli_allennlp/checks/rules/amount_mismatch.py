@@ -20,6 +20,7 @@ from cgli_allennlp.text.spelling import upper_first
 # Amounts in one system of units should agree closely, and a conversion is often rounded.
 _SLACK, _CONVERSION_SLACK = 1.04, 1.15
 _OPEN_ENDED = r"\b(?:plus|more|extra|additional|to taste|as needed|or so|at least|per|each|enough)\b|\+"
+_UNNAMED_REST = r"\b(?:other half|the rest\b(?! of)|the remainder\b(?! of))"
 _STOCK_HEADINGS = frozenset(stems("reagents solutions buffers chemicals materials consumables supplies"))
 
 
@@ -72,7 +73,9 @@ class AmountMismatch(Rule):
         listed = taken = None
         slack = _SLACK
         for one in takings:
-            if one.is_extra or _repeats(one, counted):
+            # The 2 ml of a tube is its size.
+            is_size = one.use.is_equipment and any(amount.is_measured for amount in one.amounts)
+            if is_size or one.is_extra or _repeats(one, counted):
                 continue
             pair = _comparable(one, parts, listed)
             if pair is None or one.is_loose:
@@ -86,8 +89,10 @@ class AmountMismatch(Rule):
             if not is_open and taken.low > listed.high * slack:
                 yield self._finding(analysis, parts, counted, taken, f"but the list has {lines}")
                 return
+        later = " ".join(analysis.sentences[counted[0].use.span.sentence :]) if counted else ""
         if (
             is_whole
+            and not search(_UNNAMED_REST, folded(later))
             and listed
             and taken
             and taken.high * slack < listed.low

@@ -141,6 +141,12 @@ def _is_duration(text: str, number: Quantity) -> bool:
     before = text[: number.start]
     return bool(
         number.unit is None
+        # "Bake these for 20 minutes and those for 35" has said its unit.
+        and not any(
+            one.dimension == Dimension.TIME and one.start < number.start
+            for one in find_quantities(text)
+            if "for " in text[: one.start] and not re.search(r"\bthen\b|;", text[one.end : number.start])
+        )
         and text[number.end - 1].isdigit()
         and re.search(
             r"\bfor (?:(?:about|around|another|at least|approximately|roughly|a further|up to|~) ?)?$", before

@@ -40,7 +40,7 @@ class UnlistedSupply(Rule):
         missing = [use for use in unlisted if not is_in_pantry(use.text, self.pantry)]
         materials = [supply for supply in analysis.document.supplies if not supply.is_equipment]
         # A list that lacks this much, such as a list of tools, was never meant to be whole.
-        if len(missing) > max(len(materials) / 2, 2) or (missing and not materials):
+        if len(missing) > max(len(materials) / 2, 3) or (missing and not materials):
             message = f"The list of supplies seems not to be a whole one, since it lacks {quoted(use.text for use in missing)}."
             yield self.not_checked(use_source(analysis, missing[0]), message)
             return

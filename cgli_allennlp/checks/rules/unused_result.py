@@ -64,6 +64,13 @@ def _is_forgotten(replay: Replay, result: Result) -> bool:
     later = [
         one for index in range(result.action + 1, len(replay.actions)) for one in replay.mentions_of(index)
     ]
+    own = {
+        names.head(replay.instructions.text(one.span))
+        for index in result.history
+        for one in replay.mentions_of(index)
+    }
     return not any(
-        one.kind != MentionKind.NEW and result.contents.intersection(one.supplies) for one in later
+        (one.kind != MentionKind.NEW and result.contents.intersection(one.supplies))
+        or (not one.supplies and names.head(replay.instructions.text(one.span)) in own)
+        for one in later
     )

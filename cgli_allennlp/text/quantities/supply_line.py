@@ -57,6 +57,8 @@ def read_supply(text: str) -> SupplyLine:
 
 def _is_count(text: str, number: Quantity, start: int) -> bool:
     before, after = text[: number.start], text[number.end :]
+    if re.search(r"\d:$", before):
+        return False
     is_last = not after.strip(" .)") or re.match(r",| (?:medium|large|small)", after)
     return number.start <= start or bool(is_last and re.search(r"[a-z]s $|[,:(|x\u00d7-] ?$", before))
 
