@@ -3,7 +3,7 @@
     python benchmarks/planted_in_documents.py FOLDER --part held-out
 
 Every third file is held out, and the rules were adjusted only to the others. A mistake counts as found if its
-own rule gives an error or a warning at its own line, which the unchanged document did not have.
+own rule gives an error or a warning at its own line or about its own thing, which the unchanged file did not have.
 """
 
 import argparse
@@ -63,6 +63,7 @@ def named(document: Document) -> Iterator[tuple[Part, str, list[re.Match[str]]]]
         others = stems(" ".join(one.plain.text for one in document.supplies if one is not supply))
         if (
             word.isalpha()
+            and "optional" not in supply.text.lower()
             and stems(word)
             and stems(word)[0] not in {*others, *PANTRY}
             and not supply.is_equipment
@@ -172,7 +173,13 @@ def is_found(rule: str, planted: Planted, before: Analysis, after: Analysis) -> 
         [one for one in analysis.findings if one.rule == rule and one.severity != "suggestion"]
         for analysis in (before, after)
     )
-    return len(new) > len(old) and any(one.line in lines for one in new)
+    # A dropped line may be missed first under another of its words.
+    dropped = (
+        set(stems(before.document.text[planted.start : planted.end])) if rule == "unlisted-supply" else set()
+    )
+    added = [one for one in new if one.message not in {other.message for other in old}]
+    is_named = any(dropped.intersection(stems(one.message.split('"')[1])) for one in added if dropped)
+    return len(new) > len(old) and (is_named or any(one.line in lines for one in new))
 
 
 def main() -> None:

@@ -24,7 +24,7 @@ class Limit(NamedTuple):
         return own.high >= self.low and own.low <= self.high
 
 
-_VERY_HOT = r"\b(?:wood|pizza|stone|tandoor|kiln|furnace|muffle|ash|anneal|combust|glassware|ceramic|clay|steel|self.clean)"
+_VERY_HOT = r"\b(?:wood(?!en)|pizza|tandoor|kiln|furnace|muffle|ash(?:ing|ed)?\b|anneal|combust|glassware|clay|self.clean)"
 _VERY_LOW = r"\b(?:dehydrat|dry|dried|warm|proof|prove|rise|slow|low|meringue|jerky|hours|overnight|incubat|yog|cure|steril|hybridi)"
 
 LIMITS = (
@@ -50,6 +50,7 @@ LIMITS = (
         "celsius",
         r"\b(?:syrup|caramel|candy|sugar|autoclav|pressure)",
     ),
+    Limit("for an autoclave", r"\bautoclav\w+", 100, 140, "celsius"),
     Limit("for a freezer", r"\b(?:freez(?:e|er|ing)|frozen)\b", -200, 5, "celsius", r"\b(?:thaw|defrost)"),
     Limit("for a fridge", r"\b(?:fridge|refrigerat\w+)\b", -3, 15, "celsius"),
     Limit("for storage", r"\bstor(?:e|ed|ing)\b", -200, 60, "celsius"),
@@ -66,14 +67,22 @@ LIMITS = (
         "for baking",
         r"\bbak(?:e|ing)\b",
         0.9,
-        14 * 60,
+        7 * 60,
         "minute",
-        r"\b(?:more|further|additional|another|dr[iy])",
+        r"\b(?:more|further|additional|another|dr[iy]|slow|overnight|beans)",
+    ),
+    Limit(
+        "for cooking",
+        r"\bcook\b",
+        0,
+        9 * 60,
+        "minute",
+        r"\b(?:slow|low|crock|sous|overnight|smok|bones?|broth|stock)",
     ),
     Limit("for roasting", r"\broast\b", 0.3, 16 * 60, "minute"),
     Limit("for frying", r"\b(?:fry|saut[eé]|sear|toast|broil|blanch)\b", 0, 100, "minute"),
     Limit("for a microwave", r"\bmicrowave\b", 0, 55, "minute"),
     Limit("for mixing", r"\b(?:whisk|beat|whip|knead|blend|vortex)\b", 0, 100, "minute"),
     Limit("for boiling", r"\bboil\b", 0, 9 * 60, "minute", r"\b(?:bones?|broth|stock|sap)\b"),
-    Limit("for simmering", r"\bsimmer\b", 0, 13 * 60, "minute", r"\b(?:bones?|broth|stock)\b"),
+    Limit("for simmering", r"\bsimmer\b", 0, 9 * 60, "minute", r"\b(?:bones?|broth|stock)\b"),
 )

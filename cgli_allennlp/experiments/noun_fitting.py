@@ -1,17 +1,19 @@
-"""Learns from people's labels which nouns are measured and not counted, and which are supplies.
+"""Learns from people's labels which nouns are measured and not counted, which are supplies, and which tools.
 
 Run `cgli data flow`, and then `python -m cgli_allennlp.experiments.noun_fitting`.
 """
 
 import json
 from collections import defaultdict
+from collections.abc import Sequence
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
+from cgli_allennlp.analysis.supplies.counting import SURELY_MEASURED
 from cgli_allennlp.analysis.supplies.lines import bare_noun
-from cgli_allennlp.analysis.supplies.matching import SURELY_A_SUPPLY, SURELY_MEASURED
+from cgli_allennlp.analysis.supplies.matching import MAYBE_A_TOOL, SURELY_A_SUPPLY
 from cgli_allennlp.flow.formats import read_flows
 from cgli_allennlp.flow.types import MentionKind
 from cgli_allennlp.host.environment import data_folder
@@ -40,18 +42,16 @@ def measured_nouns() -> dict[str, bool]:
     }
 
 
-def supply_nouns() -> dict[str, bool]:
-    """A noun is a supply if a recipe that names it nearly always starts by bringing it in."""
-    is_new: dict[str, list[bool]] = defaultdict(list)
-    for flow in (
-        one for part in ("recipes", "british") for one in read_flows(f"{data_folder()}/flow#{part}.train")
-    ):
+def nouns_of_kind(kind: MentionKind, parts: Sequence[str]) -> dict[str, bool]:
+    """A noun is of this `kind` if its first mention in a text nearly always is."""
+    is_of_kind: dict[str, list[bool]] = defaultdict(list)
+    for flow in (one for part in parts for one in read_flows(f"{data_folder()}/flow#{part}.train")):
         latest_first = reversed(flow.mentions or ())
         firsts = {flow.instructions.text(one.span).lower().split()[-1]: one for one in latest_first}
         for noun, mention in firsts.items():
             if noun.isalpha():
-                is_new[noun].append(mention.kind == MentionKind.NEW)
-    return {noun: bool(np.mean(each) >= 0.7) for noun, each in sorted(is_new.items())}
+                is_of_kind[noun].append(mention.kind == kind)
+    return {noun: bool(np.mean(each) >= 0.7) for noun, each in sorted(is_of_kind.items())}
 
 
 def _singular(noun: str) -> str:
@@ -83,7 +83,12 @@ def main() -> None:
     words = WordKnowledge()
     fitted = {
         "measured": _fitted("measured", measured_nouns(), words, SURELY_MEASURED),
-        "supply": _fitted("supply", supply_nouns(), words, SURELY_A_SUPPLY),
+        "supply": _fitted(
+            "supply", nouns_of_kind(MentionKind.NEW, ("recipes", "british")), words, SURELY_A_SUPPLY
+        ),
+        "tool": _fitted(
+            "tool", nouns_of_kind(MentionKind.EQUIPMENT, ("recipes", "british", "mstg")), words, MAYBE_A_TOOL
+        ),
     }
     NOUN_WEIGHTS.write_text(json.dumps(fitted, separators=(",", ":")))
 

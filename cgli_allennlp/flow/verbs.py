@@ -8,15 +8,17 @@ from cgli_allennlp.text.word_lists import word_set
 from cgli_allennlp.text.words import root
 
 _HEDGES = word_set("checks.hedges")
+# "The stock can now be thrown away" is as good as an order.
+_NO_HEDGE = re.compile(r"\b(?:can|may) (?:now |then )?be $")
 
 
 def is_hedged(replay: Replay, action: int) -> bool:
     """Says whether the writer only offers an action, or warns of it, so that it may never happen."""
     span = replay.actions[action].span
     before = replay.instructions.sentences[span.sentence][: span.start].lower()
-    return not _HEDGES.isdisjoint(
-        re.findall(r"\w+", before.replace("n't", " not").replace("n\u2019t", " not"))
-    )
+    words = re.findall(r"\w+", _NO_HEDGE.sub("", before).replace("n't", " not").replace("n\u2019t", " not"))
+    # "Slice or mince the garlic, and chop the parsley" offers no choice about the parsley.
+    return not _HEDGES.isdisjoint(words) or "or" in (*words[:1], *words[-2:])
 
 
 def verb_stem(replay: Replay, action: int) -> str:

@@ -20,6 +20,7 @@ BASE = BaseModel("cross-encoder/nli-deberta-v3-base", "6c749ce3425cd33b46d187e45
 NOUN_WEIGHTS = Path(__file__).parents[1] / "pretrained" / "supplies" / "weights.json"
 
 _EMBEDDINGS = "embeddings.word_embeddings.weight"
+_CENTRE_STRIDE = 500
 _BATCH_SIZE = 32
 _MOST_PIECES = 128
 _MOST_REMEMBERED = 50_000
@@ -66,13 +67,27 @@ class WordKnowledge:
         """Returns the probability that this is something that a cook brings in, and does not make."""
         return self._probability("supply", noun)
 
+    def tool(self, noun: str) -> float:
+        return self._probability("tool", noun)
+
+    def likeness(self, first: str, second: str) -> float:
+        """Returns the cosine of two words' embeddings, less what all words have in common."""
+        centre = self._embeddings[::_CENTRE_STRIDE].mean(0).cpu()
+        return float(torch.cosine_similarity(self._mean(first) - centre, self._mean(second) - centre, dim=0))
+
     def vector(self, word: str) -> torch.Tensor:
+        return torch.nn.functional.normalize(self._mean(word), dim=0)
+
+    def _mean(self, word: str) -> torch.Tensor:
         ids = self._tokenizer(word, add_special_tokens=False, split_special_tokens=True)["input_ids"] or [0]
-        # A loaded bundle has the same embeddings, which saves loading the whole model for them.
+        return self._embeddings[ids].mean(0).cpu()
+
+    @property
+    def _embeddings(self) -> torch.Tensor:
+        """A loaded bundle has the same ones, which saves loading the whole model for them."""
         shared = (one.unchanged_weights(BASE).get(_EMBEDDINGS) for one in self._loaded)
         table = next((one for one in shared if one is not None), None)
-        table = self._network.get_input_embeddings().weight if table is None else table
-        return torch.nn.functional.normalize(table[ids].detach().mean(0).cpu(), dim=0)
+        return (self._network.get_input_embeddings().weight if table is None else table).detach()
 
     def _probability(self, name: str, noun: str) -> float:
         fitted = self._noun_weights[name]

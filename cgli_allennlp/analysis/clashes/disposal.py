@@ -11,8 +11,8 @@ _THING = r"(?:[\w'-]+ ){0,5}"
 _DISPOSAL = re.compile(
     r"\b(?:discard\b|dispose of|get rid of|do away with|^(?:bin|trash|compost|dump|ditch|scrap) (?:the|your|all|it|them)\b"
     rf"|(?:throw|toss|chuck) {_THING}(?:away|out)\b(?! (?:on|onto|of|over)\b)|(?:pour|tip|flush|wash) {_THING}away\b"
-    rf"|(?:in|into|down|to) (?:the|a|your) (?:\w+ )?(?:{'|'.join(word_list('checks.waste'))})\b"
-    r"|down the sink)"
+    rf"|(?:in|into|onto|down|to) (?:the|a|your) (?:\w+ )?(?:{'|'.join(word_list('checks.waste'))})\b"
+    r"|down the sink|^(?:feed|give) .*\bto (?:the|a|your) )"
 )
 _KEEPING = re.compile(r"\b(?:aside|side|reserv\w+|keep\w*|sav(?:e|ing)|retain\w*|later|collect\w*)\b")
 _CONSUMING = word_list("checks.consuming")

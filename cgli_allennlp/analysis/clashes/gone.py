@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from cgli_allennlp.analysis.clashes.disposal import is_disposal
 from cgli_allennlp.analysis.clashes.suspicion import Suspicion
@@ -11,6 +12,7 @@ from cgli_allennlp.flow.things import is_material
 from cgli_allennlp.flow.types import ActionKind, Mention, MentionKind
 from cgli_allennlp.flow.verbs import is_hedged
 from cgli_allennlp.text.conflicts import Contradiction, Reason
+from cgli_allennlp.text.spans import Span
 from cgli_allennlp.text.word_lists import word_set
 
 _GONE = Reason(0, "exist", "nonexistent", "existent")
@@ -56,13 +58,25 @@ def _next_use(replay: Replay, discard: int, gone: Mention) -> Mention | None:
                 # "The cooking water" may be called "the water" later, but "the water" is not "the ice water".
                 is_narrower = len(names.stems(_text(replay, mention))) > len(names.stems(_text(replay, gone)))
                 is_harmless = (
-                    is_narrower or is_disposal(replay, index) or _is_another(replay, discard, mention)
+                    (is_narrower and not _is_same_supply(gone, mention))
+                    or is_disposal(replay, index)
+                    or _is_another(replay, discard, mention)
                 )
                 return None if is_harmless else mention
         # A second spin leaves a new supernatant, and frying leaves new fat.
         if (may_come_again and kind == ActionKind.SEPARATE) or (is_fraction and kind == ActionKind.COMBINE):
             return None
+        if awaited := _awaited(replay, index, gone):
+            return awaited
     return None
+
+
+def _awaited(replay: Replay, action: int, gone: Mention) -> Mention | None:
+    """Finds "until the potatoes are soft", whose thing the tagger gives to no action."""
+    span = replay.actions[action].span
+    pattern = rf"\b(?:until|when|once|while) the ({re.escape(_text(replay, gone))})(?= (?:and|is|are|has|have|\w+s)\b)"
+    found = re.search(pattern, replay.instructions.sentences[span.sentence], re.IGNORECASE)
+    return replace(gone, span=Span(span.sentence, *found.span(1)), action=action) if found else None
 
 
 def _is_fraction(replay: Replay, discard: int, gone: Mention) -> bool:
@@ -97,7 +111,14 @@ def _is_undivided(replay: Replay, discard: int) -> bool:
 def _names_same(replay: Replay, gone: Mention, mention: Mention) -> bool:
     if gone.supplies and mention.supplies and set(gone.supplies).isdisjoint(mention.supplies):
         return False
-    return names.names_same_thing(_text(replay, gone), _text(replay, mention))
+    is_same_word = names.head(_text(replay, gone)) in names.stems(_text(replay, mention))
+    return (
+        is_same_word and _is_same_supply(gone, mention) and mention.kind == MentionKind.KNOWN
+    ) or names.names_same_thing(_text(replay, gone), _text(replay, mention))
+
+
+def _is_same_supply(gone: Mention, mention: Mention) -> bool:
+    return len(gone.supplies) == 1 and gone.supplies == mention.supplies
 
 
 def _is_another(replay: Replay, discard: int, mention: Mention) -> bool:

@@ -10,88 +10,16 @@ from functools import lru_cache
 from cgli_allennlp.documents.document import Part
 from cgli_allennlp.text.quantities.quantity import find_quantities, folded
 from cgli_allennlp.text.quantities.supply_line import SupplyLine, read_supply
-from cgli_allennlp.text.quantities.units import MEASURES, Dimension
+from cgli_allennlp.text.quantities.units import Dimension
+from cgli_allennlp.text.word_lists import word_set
 from cgli_allennlp.text.words import FUNCTION_WORDS, root
 
 Name = tuple[str, ...]
 
 _WORD = re.compile(r"[^\W\d_][^\W_]*(?:\.\d+\w*)?")
 _NEXT_NAME = re.compile(r"[,;:()\[\]/&|+]|\. |\b(?:and|or|with|such as|like|e\.g|for|from|of|in)\b")
-# These say how much of a thing there is, or what state it is in, and never which thing it is.
-_NO_KIND = frozenset(
-    [
-        "additional",
-        "all",
-        "another",
-        "any",
-        "big",
-        "both",
-        "chilled",
-        "cold",
-        "cool",
-        "each",
-        "extra",
-        "few",
-        "fine",
-        "finely",
-        "first",
-        "fresh",
-        "freshly",
-        "half",
-        "hot",
-        "large",
-        "leftover",
-        "little",
-        "lukewarm",
-        "medium",
-        "more",
-        "new",
-        "other",
-        "plain",
-        "raw",
-        "remaining",
-        "reserved",
-        "rest",
-        "ripe",
-        "second",
-        "small",
-        "soft",
-        "some",
-        "that",
-        "these",
-        "thin",
-        "thinly",
-        "this",
-        "those",
-        "two",
-        "warm",
-        "whole",
-        "your",
-    ]
-)
-# These name a piece of the thing before them, as in "egg yolk".
-_PARTS = frozenset(
-    map(
-        root,
-        (
-            *MEASURES,
-            *[
-                "chunk",
-                "flake",
-                "juice",
-                "half",
-                "peel",
-                "rind",
-                "skin",
-                "stem",
-                "wedge",
-                "white",
-                "yolk",
-                "zest",
-            ],
-        ),
-    )
-)
+_NO_KIND = word_set("supplies.no_kind")
+_PARTS = frozenset(map(root, word_set("supplies.measures", "supplies.pieces")))
 _SAME_SPELLING = 0.82
 
 
@@ -140,6 +68,11 @@ def name_of(text: str) -> Name:
     name = stems(kind_words(text))
     # "Garlic cloves" are garlic, and "egg yolks" are eggs.
     return name[:-1] if len(name) > 1 and name[-1] in _PARTS and name[-1] != root("juice") else name
+
+
+def using(thing: str) -> str:
+    """Returns the sentence by which a model of entailment is asked about a thing."""
+    return f"We use {thing}."
 
 
 def bare_noun(line: SupplyLine) -> str | None:

@@ -1,49 +1,43 @@
 """Settles which lines of the list each phrase of the steps names: by its words, and then by their meaning."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from difflib import get_close_matches
 
 from cgli_allennlp.analysis.result import Analysis
 from cgli_allennlp.analysis.supplies.catch_alls import catch_alls, is_excepted
+from cgli_allennlp.analysis.supplies.counting import lacks_unit
 from cgli_allennlp.analysis.supplies.lines import (
     Fit,
     Line,
-    bare_noun,
     is_kind_word,
     is_same_word,
     name_of,
     stems,
+    using,
 )
 from cgli_allennlp.analysis.supplies.pantry import is_in_pantry
 from cgli_allennlp.analysis.supplies.phrases import Phrase, phrases_in
 from cgli_allennlp.analysis.supplies.types import SupplyUses, Use
 from cgli_allennlp.documents.document import Kind
-from cgli_allennlp.flow.names import REGIONS
 from cgli_allennlp.flow.types import MentionKind
 from cgli_allennlp.flow.verbs import is_hedged
 from cgli_allennlp.modules.word_knowledge import WordKnowledge
 from cgli_allennlp.text.quantities.quantity import folded
-from cgli_allennlp.text.quantities.units import spellings
 from cgli_allennlp.text.spans import Span
+from cgli_allennlp.text.word_lists import word_set
 
-SURELY_MEASURED = 0.7
 SURELY_A_SUPPLY = 0.9
-# One may take a whole one of these, though most lists weigh them.
-_WHOLES = ("a vegetable", "fruit", "meat", "fish", "bread")
-_MOST_COUNTED = 20
-_ENTAILED = 0.6
+MAYBE_A_TOOL = 0.3
+_SURELY_A_TOOL = 0.8
+_ENTAILED = 0.8
+# A word that the model does not know seems to entail many others. A line that has its use needs more proof.
+_SURELY_ENTAILED = 0.985
 _LEAST_CONFIDENCE = 0.25
-_ALIKE = 0.45
+_ALIKE = 0.27
 
-# These stand for whatever is at hand, so they say nothing of any one line.
-_VAGUE = frozenset(
-    stems(
-        "amount batch content dish food ingredient layer liquid mix mixture part piece portion rest sample stuff thing"
-    )
-)
-_NO_SUPPLY = frozenset(stems(" ".join((*REGIONS, "blank control seasoning spice topping zest"))))
+_VAGUE = frozenset(stems(" ".join(word_set("supplies.vague"))))
+_NO_SUPPLY = frozenset(stems(" ".join(word_set("amounts.regions", "supplies.needs_no_line"))))
 # A line with one of these says what it is for, or that it can be left out.
 _NEEDS_NO_STEP = re.compile(
     r"\b(?:optional\w*|garnish\w*|toppings?|accompaniments?|if|as (?:needed|desired|required)|to (?:serve|decorate|taste)"
@@ -68,27 +62,8 @@ def match_supplies(analysis: Analysis, words: WordKnowledge) -> SupplyUses:
     for section in listed:
         own = [line for line in lines if line.part.source.section == section]
         _Section(analysis, section, own, words).add_to(found)
-    found.measured = [line.index for line in lines if _lacks_unit(line, words)]
+    found.measured = [line.index for line in lines if lacks_unit(line, words)]
     return found
-
-
-def _lacks_unit(line: Line, words: WordKnowledge) -> bool:
-    amounts, noun = line.read.amounts, bare_noun(line.read)
-    if line.part.is_equipment or not noun or len(amounts) != 1 or amounts[0].unit:
-        return False
-    if len(name_of(line.read.name or "")) > 2 or get_close_matches(
-        folded(line.read.name or "").split()[0], spellings(), 1, 0.85
-    ):
-        return False
-    is_plural = re.search(r"[^su]s\b", folded(line.read.name or ""))
-    if (
-        is_plural
-        or name_of(noun) != name_of(line.read.name or "")[-1:]
-        or words.measured(noun) < SURELY_MEASURED
-    ):
-        return False
-    questions = [(_using(noun), _using(whole)) for whole in _WHOLES if amounts[0].low < _MOST_COUNTED]
-    return max(words.entailment(questions).values(), default=0) < _ENTAILED
 
 
 class _Section:
@@ -116,7 +91,7 @@ class _Section:
             for use in taking
         ]
         taken = {line for use in taking for line in use.lines}
-        unused = self._without_tools([line for line in unnamed if line.index not in taken])
+        unused = [line for line in unnamed if line.index not in taken and not self._is_tool(line)]
         unlisted = self._unlisted()
         found.uses += sorted(uses, key=lambda use: use.span)
         found.catch_alls += taking
@@ -166,22 +141,27 @@ class _Section:
         """Asks first of the lines that nothing has named, since each question takes time."""
         named = {line for one in self._phrases if not is_excepted(one.before) for line in one.lines}
         free = [line for line in self._lines if line.index not in named]
+        # Such a line is no likelier to be meant for having no use yet.
+        named |= {line.index for line in free if _NEEDS_NO_STEP.search(folded(line.part.plain.text))}
+        free = [line for line in free if line.index not in named]
         doubtful = [one for one in self._phrases if not one.lines and self._may_name_a_line(one)]
-        self._ask((phrase, line) for phrase in doubtful for line in free)
+        self._ask(((phrase, line) for phrase in doubtful for line in free), is_free=True)
         unmatched = self._unlisted()
         others = [line for line in self._lines if line.index in named]
-        self._ask((phrase, line) for phrase in unmatched if phrase in doubtful for line in others)
+        self._ask(
+            ((phrase, line) for phrase in unmatched if phrase in doubtful for line in others), is_free=False
+        )
 
     def _may_name_a_line(self, phrase: Phrase) -> bool:
         name = name_of(phrase.text)
         is_vague = not name or (len(name) == 1 and name[0] in _VAGUE) or name[-1] == stems("mixture")[0]
         return not is_vague and phrase.mention.kind != MentionKind.EQUIPMENT and not is_in_pantry(phrase.text)
 
-    def _ask(self, candidates: Iterable[tuple[Phrase, Line]]) -> None:
-        questions = [(phrase, line, list(_questions(phrase, line))) for phrase, line in candidates]
+    def _ask(self, candidates: Iterable[tuple[Phrase, Line]], is_free: bool) -> None:
+        questions = [(phrase, line, list(_questions(phrase, line, is_free))) for phrase, line in candidates]
         answers = self._words.entailment(pair for *_, pairs in questions for pair in pairs)
         for phrase, line, pairs in questions:
-            if any(answers[pair] >= _ENTAILED for pair in pairs):
+            if any(answers[pair] >= (_ENTAILED if is_free else _SURELY_ENTAILED) for pair in pairs):
                 phrase.lines.append(line.index)
 
     def _untagged(self, line: Line) -> Iterator[Use]:
@@ -225,15 +205,13 @@ class _Section:
             or any(remarks.issuperset(name) for name in names)
         )
 
-    def _without_tools(self, lines: list[Line]) -> list[Line]:
-        """Steps seldom name their tools. What is weighed or poured is none."""
-        doubtful = {
-            line.index: (_using(line.main[0]), _using("equipment"))
-            for line in lines
-            if not _is_measured(line)
-        }
-        answers = self._words.entailment(doubtful.values())
-        return [line for line in lines if line.index not in doubtful or answers[doubtful[line.index]] < 0.9]
+    def _is_tool(self, line: Line) -> bool:
+        """Steps seldom name their tools. A part is none if the tools are listed apart."""
+        if _is_measured(line) or any(one.part.is_equipment for one in self._lines):
+            return False
+        is_among_foods = sum(map(_is_measured, self._lines)) >= len(self._lines) / 3
+        least = _SURELY_A_TOOL if is_among_foods else MAYBE_A_TOOL
+        return self._words.tool(folded(line.read.name or line.main[0]).split()[-1]) >= least
 
     def _unlisted(self) -> list[Phrase]:
         firsts: dict[tuple[str, ...], Phrase] = {}
@@ -280,38 +258,30 @@ class _Section:
         earlier = (self._analysis.title, *self._analysis.sentences[: phrase.span.sentence], phrase.before)
         is_known = not set(stems(noun)).isdisjoint(stems(" ".join(earlier)))
         return (
-            phrase.mention.kind == MentionKind.RESULT
-            and not is_known
+            phrase.mention.kind != MentionKind.EQUIPMENT
+            and not (is_known and phrase.mention.kind == MentionKind.RESULT)
             and self._words.supply(noun) >= SURELY_A_SUPPLY
         )
 
     def _alike(self, line: Line, phrase: Phrase) -> bool:
         if line.fit(phrase.text) > Fit.NONE:
             return True
-        vectors = [self._words.vector(text.split()[-1]) for text in (line.main[0], phrase.words)]
-        return not is_in_pantry(phrase.text) and float(vectors[0] @ vectors[1]) >= _ALIKE
+        nouns = (text.split()[-1] for text in (line.main[0], phrase.words))
+        return not is_in_pantry(phrase.text) and self._words.likeness(*nouns) >= _ALIKE
 
 
 def _is_measured(line: Line) -> bool:
     return bool(line.read.unit) and line.read.amounts[0].start < 4
 
 
-def _using(thing: str) -> str:
-    return f"We use {thing}."
-
-
-def _questions(phrase: Phrase, line: Line) -> Iterator[tuple[str, str]]:
+def _questions(phrase: Phrase, line: Line, is_free: bool) -> Iterator[tuple[str, str]]:
     """Either may be the wider word: "the cheese" for a listed cheddar, or "parmesan" for a listed cheese."""
     if _differ_in_size(phrase.text, line.read.text):
         return
-    for listed in _alternatives(line):
-        yield _using(listed), _using(phrase.words)
-        if phrase.is_new and phrase.fit == Fit.NONE and not is_in_pantry(listed):
-            yield _using(phrase.words), _using(listed)
-
-
-def _alternatives(line: Line) -> Sequence[str]:
-    return line.main[:3]
+    for listed in line.main[:3]:
+        yield using(listed), using(phrase.words)
+        if is_free and phrase.is_new and phrase.fit == Fit.NONE and not is_in_pantry(listed):
+            yield using(phrase.words), using(listed)
 
 
 def _differ_in_size(first: str, second: str) -> bool:

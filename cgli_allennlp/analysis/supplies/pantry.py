@@ -4,15 +4,9 @@ from collections.abc import Iterable
 
 from cgli_allennlp.analysis.supplies.lines import name_of, stems
 from cgli_allennlp.analysis.supplies.types import DEFAULT_PANTRY
+from cgli_allennlp.text.word_lists import word_set
 
-# With only these before it, a thing is still the plain one. "Cayenne pepper" and "sesame oil" are not.
-_PLAIN = frozenset(
-    stems(
-        """black boiling canola clean coarse cooking deionised deionized drinking extra flaky frying good ground
-        ice kosher milli-q neutral olive pure room running sea sterile sunflower table tap temperature tepid
-        vegetable virgin"""
-    )
-)
+_PLAIN = frozenset(stems(" ".join(word_set("supplies.plain"))))
 _ICE = name_of("ice")
 
 

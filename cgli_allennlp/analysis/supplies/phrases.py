@@ -8,6 +8,7 @@ from cgli_allennlp.analysis.result import Analysis
 from cgli_allennlp.analysis.supplies.lines import Fit, kind_words, stems
 from cgli_allennlp.analysis.supplies.types import Use
 from cgli_allennlp.documents.document import Part
+from cgli_allennlp.flow.names import PRONOUNS
 from cgli_allennlp.flow.types import Mention, MentionKind
 from cgli_allennlp.text.quantities.quantity import folded
 from cgli_allennlp.text.spans import Span
@@ -16,9 +17,6 @@ _ONE_NAME = re.compile(r"(?:(?! (?:and|or) |[,/&]).)+")
 _JOINT = re.compile(r"^\s*(?:(?:and|or) )?")
 # The tagger leaves out a screw's size, as it does amounts.
 _SIZE_BEFORE = re.compile(r"\bm[\d.]+(?: ?[x\u00d7] ?\d+(?: ?mm)?)? $")
-_PRONOUNS = frozenset(
-    ["it", "them", "everything", "this", "these", "that", "they", "both", "all", "each", "one"]
-)
 
 
 @dataclass(eq=False)
@@ -67,7 +65,7 @@ def phrases_in(analysis: Analysis, section: int) -> Iterator[Phrase]:
             start = name.end() - len(_JOINT.sub("", name[0]))
             start -= len(size[0]) if (size := _SIZE_BEFORE.search(sentence, 0, start)) else 0
             end = name.start() + len(name[0].rstrip())
-            if stems(sentence[start:end]) and sentence[start:end] not in _PRONOUNS:
+            if stems(sentence[start:end]) and sentence[start:end] not in PRONOUNS:
                 span = Span(mention.span.sentence, start, end)
                 yield Phrase(span, step.plain.text[start:end], mention, sentence[:start], sentence[end:])
 

@@ -93,13 +93,17 @@ class ImplausibleValue(Rule):
             if quantity.dimension == Dimension.TIME and quantity.high > max(quantity.low, 1) * 12:
                 yield self.finding(source, f'"{written}" is too wide a range to be meant. Check its numbers.')
                 continue
-            # Where two units disagree, `wrong-conversion` says so.
             alike = [one for one in run if one.dimension == quantity.dimension]
-            broken = (limit for limit in _limits(text, quantity, whole) if not any(map(limit.allows, alike)))
-            if limit := next(broken, None):
-                yield self.finding(
-                    source, f'"{written}" is implausible {limit.purpose}. {_advice(limit, quantity)}'
-                )
+            for limit in _limits(text, quantity, whole):
+                wrong = [one for one in alike if not limit.allows(one)]
+                # Where two units disagree, `wrong-conversion` says so. It cannot judge "175 °C/350 °C".
+                if wrong and (wrong == alike or len({one.unit for one in alike}) == 1):
+                    message = (
+                        f'"{step.plain.text[wrong[0].start : wrong[0].end]}" is implausible {limit.purpose}.'
+                    )
+                    source = step.plain_source(wrong[0].start, wrong[0].end)
+                    yield self.finding(source, f"{message} {_advice(limit, wrong[0])}")
+                    break
 
     def _amounts(self, supplies: list[Part], whole: str) -> Iterator[Finding]:
         lines = [read_supply(supply.plain.text) for supply in supplies]
@@ -111,7 +115,7 @@ class ImplausibleValue(Rule):
             source, grams = supply.plain_source(amount.start, amount.end), _grams(line) or 0
             others = [_grams(one) for one in lines if one is not line]
             # With many lines unweighed, the batch's size is not known.
-            batch = sum(filter(None, others)) if others.count(None) <= len(others) / 3 else None
+            batch = sum(filter(None, others)) if others.count(None) <= len(others) / 2 else None
             limit = _SEASONINGS.get(name[-2:]) or _SEASONINGS.get(name[-1:])
             is_for_more = is_salty or re.search(r"\bfor\b|nutritional", folded(f"{supply.group} {line.text}"))
             if amount.low >= _MOST.get(amount.unit or "", float("inf")) and grams > 5 * max(

@@ -7,57 +7,9 @@ from typing import Any
 
 import pint
 
-# These count things of no fixed size, so they convert to nothing.
-MEASURES = frozenset(
-    [
-        "bag",
-        "block",
-        "bottle",
-        "bowl",
-        "box",
-        "bulb",
-        "bunch",
-        "can",
-        "carton",
-        "clove",
-        "cube",
-        "dash",
-        "drop",
-        "envelope",
-        "glass",
-        "handful",
-        "head",
-        "jar",
-        "knob",
-        "ladle",
-        "leaf",
-        "loaf",
-        "pack",
-        "package",
-        "packet",
-        "piece",
-        "pinch",
-        "pkg",
-        "rasher",
-        "sachet",
-        "scoop",
-        "sheet",
-        "shot",
-        "slice",
-        "splash",
-        "spoon",
-        "spoonful",
-        "sprig",
-        "stalk",
-        "stick",
-        "strip",
-        "tin",
-        "tub",
-        "twig",
-        "vol",
-        "volume",
-    ]
-)
+from cgli_allennlp.text.word_lists import word_set
+
+MEASURES = word_set("supplies.measures")
 _PLURALS = {"leaf": "leaves", "loaf": "loaves", "foot": "feet"}
 _METRIC_ENDINGS = ("gram", "litre", "metre", "celsius")
 
