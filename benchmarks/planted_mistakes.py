@@ -18,7 +18,6 @@ from tqdm import tqdm
 from cgli_allennlp import Analyzer
 from cgli_allennlp.flow import names
 from cgli_allennlp.flow.formats import read_flows
-from cgli_allennlp.flow.replay import Replay
 from cgli_allennlp.flow.types import Flow, MentionKind
 from cgli_allennlp.flow.variations import early_moves, foreign_supplies
 from cgli_allennlp.host.environment import data_folder
@@ -89,25 +88,6 @@ def moved_steps(flow: Flow) -> Iterator[Case]:
         yield Case("used-before-made", list(flow.instructions.supplies), sentences, at_sentences=(position,))
 
 
-def deleted_steps(flow: Flow) -> Iterator[Case]:
-    """Deletes a sentence that joins two mixtures for good. Either of them may then be the forgotten one."""
-    replay, sentences = Replay.of(flow), list(flow.instructions.sentences)
-    for action, effect in zip(replay.actions, replay.effects, strict=True):
-        step = action.span.sentence
-        earlier = [
-            one for one in effect.taken if one.contents and replay.actions[one.touched].span.sentence < step
-        ]
-        mixtures = [one for one in earlier if len(one.contents) > 1 and one.action not in action.divides]
-        if len(earlier) > 1 and mixtures and step + 1 < len(sentences):
-            made = tuple({replay.actions[index].span.sentence for one in mixtures for index in one.history})
-            yield Case(
-                "unused-result",
-                list(flow.instructions.supplies),
-                sentences[:step] + sentences[step + 1 :],
-                at_sentences=made,
-            )
-
-
 def markdown(title: str, case: Case) -> tuple[str, set[int]]:
     """Returns the document, and the lines at which the finding belongs."""
     lines = [f"# {title}", "", *(("## Ingredients", "") if case.supplies else ())]
@@ -127,7 +107,6 @@ def cases_of(flow: Flow, flows: list[Flow], random: Random) -> Iterator[Case]:
         dropped_supplies(flow),
         discards(flow, random),
         moved_steps(flow),
-        deleted_steps(flow),
     )
     yield from (random.choice(options) for options in map(list, kinds) if options)
 

@@ -1,6 +1,6 @@
 """An analysis as JSON, which `cgli analyze` writes and the server returns."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Annotated, Literal
 
 from cgli_allennlp.analysis.finding import Finding
@@ -9,7 +9,7 @@ from cgli_allennlp.documents.document import Kind, Part, Source
 from cgli_allennlp.documents.markup import without_markup
 from cgli_allennlp.flow.formats.json_records import ActionRecord, MentionRecord
 from cgli_allennlp.flow.formats.json_text import SupplyRecord
-from cgli_allennlp.io.shapes import UNLESS_NONE, Number
+from cgli_allennlp.io.shapes import UNLESS_EMPTY, UNLESS_NONE, Number
 from cgli_allennlp.propara.formats.json_records import Grid
 from cgli_allennlp.propara.types import Paragraph
 from cgli_allennlp.text.conflicts import Conflict, Contradiction, Reason, checked_conflict
@@ -22,14 +22,17 @@ class Note(Source):
 
     kind: str
     text: str
+    # A supply's amount, where a table gives it apart.
+    amount: Annotated[str, UNLESS_EMPTY] = ""
 
     @classmethod
     def of(cls, part: Part) -> "Note":
-        return cls(**vars(part.source), kind=part.kind.value, text=part.text)
+        return cls(**vars(part.source), kind=part.kind.value, text=part.text, amount=part.amount)
 
     def part(self) -> Part:
         source = Source(**{key.name: getattr(self, key.name) for key in fields(Source)})
-        return part_of(Kind(self.kind) if self.kind in list(Kind) else Kind.NOTE, self.text, source)
+        kind = Kind(self.kind) if self.kind in list(Kind) else Kind.NOTE
+        return replace(part_of(kind, self.text, source), amount=self.amount)
 
 
 @dataclass(frozen=True)

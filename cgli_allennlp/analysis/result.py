@@ -42,18 +42,9 @@ class Supply(NamedTuple):
     places: tuple[str, ...]
     # Its line in the list or, where there is no list, the first sentence that acts on it.
     source: Source
-
-    @property
-    def name(self) -> str | None:
-        return read_supply(self.text).name
-
-    @property
-    def amount(self) -> float | None:
-        return read_supply(self.text).amount
-
-    @property
-    def unit(self) -> str | None:
-        return read_supply(self.text).unit
+    name: str | None = None
+    amount: float | None = None
+    unit: str | None = None
 
 
 @dataclass(eq=False)
@@ -137,7 +128,11 @@ class Analysis:
         tracks = supply_tracks(self.flow) if self.flow else ()
         sources = [supply.source for supply in self.document.supplies]
         sources = sources or [self.sources[min(track.steps, default=0)] for track in tracks]
-        return tuple(Supply(*track, source) for track, source in zip(tracks, sources, strict=False))
+        texts = [supply.with_amount for supply in self.document.supplies] or [track.text for track in tracks]
+        return tuple(
+            Supply(*track, source, line.name, line.amount, line.unit)
+            for track, source, line in zip(tracks, sources, map(read_supply, texts), strict=False)
+        )
 
     def source_at(self, sentence: int, offset: int, end: int | None = None) -> Source:
         """Returns the source of a `sentence`, pointing at its characters from `offset` to `end`."""
@@ -151,6 +146,8 @@ class Analysis:
     def to_json(self) -> JsonObject:
         """Returns the object that `cgli analyze --format json` writes for this document."""
         graph = flow_records.to_json(self.flow) if self.flow else {}
+        for record, supply in zip(graph.get("supplies", ()), self.supplies, strict=False):
+            record.update(name=supply.name, amount=supply.amount, unit=supply.unit)
         return dump(
             AnalysisRecord.of(
                 self.grid,

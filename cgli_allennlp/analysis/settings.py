@@ -36,7 +36,7 @@ class Settings:
     fill_references: bool = True
     entity_finder: "EntityFinder | None" = None
 
-    # A text counts as instructions if at least this share of its sentences are commands.
+    # A text counts as instructions if at least this share of its sentences are commands or give measures.
     command_share: float = 0.25
     # Otherwise it is a story if this share are about people, or in the past tense.
     narration_share: float = 0.5

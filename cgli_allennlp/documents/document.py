@@ -80,6 +80,11 @@ class Part:
     # A supply's amount, where that is given apart from its name, as in a table.
     amount: str = ""
 
+    @property
+    def with_amount(self) -> str:
+        """Returns a supply's plain text, after any amount that stands apart from it."""
+        return f"{self.amount} {self.plain.text}".lstrip()
+
     def position(self, offset: int) -> tuple[int, int]:
         """Returns the line and column, in the user's text, of an offset in `text`."""
         passed = bisect_right(self.anchors, offset, key=lambda anchor: anchor.offset)

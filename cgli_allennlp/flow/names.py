@@ -25,9 +25,6 @@ UNITS = word_set("amounts.units")
 _AMOUNT_WORDS = DEFINITE | FRESH | PORTIONS | REMAINDERS | WHOLES | NUMBERS | UNITS | {"of"}
 _LETTERS = re.compile(r"[^\W\d_][^\W_]*")
 _ASIDE = re.compile(r"\([^()]*\)")
-_CATCH_ALL = re.compile(
-    rf"\b(?:{'|'.join(word_list('checks.catch_alls'))}) (?:\w+ ){{0,2}}ingredients", re.IGNORECASE
-)
 _AMOUNT_CHARACTERS = 60
 _SAME_SPELLING = 0.82
 
@@ -78,11 +75,6 @@ def is_portion(instructions: Instructions, span: Span) -> bool:
     is_measured = any(word in NUMBERS or word in UNITS or not word[0].isalpha() for word in before)
     is_counted_whole = before[:1] == ["the"] and "of" not in before
     return bool(PORTIONS.intersection([*before, *own[:-1]])) or (is_measured and not is_counted_whole)
-
-
-def has_catch_all(sentence: str) -> bool:
-    """Says whether a sentence speaks of "all the ingredients", or of "the remaining ingredients"."""
-    return _CATCH_ALL.search(sentence) is not None
 
 
 def is_among(stem: str, others: Collection[str]) -> bool:

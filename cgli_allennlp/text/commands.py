@@ -2,15 +2,28 @@
 
 from typing import Any
 
+from cgli_allennlp.text.imperatives import is_imperative
+from cgli_allennlp.text.quantities.quantity import find_quantities
+from cgli_allennlp.text.quantities.units import Dimension
 from cgli_allennlp.text.syntax import Parsed
 from cgli_allennlp.text.word_lists import word_set
 
+_MEASURED = (Dimension.MASS, Dimension.VOLUME, Dimension.TEMPERATURE, Dimension.SPIN, Dimension.SHARE)
 _PERSONS = word_set("pronouns.masculine", "pronouns.feminine", "pronouns.writer")
 
 
 def is_command(sentence: Parsed) -> bool:
     """Says whether the sentence tells its reader what to do, with or without "you"."""
     return any(map(_is_command, sentence.tokens))
+
+
+def gives_direction(sentence: Parsed) -> bool:
+    """Also takes a command that the parser misreads, and a protocol's "10 µl of buffer is added"."""
+    quantities = find_quantities(sentence.text)
+    is_measured = any(one.dimension in _MEASURED and sentence.text[one.start].isdigit() for one in quantities)
+    return (
+        is_command(sentence) or is_measured or (not is_narration(sentence) and is_imperative(sentence.text))
+    )
 
 
 def is_narration(sentence: Parsed) -> bool:

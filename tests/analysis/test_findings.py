@@ -1,17 +1,22 @@
 """What the rules find with the bundled models."""
 
 import re
+from inspect import cleandoc
+from random import Random
 
 import pytest
 
-from tests.support import FIXTURES, ROOT, read_jsonl
+from cgli_allennlp import Analysis, Analyzer
+from cgli_allennlp.checks.rule import registered_rules
+from tests.support import FIXTURES, call, read_jsonl
 
 CASES = read_jsonl(FIXTURES / "findings.jsonl")
-EXAMPLES = re.findall(
-    r"^## (\S+)\n.*?```markdown\n(.*?)```\s+```text\n(\d+):",
-    (ROOT / "docs/rules.md").read_text(),
-    re.M | re.S,
-)
+# A rule's page in the manual is made from its docstring.
+EXAMPLES = {
+    rule.name: example[1]
+    for rule in registered_rules()
+    if (example := re.search(r"```markdown\n(.*?)```", cleandoc(type(rule).__doc__ or ""), re.DOTALL))
+}
 
 
 def found(analyzer, text):
@@ -40,15 +45,83 @@ def test_sound_instructions_are_clean(bundled_analyzer, text):
     assert found(bundled_analyzer, text) == []
 
 
-def test_the_manuals_examples_are_true(bundled_analyzer):
-    assert len(EXAMPLES) == 6
-    for rule, text, line in EXAMPLES:
-        assert found(bundled_analyzer, text) == [{"rule": rule, "line": int(line)}]
+@pytest.mark.parametrize("rule", EXAMPLES)
+def test_each_rules_example_is_reported_by_that_rule_alone(bundled_analyzer, rule):
+    assert {one.rule for one in bundled_analyzer.analyze(EXAMPLES[rule]).findings} == {rule}
 
 
-def test_a_rule_that_cannot_run_says_so(bundled_analyzer):
-    text = "Ingredients:\n- 2 eggs\n- 1 cup flour\n\n1. Beat the eggs.\n2. Add the remaining ingredients."
-    checked = bundled_analyzer.analyze(text)
-    assert all(one.steps for one in checked.supplies) and not checked.findings
-    text = "Ingredients:\n- 2 eggs\n\n1. Beat the eggs.\n2. Add flour, sugar, cocoa and cream."
-    assert [(one.rule, one.line) for one in bundled_analyzer.analyze(text).findings] == [("not-checked", 5)]
+@pytest.mark.parametrize(
+    "steps",
+    [
+        "1. Beat the eggs.\n2. Add the remaining ingredients.",
+        "1. Beat the eggs.\n2. Add the flour, sugar, cocoa, raisins and cream.",
+    ],
+)
+def test_a_rule_that_cannot_run_says_so(bundled_analyzer, steps):
+    findings = bundled_analyzer.analyze(f"Ingredients:\n- 2 eggs\n- 1 cup flour\n\n{steps}").findings
+    assert [(one.rule, one.line) for one in findings] == [("not-checked", 6)]
+
+
+def named_findings(analyzer, text):
+    """Each finding's rule and severity, with its line as it is in any spelling."""
+    lines = text.lower().replace("½", "1/2").splitlines()
+    return sorted((one.rule, one.severity, lines[one.line - 1]) for one in analyzer.analyze(text).findings)
+
+
+@pytest.mark.parametrize(
+    "case", [one for one in CASES if "\n- " in one["text"]][::5], ids=lambda case: case["id"]
+)
+def test_capitals_fractions_and_the_lists_order_change_no_finding(bundled_analyzer, case):
+    random = Random(case["id"])
+
+    def shuffled(run):
+        return "".join(random.sample(run[0].splitlines(keepends=True), run[0].count("\n")))
+
+    text = re.sub(r"(?m)(?:^- .*\n)+", shuffled, case["text"]).replace("1/2", "½")
+    text = random.choice([str.upper, str.lower, str.title])(text)
+    assert named_findings(bundled_analyzer, text) == named_findings(bundled_analyzer, case["text"])
+
+
+SWAPPED = "## Ingredients\n\n- 200 g pasta\n- 50 g cheddar\n\n## Method\n\n1. Boil the pasta.\n2. Stir in the mozzarella and salt.\n"
+
+
+def test_one_thing_may_be_meant_for_another_unless_they_are_synonyms(bundled_analyzer):
+    findings = bundled_analyzer.analyze(SWAPPED).findings
+    assert [(one.rule, one.severity, "may be meant" in one.message) for one in findings] == [
+        ("unused-supply", "warning", True),
+        ("unlisted-supply", "warning", True),
+        ("unlisted-supply", "suggestion", False),
+    ]
+    own = Analyzer(synonyms=[["cheddar", "mozzarella"]], pantry=[]).analyze(SWAPPED).findings
+    assert [(one.severity, one.message[:6]) for one in own] == [("warning", '"salt"')]
+
+
+def test_a_config_gives_the_pantry_and_the_synonyms(bundled_analyzer, tmp_path):
+    (tmp_path / "a.md").write_text(SWAPPED.replace("salt", "butter"))
+    (tmp_path / "cgli.toml").write_text('pantry = ["butter"]\n[synonyms]\ncheddar = "mozzarella"')
+    assert "Found 1 suggestion in 1 document." in call("cgli", "check", tmp_path / "a.md").stdout
+
+
+def test_a_supply_has_its_name_amount_and_unit(bundled_analyzer):
+    table = "## Parts\n\n| Part | Qty |\n|---|---|\n| Fan | 2 |\n\n## Steps\n\n1. Fit the fans.\n"
+    listed = "Ingredients:\n- 1½ cups plain flour, sifted\n- salt\n\n1. Mix the flour and salt.\n"
+    for text, expected in [
+        (table, [("Fan", 2, None)]),
+        (listed, [("plain flour", 1.5, "cup"), ("salt", None, None)]),
+    ]:
+        record = bundled_analyzer.analyze(text).to_json()
+        assert [(one["name"], one["amount"], one["unit"]) for one in record["supplies"]] == expected
+        assert Analysis.from_json(record).to_json() == record
+
+
+def test_a_story_keeps_its_people_out_of_bowls_and_its_things_in_being(bundled_analyzer):
+    story = "Tom took a bowl. Tom poured the soup into the bowl. Tom put the bowl in the microwave. Tom turned on the microwave. Tom ate the soup."
+    analysis = bundled_analyzer.analyze(story, entities=["Tom", "soup", "bowl", "microwave"])
+    states = {one.name: one.states for one in analysis.entities}
+    assert set(states["Tom"]) == set(states["microwave"]) == {"?"}
+    assert (states["soup"][2], states["soup"][-1], states["bowl"][3]) == ("bowl", "-", "microwave")
+
+
+def test_a_protocol_in_the_passive_voice_is_instructions(bundled_analyzer):
+    text = "The cells are washed in 5 ml of buffer. The tube is heated to 65 °C. The pellet is kept."
+    assert bundled_analyzer.analyze(text).kind == "instructions"

@@ -8,7 +8,7 @@ from cgli_allennlp.analysis.stages.base import Stage, parses_of
 from cgli_allennlp.documents.document import Document
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.limits import SENTENCE_WORDS
-from cgli_allennlp.text.commands import is_command, is_narration
+from cgli_allennlp.text.commands import gives_direction, is_narration
 from cgli_allennlp.text.passage import SentenceError, check_text
 
 # A very long word counts as several, as it does for an encoder.
@@ -31,7 +31,7 @@ class ChooseKind(Stage):
         if analysis.document.supplies:
             return DocumentKind.INSTRUCTIONS
         parses = parses_of(analysis)
-        if sum(map(is_command, parses)) >= self.settings.command_share * len(parses):
+        if sum(map(gives_direction, parses)) >= self.settings.command_share * len(parses):
             return DocumentKind.INSTRUCTIONS
         is_story = sum(map(is_narration, parses)) >= self.settings.narration_share * len(parses)
         return DocumentKind.STORY if is_story else DocumentKind.PROCESS

@@ -55,7 +55,11 @@ def kind_words(text: str) -> str:
         if quantity.dimension != Dimension.LENGTH:
             text = f"{text[: quantity.start]} {text[quantity.end :]}"
     *before, last = text.split() or [""]
-    kept = (word for word in before if word not in _NO_KIND and not re.fullmatch(r"[\w-]{2,}[^e]ed,?", word))
+    kept = (
+        word
+        for word in before
+        if word not in _NO_KIND and not re.fullmatch(r"[\w-]{2,}[^e]ed,?|\w{4,}ly", word)
+    )
     return " ".join([*kept, last])
 
 

@@ -24,10 +24,11 @@ from cgli_allennlp.flow.types import MentionKind
 from cgli_allennlp.flow.verbs import is_hedged
 from cgli_allennlp.modules.word_knowledge import WordKnowledge
 from cgli_allennlp.text.quantities.quantity import folded
+from cgli_allennlp.text.quantities.units import Dimension
 from cgli_allennlp.text.spans import Span
 from cgli_allennlp.text.word_lists import word_set
 
-SURELY_A_SUPPLY = 0.9
+SURELY_A_SUPPLY = 0.85
 MAYBE_A_TOOL = 0.3
 _SURELY_A_TOOL = 0.8
 _ENTAILED = 0.8
@@ -38,6 +39,10 @@ _ALIKE = 0.27
 
 _VAGUE = frozenset(stems(" ".join(word_set("supplies.vague"))))
 _NO_SUPPLY = frozenset(stems(" ".join(word_set("amounts.regions", "supplies.needs_no_line"))))
+_BLENDS = frozenset(stems("mix seasoning spice"))
+_MIXTURES = frozenset(stems(" ".join(word_set("checks.mixtures"))))
+# More than this is not for greasing or seasoning.
+_MOST_IMPLIED_MILLILITRES = 50
 # A line with one of these says what it is for, or that it can be left out.
 _NEEDS_NO_STEP = re.compile(
     r"\b(?:optional\w*|garnish\w*|toppings?|accompaniments?|if|as (?:needed|desired|required)|to (?:serve|decorate|taste)"
@@ -144,7 +149,13 @@ class _Section:
         # Such a line is no likelier to be meant for having no use yet.
         named |= {line.index for line in free if _NEEDS_NO_STEP.search(folded(line.part.plain.text))}
         free = [line for line in free if line.index not in named]
-        doubtful = [one for one in self._phrases if not one.lines and self._may_name_a_line(one)]
+        # "The fruit" may be the bananas, though it shares a word with the fruit preserves.
+        loose = (
+            one
+            for one in self._phrases
+            if not one.lines or (one.fit <= Fit.MODIFIER and " " not in one.words)
+        )
+        doubtful = list(filter(self._may_name_a_line, loose))
         self._ask(((phrase, line) for phrase in doubtful for line in free), is_free=True)
         unmatched = self._unlisted()
         others = [line for line in self._lines if line.index in named]
@@ -189,6 +200,9 @@ class _Section:
         implied = {name_of(one) for verb, things in _IMPLIED.items() if verb in said for one in things}
         # "Fry" does not take the olive oil where the steps heat coconut oil.
         implied -= {name_of(one.text)[-1:] for one in self._phrases if one.is_new and not one.lines}
+        volumes = (one.to("millilitre").low for one in line.read.amounts if one.dimension == Dimension.VOLUME)
+        if max(volumes, default=0) > _MOST_IMPLIED_MILLILITRES and "fri" not in said:
+            implied = set()
         names = [name for name in map(name_of, line.main) if name]
         group = [one.index for one in self._lines if one.part.group == part.group]
         # "Prepare the batter" uses all that is listed under "Batter".
@@ -226,7 +240,7 @@ class _Section:
         if (
             not name
             or not self._is_brought_in(phrase)
-            or name[-1] in _VAGUE | _NO_SUPPLY
+            or self._is_vague(phrase)
             or (phrase.mention.confidence or 1) < _LEAST_CONFIDENCE
         ):
             return False
@@ -248,6 +262,13 @@ class _Section:
         made += [replay.instructions.text(one.span) for one in products if one.kind == MentionKind.PRODUCT]
         is_made = any(name[-1:] == stems(text)[-1:] for text in made)
         return not (is_aside or is_offered or is_made or phrase.after.startswith((" of ", " from ")))
+
+    def _is_vague(self, phrase: Phrase) -> bool:
+        """Tells "the spices" and "the noodle spices" from "poultry seasoning", which one buys."""
+        *kind, noun = name_of(phrase.text)
+        if noun in _BLENDS and kind:
+            return any(set(kind).intersection(stems(line.read.text)) for line in self._lines)
+        return noun in _VAGUE | _NO_SUPPLY or (not kind and noun in _MIXTURES)
 
     def _is_brought_in(self, phrase: Phrase) -> bool:
         """The tagger takes "the chocolate" for a result if the list has none, so the noun has a say too."""

@@ -55,7 +55,7 @@ class AmountMismatch(Rule):
         # The butter of the pastry and that of the filling are one pool, since a step says only "butter".
         for lines in map_reduce(found.uses, lambda use: use.lines):
             parts = [supplies[line] for line in lines]
-            if len({name_of(read_supply(part.plain.text).name or "") for part in parts}) > 1:
+            if len({name_of(read_supply(part.with_amount).name or "") for part in parts}) > 1:
                 continue
             uses = [use for use in found.uses if not set(lines).isdisjoint(use.lines)]
             takings = [taking(analysis.document, use) for use in uses]
@@ -67,8 +67,8 @@ class AmountMismatch(Rule):
         self, analysis: Analysis, parts: Sequence[Part], takings: Sequence[Taking], is_whole: bool
     ) -> Iterator[Finding]:
         """`is_whole` says that these takings should use up the lines."""
-        lines = quoted(part.plain.text for part in parts)
-        is_open = any(search(_OPEN_ENDED, folded(part.plain.text)) for part in parts)
+        lines = quoted(part.with_amount for part in parts)
+        is_open = any(search(_OPEN_ENDED, folded(part.with_amount)) for part in parts)
         counted: list[Taking] = []
         listed = taken = None
         slack = _SLACK
@@ -139,8 +139,8 @@ def _comparable(
     totals = [settled] if settled else _totals(parts)
     if taking.share is not None:
         return (totals[0], totals[0].times(taking.share)) if totals else None
-    words = set(stems(" ".join((taking.text, *(part.plain.text for part in parts)))))
-    own, listed = set(stems(taking.text)), set(stems(" ".join(part.plain.text for part in parts)))
+    words = set(stems(" ".join((taking.text, *(part.with_amount for part in parts)))))
+    own, listed = set(stems(taking.text)), set(stems(" ".join(part.with_amount for part in parts)))
     pairs = [
         (total, amount)
         for total in totals
@@ -162,7 +162,7 @@ def _comparable(
 
 
 def _totals(parts: Sequence[Part]) -> list[Quantity]:
-    first, *others = (read_supply(part.plain.text).amounts for part in parts)
+    first, *others = (read_supply(part.with_amount).amounts for part in parts)
     rows = (
         [one, *(next((own for own in other if own.dimension == one.dimension), None) for other in others)]
         for one in first
@@ -177,7 +177,7 @@ def _is_stock(analysis: Analysis, supply: Part) -> bool:
         if one.kind == Kind.HEADING and one.source.start < supply.source.start
     )
     heading = next(above, None)
-    is_weighed = any(one.is_measured for one in read_supply(supply.plain.text).amounts)
+    is_weighed = any(one.is_measured for one in read_supply(supply.with_amount).amounts)
     return supply.is_equipment or bool(
         is_weighed and heading and _STOCK_HEADINGS.intersection(stems(heading.plain.text))
     )

@@ -46,7 +46,7 @@ class DuplicateSupply(Rule):
             if len(lines) < 2 or not words:
                 continue
             uses = [use for use in found.of(lines[0]) if use.is_literal]
-            is_copy = len({read_supply(supplies[line].plain.text).amounts for line in lines}) == 1
+            is_copy = len({read_supply(supplies[line].with_amount).amounts for line in lines}) == 1
             brought_in = len({use.span.sentence for use in uses if use.is_new or not is_copy})
             if brought_in >= len(lines) or (not is_copy and (found.catch_alls or not uses)):
                 continue
@@ -59,7 +59,11 @@ class DuplicateSupply(Rule):
 def _group(analysis: Analysis, supply: Part) -> tuple[object, ...]:
     """Any heading, note or step between two lines parts them."""
     parts = analysis.document.parts
-    above = sum(part.kind not in (Kind.SUPPLY, Kind.COMMENT) for part in parts[: parts.index(supply)])
+    # A table's other cells are notes on a supply's own line.
+    rows = {one.source.line for one in analysis.document.supplies}
+    above = sum(
+        one.kind != Kind.COMMENT and one.source.line not in rows for one in parts[: parts.index(supply)]
+    )
     return supply.source.section, supply.group, above
 
 

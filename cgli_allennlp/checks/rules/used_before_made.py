@@ -31,8 +31,8 @@ class UsedBeforeMade(Rule):
     2. Whisk the eggs, sugar and flour to make a batter.
     ```
 
-    It is an error where a later step says that it makes the thing. It is a warning for "the batter" before
-    anything has been mixed, and for "the reserved water" if no step has kept any. A text with no list of
+    It is an error where a later step says that it makes the thing. It is a warning for "the batter" that only a later
+    step could mix, and for "the reserved water" if no step has kept any. A text with no list of
     supplies may fairly start from "the dough".
     """
 
@@ -119,6 +119,5 @@ def _maker(replay: Replay, mention: Mention) -> int | None:
     )
     # Without a list, "the starter" may be what the reader starts from, so only its name is evidence.
     mixing = (index for index in later if replay.actions[index].kind == ActionKind.COMBINE)
-    is_first = all(len(one.result.contents) < 2 for one in replay.effects[: mention.action])
-    needs_mixing = replay.instructions.supplies and is_first and names.head(text) in _MIXTURES
+    needs_mixing = replay.instructions.supplies and names.head(text) in _MIXTURES
     return next(naming, next(mixing, None) if needs_mixing else None)

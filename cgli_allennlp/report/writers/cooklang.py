@@ -125,7 +125,7 @@ def _ingredients(analysis: Analysis, use: Use, supplies: list[Part]) -> _Mark:
 
 def _supply(part: Part) -> str:
     """Whatever the line has besides the name and the amount becomes the note."""
-    line = read_supply(part.plain.text)
+    line = read_supply(part.with_amount)
     rest, amount = line.text, ""
     if line.amounts:
         first = line.amounts[0]
