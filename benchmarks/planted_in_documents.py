@@ -3,7 +3,8 @@
     python benchmarks/planted_in_documents.py FOLDER --part held-out
 
 Every third file is held out, and the rules were adjusted only to the others. A mistake counts as found if its
-own rule gives an error or a warning at its own line or about its own thing, which the unchanged file did not have.
+own rule gives an error or a warning at its own line or about its own thing, which the unchanged file did not
+have.
 """
 
 import argparse
@@ -101,7 +102,8 @@ def in_list(document: Document, other: Document, random: Random) -> Iterator[tup
                 Planted(at, amount.end(), random.choice((f"{amount[1]} ", f"2 1/ {amount[2]} "))),
             )
             if amount[2] in ("g", "ml") and "/" not in amount[1] and "(" not in supply.text:
-                wrong = f"{int(amount[1]) / 28.4 * random.choice((0.4, 2, 3)):.1f} {'oz' if amount[2] == 'g' else 'fl oz'}"
+                ounces = int(amount[1]) / 28.4 * random.choice((0.4, 2, 3))
+                wrong = f"{ounces:.1f} {'oz' if amount[2] == 'g' else 'fl oz'}"
                 yield "wrong-conversion", Planted(amount.end(2), amount.end(2), f" ({wrong})")
             if re.search(r"(?i)salt|baking (?:soda|powder)", supply.text) and amount[2].lower().startswith(
                 "t"
@@ -224,7 +226,8 @@ def main() -> None:
                 if options.show and not is_hit:
                     text, at = after.document.text, planted.start
                     print(
-                        f"MISSED {rule} {file.name}: {document.text[at : planted.end]!r} -> {text[slice(*line_of(text, at))]!r}"
+                        f"MISSED {rule} {file.name}: {document.text[at : planted.end]!r} "
+                        f"-> {text[slice(*line_of(text, at))]!r}"
                     )
     for rule, count in sorted(tried.items()):
         print(f"{rule:20} {found[rule]:3} of {count:3}  {found[rule] / count:.0%}")

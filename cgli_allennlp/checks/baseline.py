@@ -69,7 +69,7 @@ class Baseline:
             yield outcome
 
     def recording(self, outcomes: Iterable[Outcome]) -> Iterator[Outcome]:
-        """Renews the entries of the files that are checked, and keeps those of other files that still exist."""
+        """Renews the entries of the checked files, and keeps those of other files that still exist."""
         found: Counter[_Known] = Counter()
         checked = set()
         for outcome in outcomes:

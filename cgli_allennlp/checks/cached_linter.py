@@ -36,7 +36,8 @@ class CachedLinter:
         if entry := self._store.get(key):
             for warning in entry.warnings:
                 logger.warning("%s", warning)
-            yield from (*entry.checked, *entry.skipped)
+            yield from entry.checked
+            yield from entry.skipped
             return
         linter, outcomes = self._linter(), []
         with _warnings() as warnings:

@@ -24,8 +24,14 @@ class Limit(NamedTuple):
         return own.high >= self.low and own.low <= self.high
 
 
-_VERY_HOT = r"\b(?:wood(?!en)|pizza|tandoor|kiln|furnace|muffle|ash(?:ing|ed)?\b|anneal|combust|glassware|clay|self.clean)"
-_VERY_LOW = r"\b(?:dehydrat|dry|dried|warm|proof|prove|rise|slow|low|meringue|jerky|hours|overnight|incubat|yog|cure|steril|hybridi)"
+_VERY_HOT = (
+    r"\b(?:wood(?!en)|pizza|tandoor|kiln|furnace|muffle|ash(?:ing|ed)?\b"
+    r"|anneal|combust|glassware|clay|self.clean)"
+)
+_VERY_LOW = (
+    r"\b(?:dehydrat|dry|dried|warm|proof|prove|rise|slow|low|meringue|jerky"
+    r"|hours|overnight|incubat|yog|cure|steril|hybridi)"
+)
 
 LIMITS = (
     Limit(

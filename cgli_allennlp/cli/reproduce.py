@@ -23,7 +23,7 @@ class Size(StrEnum):
 
 
 _NOTES = {
-    Size.SMALL: "Ours are from one short run of a small model, so they do not compare with the published ones.",
+    Size.SMALL: "Ours are from one short run of a small model, so expect less than the published ones.",
     Size.PAPER: "Ours are from the paper's settings, with a 95% interval where there are several seeds.",
 }
 
@@ -85,5 +85,6 @@ def _fetch(names: tuple[str, ...], mirror: str) -> None:
             if not (data_folder() / file.name).exists()
         )
         raise InputError(
-            f"{str(error).partition('. Check')[0]}. Put these files in place, and run this again:{''.join(places)}"
+            f"{str(error).partition('. Check')[0]}. Put these files in "
+            f"place, and run this again:{''.join(places)}"
         ) from None

@@ -104,7 +104,8 @@ def files_in(folder: Path) -> Iterator[Path | Failure]:
         logger.warning(
             "%s: %d files of other kinds are left out, such as %s.", folder, len(others), others[0].name
         )
-    yield from (*failures, *documents)
+    yield from failures
+    yield from documents
 
 
 def readable_name(name: str) -> str:

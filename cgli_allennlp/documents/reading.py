@@ -61,12 +61,12 @@ def from_record(record: JsonObject) -> Document:
         document = document_of(text_page(optional_string(record, "text")))
     else:
         raise InputError('this has neither "text" nor "sentences". Add one of them.')
-    for key in filter(lambda key: _lists_supplies(record, key), _SUPPLY_KEYS):
-        supplies = string_list(record, key)
+    for heading in filter(lambda key: _lists_supplies(record, key), _SUPPLY_KEYS):
+        supplies = string_list(record, heading)
         for number, supply in enumerate(supplies, 1):
             if is_blank(supply):
                 raise InputError(f"supply {number} of {len(supplies)} is blank. Fill it in or remove it.")
-        document = with_given(document, Kind.SUPPLY, supplies, is_equipment=names_equipment(key))
+        document = with_given(document, Kind.SUPPLY, supplies, is_equipment=names_equipment(heading))
     names = "participants" if "participants" in record else "entities"
     title = optional_string(record, "title") or optional_string(record, "prompt") or document.title
     check_size(len(title), "characters in one sentence")

@@ -36,7 +36,7 @@ def measured_nouns() -> dict[str, bool]:
                     spellings[root(noun)].add(noun)
     return {
         _singular(min(spellings[stem], key=lambda one: (len(one), one))): (
-            np.mean(counted) < 0.1 and all(_singular(one) == one for one in spellings[stem])
+            float(np.mean(counted)) < 0.1 and all(_singular(one) == one for one in spellings[stem])
         )
         for stem, counted in sorted(is_counted.items())
     }

@@ -32,7 +32,7 @@ _WINDOWS_1252 = "%s is not UTF-8, so it is read as Windows-1252."
 _SAMPLE_BYTES = 16_000_000
 # Stands for bytes that are no character, so that they cost only their own line.
 _UNDECODED = "\udcff"
-codecs.register_error("cgli_undecoded", lambda error: (_UNDECODED, error.end))  # type: ignore[attr-defined]
+codecs.register_error("cgli_undecoded", lambda error: (_UNDECODED, error.end))
 
 
 class Line(NamedTuple):

@@ -44,7 +44,8 @@ class ModelProcess:
     """Calls functions with the analyzer that `build` makes in another process, for one thread at a time."""
 
     def __init__(self, build: Callable[[], "Analyzer"]) -> None:
-        self._build, self._is_closed = build, False
+        self._build = build
+        self._is_ready = self._is_closed = False
         self._context: Any = multiprocessing.get_context(_START_METHOD)
         if _START_METHOD == "forkserver":
             self._context.set_forkserver_preload(["cgli_allennlp.analyzer"])

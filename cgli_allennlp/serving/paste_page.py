@@ -105,9 +105,12 @@ class PastePage:
         form, limit = Form(), f"the limit is {self._max_bytes:,}. Shorten it, or send it in parts."
         try:
             most = _ENCODED_BYTES * self._max_bytes + _SPARE_BYTES + _UPLOAD_BYTES
-            complaint = f"the text or the file has far too many bytes: for a text {limit} If the box is empty, go back a page."
+            complaint = (
+                "the text or the file has far too many bytes: for a text "
+                f"{limit} If the box is empty, go back a page."
+            )
             form = await Form.from_body(await self._worker.read(request, most, complaint), request.scope)
-            for name, value in zip(("text", "list of things"), form, strict=False):
+            for name, value in (("text", form.text), ("list of things", form.entities)):
                 if (size := len(value.encode())) > self._max_bytes:
                     raise Refusal(413, f"the {name} has {size:,} bytes, and {limit}")
             if len(form.file) > _UPLOAD_BYTES:

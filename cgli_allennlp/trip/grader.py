@@ -159,9 +159,8 @@ def _stateless(gold: Example, plausible_story: int | None, conflict: Conflict | 
 
 def _tally(answer: Example, gold: Example) -> Tally:
     reached = tier(answer, gold)
-    counts: Counter[Any] = Counter(
-        {name: reached >= one for name, one in _TIERS.items()}, pairs=gold.is_labelled_pair
-    )
+    counts: Counter[Any] = Counter({name: int(reached >= one) for name, one in _TIERS.items()})
+    counts["pairs"] = int(gold.is_labelled_pair)
     for side in SIDES:
         for states, count in Counter(state_pairs([(answer, gold)], side)).items():
             for attribute, (given, right) in enumerate(zip(*states, strict=True)):

@@ -82,7 +82,10 @@ def test_capitals_fractions_and_the_lists_order_change_no_finding(bundled_analyz
     assert named_findings(bundled_analyzer, text) == named_findings(bundled_analyzer, case["text"])
 
 
-SWAPPED = "## Ingredients\n\n- 200 g pasta\n- 50 g cheddar\n\n## Method\n\n1. Boil the pasta.\n2. Stir in the mozzarella and salt.\n"
+SWAPPED = (
+    "## Ingredients\n\n- 200 g pasta\n- 50 g cheddar\n\n## Method\n\n1. Boil "
+    "the pasta.\n2. Stir in the mozzarella and salt.\n"
+)
 
 
 def test_one_thing_may_be_meant_for_another_unless_they_are_synonyms(bundled_analyzer):
@@ -115,7 +118,10 @@ def test_a_supply_has_its_name_amount_and_unit(bundled_analyzer):
 
 
 def test_a_story_keeps_its_people_out_of_bowls_and_its_things_in_being(bundled_analyzer):
-    story = "Tom took a bowl. Tom poured the soup into the bowl. Tom put the bowl in the microwave. Tom turned on the microwave. Tom ate the soup."
+    story = (
+        "Tom took a bowl. Tom poured the soup into the bowl. Tom put the bowl in the "
+        "microwave. Tom turned on the microwave. Tom ate the soup."
+    )
     analysis = bundled_analyzer.analyze(story, entities=["Tom", "soup", "bowl", "microwave"])
     states = {one.name: one.states for one in analysis.entities}
     assert set(states["Tom"]) == set(states["microwave"]) == {"?"}

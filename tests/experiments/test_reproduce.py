@@ -36,6 +36,7 @@ def reproduce(name, folder, monkeypatch):
     monkeypatch.setenv("CGLI_DATA", str(folder))
     model = TINY if name.startswith("cgli") else str(FIXTURES / "tiny_language_model")
     overrides = {"model.transformer.name": model, "trainer.num_epochs": 1, "trainer.no_grad": []}
+    overrides["model.transformer.load_weights"] = False
     return call("cgli", "reproduce", name, "-s", folder / "runs", "-o", json.dumps(overrides)).stdout
 
 

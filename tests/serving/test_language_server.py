@@ -7,7 +7,10 @@ from pathlib import Path
 from lsprotocol import types
 from pygls.lsp.client import LanguageClient
 
-TEXT = "1. Pour 2 cups of stock into a jug.\r\n2. Throw away the stock.\r\n3. Pour 🍲 the stock over the rice.\r\n"
+TEXT = (
+    "1. Pour 2 cups of stock into a jug.\r\n2. Throw away the "
+    "stock.\r\n3. Pour 🍲 the stock over the rice.\r\n"
+)
 PATIENCE = 240
 
 

@@ -82,7 +82,7 @@ def test_odd_stories(predictor):
     assert (len(long["effects"]), long["effects"][-1]) == (31, {})
     found = predictor.predict_json({"text": "Max wrote a letter. Max burned the letter."})["stories"][0]
     assert [entity["name"] for entity in found["entities"]] == ["Max", "letter"]
-    with pytest.raises(ValueError, match='example "x": "stories" is .* Write a list of 1 to 2'):
+    with pytest.raises(ValueError, match=r'example "x": "stories" is .* Write a list of 1 to 2'):
         predictor.predict_json({"id": "x", "stories": [LAMP] * 3})
 
 

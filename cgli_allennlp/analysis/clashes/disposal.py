@@ -9,8 +9,10 @@ from cgli_allennlp.text.word_lists import word_list
 
 _THING = r"(?:[\w'-]+ ){0,5}"
 _DISPOSAL = re.compile(
-    r"\b(?:discard\b|dispose of|get rid of|do away with|^(?:bin|trash|compost|dump|ditch|scrap) (?:the|your|all|it|them)\b"
-    rf"|(?:throw|toss|chuck) {_THING}(?:away|out)\b(?! (?:on|onto|of|over)\b)|(?:pour|tip|flush|wash) {_THING}away\b"
+    r"\b(?:discard\b|dispose of|get rid of|do away with|^(?:bin|trash|compost"
+    r"|dump|ditch|scrap) (?:the|your|all|it|them)\b"
+    rf"|(?:throw|toss|chuck) {_THING}(?:away|out)\b(?! (?:on|onto|of"
+    rf"|over)\b)|(?:pour|tip|flush|wash) {_THING}away\b"
     rf"|(?:in|into|onto|down|to) (?:the|a|your) (?:\w+ )?(?:{'|'.join(word_list('checks.waste'))})\b"
     r"|down the sink|^(?:feed|give) .*\bto (?:the|a|your) )"
 )

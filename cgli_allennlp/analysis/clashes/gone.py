@@ -74,7 +74,10 @@ def _next_use(replay: Replay, discard: int, gone: Mention) -> Mention | None:
 def _awaited(replay: Replay, action: int, gone: Mention) -> Mention | None:
     """Finds "until the potatoes are soft", whose thing the tagger gives to no action."""
     span = replay.actions[action].span
-    pattern = rf"\b(?:until|when|once|while) the ({re.escape(_text(replay, gone))})(?= (?:and|is|are|has|have|\w+s)\b)"
+    pattern = (
+        rf"\b(?:until|when|once|while) the ({re.escape(_text(replay, gone))})"
+        r"(?= (?:and|is|are|has|have|\w+s)\b)"
+    )
     found = re.search(pattern, replay.instructions.sentences[span.sentence], re.IGNORECASE)
     return replace(gone, span=Span(span.sentence, *found.span(1)), action=action) if found else None
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import chain
 
 from cgli_allennlp.analysis.supplies.types import Use
 from cgli_allennlp.documents.document import Document
@@ -13,7 +14,8 @@ _NO_ADJECTIVE = (
 )
 # What may stand between an amount and its thing, as in "100 g of the chopped nuts".
 _BEFORE_THING = re.compile(
-    rf"\.?[)\]]? ?(?:\([^()]*\) )?(?:(?:more|extra) )?(?:of )?(?:the |your )?(?:(?!{_NO_ADJECTIVE})[a-z'-]+ ){{0,2}}"
+    rf"\.?[)\]]? ?(?:\([^()]*\) )?(?:(?:more|extra) )?(?:of )?(?:the |your )?"
+    rf"(?:(?!{_NO_ADJECTIVE})[a-z'-]+ ){{0,2}}"
 )
 _REST = re.compile(r"\b(?:remaining|remainder|rest|left ?over|other|last|reserved|second)\b")
 _EXTRA = re.compile(r"\b(?:more|extra|additional|another|further)\b")
@@ -55,7 +57,7 @@ def taking(document: Document, use: Use) -> Taking:
         and run[0].is_measured
         and lower[run[-1].end :].startswith(")")
     )
-    amounts = tuple(next(before, None) or next(after, ()))
+    amounts = tuple(next(chain(before, after), ()))
     first = min(amounts[0].start, start) if amounts else start
     last = max(amounts[-1].end + (amounts[-1].start > end), end) if amounts else end
     near = re.split(

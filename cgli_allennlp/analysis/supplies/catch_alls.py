@@ -12,7 +12,8 @@ from cgli_allennlp.text.spans import Span
 
 _LISTED = r"(?:ingredients?|reagents|components|materials|items|parts|fixings)"
 _CATCH_ALL = re.compile(
-    rf"\b(?:(?P<rest>(?:the |your )?(?:remaining|other|extra|rest of(?: the| your)?|next \w+|last \w+) (?:[\w-]+ ){{0,2}}{_LISTED}"
+    r"\b(?:(?P<rest>(?:the |your )?(?:remaining|other|extra|rest of(?: the| your)?"
+    rf"|next \w+|last \w+) (?:[\w-]+ ){{0,2}}{_LISTED}"
     r"|everything else|the (?:rest|remainder)\b(?! of))"
     rf"|(?P<all>all (?:of )?(?:the |your )?(?:[\w-]+ ){{0,2}}{_LISTED}|everything|all (?:of )?the above)"
     rf"|(?P<some>(?:the |your )?(?:[\w-]+ )?ingredients?))\b"

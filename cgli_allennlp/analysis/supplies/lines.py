@@ -92,7 +92,7 @@ def is_same_word(first: str, second: str) -> bool:
     return (
         first.isalpha()
         and second.isalpha()
-        and SequenceMatcher(None, *sorted((first, second))).ratio() >= _SAME_SPELLING
+        and SequenceMatcher(None, min(first, second), max(first, second)).ratio() >= _SAME_SPELLING
     )
 
 

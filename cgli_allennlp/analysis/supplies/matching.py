@@ -45,7 +45,8 @@ _MIXTURES = frozenset(stems(" ".join(word_set("checks.mixtures"))))
 _MOST_IMPLIED_MILLILITRES = 50
 # A line with one of these says what it is for, or that it can be left out.
 _NEEDS_NO_STEP = re.compile(
-    r"\b(?:optional\w*|garnish\w*|toppings?|accompaniments?|if|as (?:needed|desired|required)|to (?:serve|decorate|taste)"
+    r"\b(?:optional\w*|garnish\w*|toppings?|accompaniments?|if|as (?:needed"
+    r"|desired|required)|to (?:serve|decorate|taste)"
     r"|(?:for|to) (?:the )?(?:\w+ing|fry|grease|dust|brush|coat|top|decoration|pan|tin)|serving)\b"
 )
 _OFFERED = re.compile(
@@ -133,7 +134,7 @@ class _Section:
         return Fit.NONE if is_seasoning and is_vegetable else fit
 
     def _is_another(self, phrase: Phrase) -> bool:
-        """Tells "sesame oil" from "the oil" that another step has taken, and "garlic" from "garlic powder"."""
+        """Tells "sesame oil" from "the oil" that another step took, and "garlic" from "garlic powder"."""
         if phrase.fit == Fit.MODIFIER:
             return not phrase.mention.supplies
         lines = [line for line in self._lines if line.index in phrase.lines]
@@ -234,7 +235,7 @@ class _Section:
         return [phrase for phrase in firsts.values() if not phrase.lines and self._is_a_supply(phrase)]
 
     def _is_a_supply(self, phrase: Phrase) -> bool:
-        """Leaves out an alternative, an aside, a serving suggestion, a piece of something, and what steps make."""
+        """Leaves out alternatives, asides, serving suggestions, pieces of things, and what steps make."""
         name, before, replay = name_of(phrase.text), phrase.before, self._analysis.replay
         assert replay
         if (
@@ -255,11 +256,9 @@ class _Section:
             or re.search(r"\b(?:optional\w*|if (?:desired|you))\b", phrase.after)
         )
         headings = [one for one in self._notes if one.kind == Kind.HEADING]
-        products = (
-            one for one in (replay.mentions_of(at) for at in range(phrase.mention.action)) for one in one
-        )
+        earlier = (one for at in range(phrase.mention.action) for one in replay.mentions_of(at))
         made = [*(one.plain.text for one in headings), *(line.part.group for line in self._lines)]
-        made += [replay.instructions.text(one.span) for one in products if one.kind == MentionKind.PRODUCT]
+        made += [replay.instructions.text(one.span) for one in earlier if one.kind == MentionKind.PRODUCT]
         is_made = any(name[-1:] == stems(text)[-1:] for text in made)
         return not (is_aside or is_offered or is_made or phrase.after.startswith((" of ", " from ")))
 

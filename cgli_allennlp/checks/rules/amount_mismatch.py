@@ -2,7 +2,7 @@ from collections.abc import Iterator, Sequence
 from functools import reduce
 from re import search
 
-from more_itertools import map_reduce
+from more_itertools import all_unique, map_reduce
 
 from cgli_allennlp.analysis.finding import Finding, Severity
 from cgli_allennlp.analysis.kinds import Answer, DocumentKind
@@ -42,8 +42,8 @@ class AmountMismatch(Rule):
     ```
 
     Shares count too, so "half the butter" and "the remaining 50 g" add up. A weight is never compared with a
-    volume. The rule allows for "plus more", for amounts "in each" and for a list of reagents, whose amounts are
-    stocks that need not be used up.
+    volume. The rule allows for "plus more", for amounts "in each" and for a list of reagents, whose amounts
+    are stocks that need not be used up.
     """
 
     severity = Severity.WARNING
@@ -60,7 +60,11 @@ class AmountMismatch(Rule):
             uses = [use for use in found.uses if not set(lines).isdisjoint(use.lines)]
             takings = [taking(analysis.document, use) for use in uses]
             own = [one for one in takings if one.use.lines == lines]
-            is_whole = len(own) == len(takings) and not found.catch_alls and not _is_stock(analysis, parts[0])
+            # A line that is there twice is a finding of another rule.
+            is_copied = not all_unique((part.group, folded(part.with_amount)) for part in parts)
+            is_whole = len(own) == len(takings) and not (
+                found.catch_alls or is_copied or _is_stock(analysis, parts[0])
+            )
             yield from self._compare(analysis, parts, own, is_whole)
 
     def _compare(
@@ -135,30 +139,28 @@ def _repeats(taking: Taking, counted: Sequence[Taking]) -> bool:
 def _comparable(
     taking: Taking, parts: Sequence[Part], settled: Quantity | None
 ) -> tuple[Quantity, Quantity] | None:
-    """Returns the list's total and the step's amount in one dimension, which is `settled`'s if there is one."""
+    """Returns the list's total and the step's amount in one dimension: `settled`'s, if there is one."""
     totals = [settled] if settled else _totals(parts)
     if taking.share is not None:
         return (totals[0], totals[0].times(taking.share)) if totals else None
-    words = set(stems(" ".join((taking.text, *(part.with_amount for part in parts)))))
     own, listed = set(stems(taking.text)), set(stems(" ".join(part.with_amount for part in parts)))
     pairs = [
         (total, amount)
         for total in totals
         for amount in taking.amounts
         if total.dimension == amount.dimension
-        # "2 cloves of garlic" and "2 garlic cloves" count the same things. "2 slices of onion" and "2 onions" do not.
+        # "2 cloves of garlic" and "2 garlic cloves" count the same things. "2 slices of onion" and "2
+        # onions" do not.
         and (
             total.is_measured
             or all(set(stems(unit or "")) <= own & listed for unit in (total.unit, amount.unit))
         )
     ]
-    # The yolks of two eggs and their whites are the same two eggs, and a lemon's juice is not measured as it is.
-    is_same_thing = taking.use.is_literal and stems(taking.use.text)[-1] in listed and words
-    return (
-        min(pairs, key=lambda pair: pair[0].unit != pair[1].unit)
-        if pairs and (is_same_thing or not taking.use.is_literal)
-        else None
-    )
+    # The yolks of two eggs and their whites are the same two eggs, and a lemon's juice is not measured as
+    # it is.
+    if not pairs or (taking.use.is_literal and stems(taking.use.text)[-1] not in listed):
+        return None
+    return min(pairs, key=lambda pair: pair[0].unit != pair[1].unit)
 
 
 def _totals(parts: Sequence[Part]) -> list[Quantity]:
@@ -167,7 +169,7 @@ def _totals(parts: Sequence[Part]) -> list[Quantity]:
         [one, *(next((own for own in other if own.dimension == one.dimension), None) for other in others)]
         for one in first
     )
-    return [reduce(Quantity.plus, row) for row in rows if None not in row]
+    return [reduce(Quantity.plus, filter(None, row)) for row in rows if None not in row]
 
 
 def _is_stock(analysis: Analysis, supply: Part) -> bool:

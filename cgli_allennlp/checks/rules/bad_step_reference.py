@@ -10,14 +10,16 @@ from cgli_allennlp.text.quantities.quantity import folded
 
 _LABEL = r"#?\d{1,3}(?:\.\d{1,2})*[a-z]?\b"
 _REFERENCE = re.compile(
-    rf"\bsteps? \(?(?P<labels>{_LABEL}(?:(?: ?[-\u2010-\u2015&] ?|,? (?:to|through|thru|and|or) |, )(?:step )?{_LABEL})*)"
+    rf"\bsteps? \(?(?P<labels>{_LABEL}(?:(?: ?[-\u2010-\u2015&] ?|,? (?:to"
+    rf"|through|thru|and|or) |, )(?:step )?{_LABEL})*)"
     r"(?! ?(?:times|more|x\b|min|sec|hour))"
 )
 # It is another document's step.
 _ELSEWHERE = re.compile(r"\)? (?:of|in|from|on) (?!this\b|the (?:same|other)\b|order\b|turn\b|reverse\b)")
 _REPEAT = re.compile(r"\b(?:repeat\w*|redo|back to|return to)\b[^.;]{0,25}$")
 _SKIP = re.compile(
-    r"\b(?:skip|jump|proceed|continue|move on|go (?:straight|directly|on|ahead))\b(?: \w+)? (?:to|with|at|from) $"
+    r"\b(?:skip|jump|proceed|continue|move on|go (?:straight|directly"
+    r"|on|ahead))\b(?: \w+)? (?:to|with|at|from) $"
 )
 _PAST = re.compile(r"\b(?:from|(?:made|\w{3,}ed|set aside|did|kept) (?:\w+ )?(?:in|at|during)) $")
 _THING = re.compile(
@@ -36,8 +38,8 @@ class BadStepReference(Rule):
     4. Repeat step 9.
     ```
 
-    It also reports a step that repeats itself or a later one, a skip backwards, and a result from a step that is
-    still to come. A step "of" another document is left alone.
+    It also reports a step that repeats itself or a later one, a skip backwards, and a result from a step that
+    is still to come. A step "of" another document is left alone.
     """
 
     severity = Severity.WARNING

@@ -29,8 +29,8 @@ class DuplicateSupply(Rule):
     1. Mix the flour and the cinnamon.
     ```
 
-    A thing may be listed once for each part of a dish, under its own heading. Two lines with different amounts
-    are also right where the steps bring the thing in twice.
+    A thing may be listed once for each part of a dish, under its own heading. Two lines with different
+    amounts are also right where the steps bring the thing in twice.
     """
 
     severity = Severity.WARNING
@@ -52,7 +52,10 @@ class DuplicateSupply(Rule):
                 continue
             first, *others = (supplies[line] for line in lines)
             for other in others:
-                message = f'"{other.plain.text}" repeats "{first.plain.text}". Remove one line, or correct its name.'
+                message = (
+                    f'"{other.plain.text}" repeats "{first.plain.text}". '
+                    "Remove one line, or correct its name."
+                )
                 yield self.finding(other.source, message, related=[first.source])
 
 

@@ -40,7 +40,8 @@ _SEASONINGS = {
 # These take far more salt or soda than a dish does.
 _SALTY = frozenset(
     stems(
-        "brine cure crust pickle preserve ferment rub seasoning blend playdough clay pretzel bath scrub soak clean nutritional"
+        "brine cure crust pickle preserve ferment rub seasoning blend playdough "
+        "clay pretzel bath scrub soak clean nutritional"
     )
 )
 _EGG_GRAMS = 60
@@ -66,8 +67,8 @@ class ImplausibleValue(Rule):
     ```
 
     The limits are wide, and are listed in `checks/limits.py`. They cover ovens, frying, water, freezers, cell
-    cultures and common cooking times. In a list, the rule weighs salt, raising agents and strong spices against
-    the whole batch, and leaves brines and spice blends alone.
+    cultures and common cooking times. In a list, the rule weighs salt, raising agents and strong spices
+    against the whole batch, and leaves brines and spice blends alone.
     """
 
     severity = Severity.WARNING
@@ -130,7 +131,10 @@ class ImplausibleValue(Rule):
                 and batch > grams / 2
                 and batch > 150
             ):
-                message = f'"{line.text}" is about {grams / (batch + grams):.0%} of all that is listed. Check its number and its unit.'
+                message = (
+                    f'"{line.text}" is about {grams / (batch + grams):.0%} of all that '
+                    "is listed. Check its number and its unit."
+                )
                 yield self.finding(source, message)
 
 

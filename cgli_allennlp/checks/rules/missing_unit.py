@@ -18,7 +18,10 @@ from cgli_allennlp.text.quantities.supply_line import read_supply
 from cgli_allennlp.text.quantities.units import Dimension
 
 # Unlike "cup" in "Cup of rice", these never stand without a number.
-_NUMBERED_UNIT = r"(?:m?g|kg|[mcdµμu]l|oz|lbs?|tsps?|tbsps?|cm|mm|rpm|grams|cups|ounces|pounds|teaspoons|tablespoons|liters|litres)"
+_NUMBERED_UNIT = (
+    r"(?:m?g|kg|[mcdµμu]l|oz|lbs?|tsps?|tbsps?|cm|mm|rpm|grams|cups|ounces"
+    r"|pounds|teaspoons|tablespoons|liters|litres)"
+)
 _TIME_UNIT = r"(?:seconds|secs?|minutes|mins?|hours|hrs?)"
 _NO_NUMBER = re.compile(
     rf"\( ?(?:{_NUMBERED_UNIT}|° ?[cf]) ?\)"
@@ -77,7 +80,10 @@ class MissingUnit(Rule):
 
     def _broken(self, part: Part) -> Iterator[Finding]:
         text = folded(part.plain.text)
-        fraction = rf"(?<![\w/])(?:\d+ )?\d/ ?(?:{unit_pattern()})\b|(?<![\w.)] )(?<![\w.)])/\d ?(?:{unit_pattern()})\b"
+        fraction = (
+            rf"(?<![\w/])(?:\d+ )?\d/ ?(?:{unit_pattern()})\b|(?<![\w.)] )"
+            rf"(?<![\w.)])/\d ?(?:{unit_pattern()})\b"
+        )
         for match in re.finditer(fraction, text):
             message = f'"{part.plain.text[slice(*match.span())]}" has only half of a fraction. Complete it.'
             yield self.finding(part.plain_source(*match.span()), message)

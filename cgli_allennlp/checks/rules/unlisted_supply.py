@@ -26,9 +26,9 @@ class UnlistedSupply(Rule):
     2. Whisk in the milk.
     ```
 
-    Alternatives and serving suggestions need no line. A thing in the `pantry` is only a suggestion, unless the
-    step measures it. A text with no list is not checked by this rule, and a list that lacks very much gives
-    `not-checked`.
+    Alternatives and serving suggestions need no line. A thing in the `pantry` is only a suggestion, unless
+    the step measures it. A text with no list is not checked by this rule, and a list that lacks very much
+    gives `not-checked`.
     """
 
     severity = Severity.WARNING
@@ -41,7 +41,10 @@ class UnlistedSupply(Rule):
         materials = [supply for supply in analysis.document.supplies if not supply.is_equipment]
         # A list that lacks this much, such as a list of tools, was never meant to be whole.
         if len(missing) > max(len(materials) / 2, 3) or (missing and not materials):
-            message = f"The list of supplies seems not to be a whole one, since it lacks {quoted(use.text for use in missing)}."
+            message = (
+                "The list of supplies seems not to be a whole one, since it "
+                f"lacks {quoted(use.text for use in missing)}."
+            )
             yield self.not_checked(use_source(analysis, missing[0]), message)
             return
         for use in unlisted:

@@ -26,9 +26,10 @@ class UnusedSupply(Rule):
     2. Bake for an hour.
     ```
 
-    A step may use a wider word, such as "the cheese" for cheddar or "the spices" for cumin. Tools need no step,
-    and nor does a line that says "optional" or what it is for. If a step takes "the remaining ingredients", or
-    so many lines seem unused that the fault is likely to be ours, the rule reports `not-checked`.
+    A step may use a wider word, such as "the cheese" for cheddar or "the spices" for cumin. Tools need no
+    step, and nor does a line that says "optional" or what it is for. If a step takes "the remaining
+    ingredients", or so many lines seem unused that the fault is likely to be ours, the rule reports
+    `not-checked`.
     """
 
     severity = Severity.WARNING

@@ -31,8 +31,8 @@ class UsedBeforeMade(Rule):
     2. Whisk the eggs, sugar and flour to make a batter.
     ```
 
-    It is an error where a later step says that it makes the thing. It is a warning for "the batter" that only a later
-    step could mix, and for "the reserved water" if no step has kept any. A text with no list of
+    It is an error where a later step says that it makes the thing. It is a warning for "the batter" that only
+    a later step could mix, and for "the reserved water" if no step has kept any. A text with no list of
     supplies may fairly start from "the dough".
     """
 

@@ -31,8 +31,8 @@ class WrongConversion(Rule):
     1. Heat the oven to 180 °C (400 °F).
     ```
 
-    It allows for fan ovens and for British pints. A weight beside a volume is reported only if no food could be
-    that dense or that light.
+    It allows for fan ovens and for British pints. A weight beside a volume is reported only if no food could
+    be that dense or that light.
     """
 
     severity = Severity.WARNING

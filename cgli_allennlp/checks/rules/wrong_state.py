@@ -19,9 +19,9 @@ class WrongState(ConflictRule):
     3. Bake the cake in the oven.
     ```
 
-    In instructions, the verbs in `text/english.toml` suggest a pair of steps, and the TRIP model must agree that
-    they clash. So a state that is worded with other verbs is missed. It is an error where the later step names
-    a thing that is off, unplugged or broken. Otherwise, and in a story, it is a warning.
+    In instructions, the verbs in `text/english.toml` suggest a pair of steps, and the TRIP model must agree
+    that they clash. So a state that is worded with other verbs is missed. It is an error where the later step
+    names a thing that is off, unplugged or broken. Otherwise, and in a story, it is a warning.
     """
 
     def covers(self, reason: Reason) -> bool:

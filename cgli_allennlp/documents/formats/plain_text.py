@@ -36,7 +36,7 @@ class PlainText(DocumentFormat):
 
 
 def text_page(text: str) -> Page:
-    """Reads HTML source as that, and other text as Markdown only if it has any, since its rules would misread the rest."""
+    """Reads HTML source as HTML, and a text as Markdown only if it has some, as it would be misread."""
     check_size(len(text), "characters")
     if _HTML_SOURCE.fullmatch(text):
         return Html().read_text(text)

@@ -118,7 +118,8 @@ def unverifiable(workshop: Workshop) -> str:
         accused = 1 - (gold.plausible_story or 0)
         story, (first, second) = gold.stories[accused], gold.conflict or (0, 0)
         wrong = (
-            f"{entity.name}, {attribute.name}: {('unknown', *attribute.values)[ours]}, not {('unknown', *attribute.values)[right]}"
+            f"{entity.name}, {attribute.name}: {('unknown', *attribute.values)[ours]}, "
+            f"not {('unknown', *attribute.values)[right]}"
             for answer, entity in zip(predicted.stories[accused].entities, story.entities, strict=True)
             for states in (
                 (answer.effects[first], entity.effects[first]),

@@ -144,7 +144,8 @@ def _method_rows(workshop: Workshop, split: str, is_fine_tuned: bool) -> dict[st
 def _top_tens(workshop: Workshop) -> dict[str, list[list[str]]]:
     @torch.no_grad()
     def ranked() -> dict[str, Any]:
-        model, found = _model(workshop, is_fine_tuned=True), defaultdict(list)
+        model = _model(workshop, is_fine_tuned=True)
+        found: dict[str, list[Any]] = defaultdict(list)
         for batch in chunked(tqdm(_gaps(workshop, "dev"), "ranking"), 16):
             generator = LanguageModelGenerator(joined_words=True)
             for suffix, rows in method_table.reranked(model, [gap.text for gap in batch], generator).items():

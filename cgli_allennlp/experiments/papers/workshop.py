@@ -57,7 +57,8 @@ class Workshop:
     def bar_chart(self, name: str, shares: Mapping[str, float]) -> str:
         """Writes a chart of `shares` from 0 to 1, and returns the Markdown that shows it."""
         bars = (
-            f'<g transform="translate(210 {10 + 24 * row})"><text x="-8" y="14" text-anchor="end">{escape(label)}</text>'
+            f'<g transform="translate(210 {10 + 24 * row})"><text x="-8" y="14" '
+            f'text-anchor="end">{escape(label)}</text>'
             f'<rect width="{400 * share:.1f}" height="18" fill="#0b62ad"/>'
             f'<text x="{400 * share + 6:.1f}" y="14">{share:.1%}</text></g>'
             for row, (label, share) in enumerate(shares.items())

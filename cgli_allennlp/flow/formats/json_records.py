@@ -141,7 +141,9 @@ class FlowGraph(FlowText):
                 ActionRecord(**fields(action, new_things(index)))
                 for index, action in enumerate(replay.actions)
             ),
-            mentions=flow.mentions and tuple(MentionRecord(**fields(one, [one])) for one in flow.mentions),
+            mentions=None
+            if flow.mentions is None
+            else tuple(MentionRecord(**fields(one, [one])) for one in flow.mentions),
             implicit_references=flow.gaps,
         )
 

@@ -57,7 +57,7 @@ class Canonical:
 
     def as_seen(self, flow: Flow) -> Flow:
         def offset(sentence: int, written: int) -> int:
-            return bisect_left(self._sentences[sentence].origins, (written, 0))
+            return bisect_left([one[0] for one in self._sentences[sentence].origins if one], written)
 
         ranks = sorted(range(len(self._order)), key=self._order.__getitem__)
         return _moved(flow, self.seen, offset, ranks)

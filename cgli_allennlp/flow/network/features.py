@@ -281,7 +281,7 @@ class Features:
                 is_occupied=thing in occupied,
                 was_a_place=thing in earlier,
                 was_the_last_place=thing in earlier[-1:],
-                mention=[0] * _EQUIPMENT_FEATURES
+                mention=[0.0] * _EQUIPMENT_FEATURES
                 if thing is None
                 else self._equipment(action, nearest[thing], rank),
             )

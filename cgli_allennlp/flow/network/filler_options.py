@@ -136,7 +136,7 @@ class _Meant:
         )
 
     def may_name(self, stem: str) -> bool:
-        """Rules out a minor ingredient, and a name that the result has not been given yet, such as the title's."""
+        """Rules out a minor ingredient, and a name that the result does not have yet, such as the title's."""
         mentions = self._features.mentions
         own = [mentions[one] for one in self._history if self._head(one) == stem]
         if not own:

@@ -139,7 +139,8 @@ def _supply(part: Part) -> str:
     note = (
         " ".join(re.sub(r"[()]", " ", rest.replace(name, " ", 1)).split()).strip(" ,;:.-").replace(" ,", ",")
     )
-    return f"{'#' if part.is_equipment else '@'}{_name(name) or 'supply'}{{{amount}}}{note and f'({_escaped(note)})'}"
+    sign = "#" if part.is_equipment else "@"
+    return f"{sign}{_name(name) or 'supply'}{{{amount}}}{note and f'({_escaped(note)})'}"
 
 
 def _as_written(text: str, quantity: Quantity) -> str:

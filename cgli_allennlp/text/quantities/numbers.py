@@ -14,7 +14,8 @@ _THOUSANDS = r"[1-9]\d{0,2}(?:,\d{3})+(?!\d)"
 _WORD = "|".join(_VALUES)
 _PART = "|".join(_PARTS)
 NUMBER = (
-    rf"(?:\d{{1,3}}(?: and |[ -]|(?={_SIGN})){_FRACTION}|{_FRACTION}|{_THOUSANDS}|\d{{1,9}}(?:[.,]\d{{1,9}})?|\.\d{{1,9}}"
+    rf"(?:\d{{1,3}}(?: and |[ -]|(?={_SIGN})){_FRACTION}|{_FRACTION}|{_THOUSANDS}"
+    rf"|\d{{1,9}}(?:[.,]\d{{1,9}})?|\.\d{{1,9}}"
     rf"|(?:\d{{1,3}}|{_WORD}) and a half\b|(?:(?:an?|{_WORD})[ -])?(?:{_PART})s?\b|(?:{_WORD})\b)"
 )
 

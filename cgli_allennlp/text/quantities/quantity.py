@@ -18,7 +18,8 @@ _BEFORE_RESTATEMENT = re.compile(
     rf"\.? ?(?:(?:fan|convection)(?: oven)?)? ?([(\[/|,;=]|or\b) ?{_ABOUT}(?:fan )?"
 )
 _AFTER_BRACKET = re.compile(r"\.? ?(?:[)\]/|,;]|or\b|fan|convection|gas)")
-# "2 c" is two cups, and "20 c" is a temperature. Capitals cannot tell them apart in a text that has only those.
+# "2 c" is two cups, and "20 c" is a temperature. Capitals cannot tell them apart in a text that has only
+# those.
 _MOST_CUPS = 12
 
 
@@ -80,8 +81,10 @@ def _pattern() -> re.Pattern[str]:
     unit = rf"(?: an? | of an? |[ -])?{_SIZES}(?P<unit>{unit_pattern()}|t)(?![\w']|/\d*m?l\b)"
     mark = r"(?: ?(?P<degrees>[°º˚])| ?(?P<percent>%)|(?P<inch>[\"\u201d]|''|[ -]?in\.|in\b))"
     return re.compile(
-        rf"(?<![\w#])(?<!\d[.,/])(?:(?P<minus>(?<![\w)°%] )(?<![\w)°%])[-\u2212\u2013]|(?<=[a-z] )[-\u2212\u2013](?=\d)|minus )?"
-        rf"(?P<low>{NUMBER})(?:{_RANGE}(?P<high>{NUMBER}))?|an?(?= {_SIZES}(?!second)(?:{unit_pattern()})(?<=\w{{3}})\b))"
+        r"(?<![\w#])(?<!\d[.,/])(?:(?P<minus>(?<![\w)°%] )(?<![\w)°%])[-\u2212\u2013]"
+        r"|(?<=[a-z] )[-\u2212\u2013](?=\d)|minus )?"
+        rf"(?P<low>{NUMBER})(?:{_RANGE}(?P<high>{NUMBER}))?|an?(?= {_SIZES}"
+        rf"(?!second)(?:{unit_pattern()})(?<=\w{{3}})\b))"
         rf"(?:{temperature}|{unit}|{mark}|(?P<times> ?[x\u00d7](?![a-z]))|(?![\w/]))"
     )
 
@@ -145,7 +148,9 @@ def _joined(first: Quantity, between: str, second: Quantity, text: str) -> Quant
         is_smaller and between in (" ", " and ", ". ") and first.unit in ("pound", "hour", "minute", "foot")
     )
     return (
-        replace(first.plus(second), **span) if is_added and first.dimension != Dimension.TEMPERATURE else None
+        replace(first.plus(second), start=first.start, end=second.end)
+        if is_added and first.dimension != Dimension.TEMPERATURE
+        else None
     )
 
 

@@ -9,7 +9,8 @@ from cgli_allennlp.text.quantities.units import AMOUNTS, Dimension, spellings
 
 _ASIDE = re.compile(r"\([^()]*(?:\)|$)|\[[^\[\]]*\]")
 _CLAUSE_END = re.compile(
-    r"[,;:|]\s|[,;|]$|\.(?:\s|$)|\s[-\u2013\u2014]+\s|\s(?=(?:for|to|plus|per|such as|as needed|if|or(?= about| \d))\s|optional\b)"
+    r"[,;:|]\s|[,;|]$|\.(?:\s|$)|\s[-\u2013\u2014]+\s|\s(?=(?:for|to|plus|per"
+    r"|such as|as needed|if|or(?= about| \d))\s|optional\b)"
 )
 # What may stand before a name, once the quantities are gone.
 _OPENING = re.compile(

@@ -10,7 +10,7 @@ import pint
 from cgli_allennlp.text.word_lists import word_set
 
 MEASURES = word_set("supplies.measures")
-_PLURALS = {"leaf": "leaves", "loaf": "loaves", "foot": "feet"}
+_PLURALS = {"leaf": "leaves", "loaf": "loaves", "foot": "feet", "rpm": "rpm"}
 _METRIC_ENDINGS = ("gram", "litre", "metre", "celsius")
 
 

@@ -1,6 +1,7 @@
 """Examples as JSON objects: the predictor's input and output."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Annotated
 
 from pydantic import Field
@@ -67,7 +68,8 @@ class JudgedStory(Shape):
 
     @classmethod
     def of(cls, story: Story, attributes: Attributes) -> "JudgedStory":
-        return cls(**vars(story) | {"entities": [StoryEntity.of(one, attributes) for one in story.entities]})
+        entities = [StoryEntity.of(one, attributes) for one in story.entities]
+        return cls.model_validate(vars(story) | {"entities": entities})
 
     def story(self, attributes: Attributes) -> Story:
         entities = tuple(one.entity(len(self.sentences), attributes) for one in self.entities)
@@ -76,7 +78,7 @@ class JudgedStory(Shape):
         self.check(self.conflict)
         if self.reason:
             self.reason.checked_among(len(entities))
-        return Story(**dict(self) | {"entities": entities})
+        return replace(Story(**dict(self)), entities=entities)
 
     def check(self, conflict: Conflict | None) -> None:
         if conflict:
