@@ -23,7 +23,7 @@ from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.io.json_lines import JsonObject, strings
 from cgli_allennlp.modules.entity_finder import EntityFinder
 from cgli_allennlp.plugin.devices import default_device
-from cgli_allennlp.plugin.toolkit import load_plugins
+from cgli_allennlp.plugin.toolkit import load_own_plugins
 
 Input = str | Path | JsonObject | Document | Failure
 Choice = TypeVar("Choice", bound=StrEnum)
@@ -88,7 +88,7 @@ class Analyzer:
         is_wanted = {Answer.REFERENCES: find_references, Answer.CONFLICTS: find_conflicts}
         wanted = {answer for answer in Answer if is_wanted.get(answer, True)}
         self._pipeline = Pipeline(self.models, settings, dict.fromkeys(DocumentKind, wanted))
-        load_plugins()
+        load_own_plugins()
         rules = replace(
             Selection.of(select, ignore, severities or {}),
             pantry=strings(pantry if isinstance(pantry, str) else list(pantry), "the pantry"),

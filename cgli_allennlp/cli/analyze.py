@@ -88,10 +88,10 @@ def analyze(
     failures: list[Failure] = []
     with writing(output) as file:
         # Imported once the output is known to be writable, since this takes seconds.
-        from cgli_allennlp.plugin.toolkit import toolkit
+        from cgli_allennlp.plugin.toolkit import load_own_plugins, toolkit
         from cgli_allennlp.report.writer import Writer
 
-        with toolkit(packages or ()):
+        with toolkit(packages or (), load_own_plugins):
             results = _reported(_results(paths, settings, choices, ray, packages or []), failures)
             results = unless_all_fail(results, output)
             Writer.chosen(output_format, output).write(results, file)

@@ -1,5 +1,6 @@
 """The entry point."""
 
+import gc
 import io
 import os
 import re
@@ -38,6 +39,7 @@ from cgli_allennlp.io.terminal import tell
 _RAY_ADDRESS = re.compile(r"auto|local|ray://.+|[^\s/\\]+:\d+")
 # As a shell reports SIGPIPE.
 _CLOSED_PIPE = 141
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 app = typer.Typer(
     help="Understand procedures. Start with `cgli analyze FILE`. Train with `allennlp train`.",
@@ -75,6 +77,8 @@ def main() -> None:
     for number in (one for one in signal.Signals if one.name in ("SIGTERM", "SIGHUP")):
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, lambda number, _: sys.exit(128 + number))
+    # The libraries make millions of objects that last. By default each is looked at many times, even at exit.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     show_warnings()
     try:
         _run(_with_ray_address(sys.argv[1:]))
@@ -90,6 +94,8 @@ def main() -> None:
     except Exception:
         tell(traceback.format_exc().rstrip())
         _fail("cgli has crashed, through a fault of its own or a plugin's. Report it, with the lines above.")
+    finally:
+        gc.freeze()
 
 
 def _run(arguments: list[str]) -> None:

@@ -102,9 +102,9 @@ def check(
 
         @cache
         def start_toolkit() -> None:
-            from cgli_allennlp.plugin.toolkit import toolkit
+            from cgli_allennlp.plugin.toolkit import load_own_plugins, toolkit
 
-            stack.enter_context(toolkit(packages or ()))
+            stack.enter_context(toolkit(packages or (), load_own_plugins))
 
         def start_linter() -> "Linter":
             start_toolkit()

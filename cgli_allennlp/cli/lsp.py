@@ -26,9 +26,9 @@ def lsp(
 
     def start_linter() -> "Linter":
         from cgli_allennlp.checks.linter import Linter
-        from cgli_allennlp.plugin.toolkit import toolkit
+        from cgli_allennlp.plugin.toolkit import load_own_plugins, toolkit
 
-        stack.enter_context(toolkit(packages or ()))
+        stack.enter_context(toolkit(packages or (), load_own_plugins))
         return Linter(kind.value, flow_model, trip_model)
 
     messages = sys.stdout.buffer

@@ -16,6 +16,7 @@ from cgli_allennlp.io.atomic import replacing
 from cgli_allennlp.io.errors import InputError, located
 from cgli_allennlp.modules.base_models import find_base_model
 from cgli_allennlp.modules.pretrained_network import Pretrained
+from cgli_allennlp.modules.transformer import Transformer
 from cgli_allennlp.plugin.transformer_model import TransformerModel
 
 
@@ -53,10 +54,18 @@ def _bundle(source: Path, output: Path) -> None:
         if archive.meta:
             archive.meta.to_file(folder / "meta.json")
         shutil.copytree(source / ARCHIVED_FOLDER, folder / ARCHIVED_FOLDER)
+        if isinstance(main := archive.model.pretrained_parts.get("transformer"), Transformer):
+            _keep_as_saved(main.tokenizer, folder / ARCHIVED_FOLDER / "tokenizer_config.json")
         write_version(folder)
         with replacing(output) as partial, tarfile.open(partial, "w:gz") as bundled:
             for path in sorted(folder.iterdir()):
                 bundled.add(path, path.name, filter=_anonymous)
+
+
+def _keep_as_saved(tokenizer: Any, settings: Path) -> None:
+    """A tokenizer's own class would build it again from its vocabulary, which takes twice as long."""
+    plain = {"tokenizer_class": "PreTrainedTokenizerFast", "model_input_names": tokenizer.model_input_names}
+    settings.write_text(json.dumps(json.loads(settings.read_bytes()) | plain, indent=2))
 
 
 def _commit(part: Pretrained, settings: dict[str, Any]) -> str | None:

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from scipy import sparse, stats
+import scipy
 
 from cgli_allennlp.implicit.formats import gaps_in, read_gaps, submission
 from cgli_allennlp.implicit.formats.claire import data_file
@@ -89,9 +89,9 @@ class ClaireGrader(Grader):
         ratings = np.array([gold.plausibility or 0 for _, gold in fillers])
         values = np.array([_value(one) for one, _ in fillers], float)
         # A filler with no answer goes to the end of the ranking that is further from its true place.
-        worst = np.where(stats.rankdata(ratings) > (len(ratings) + 1) / 2, -np.inf, np.inf)
+        worst = np.where(scipy.stats.rankdata(ratings) > (len(ratings) + 1) / 2, -np.inf, np.inf)
         # Ranks put two files on one scale, so that a test can swap their answers.
-        ranks = stats.rankdata(np.where(np.isnan(values), worst, values))
+        ranks = scipy.stats.rankdata(np.where(np.isnan(values), worst, values))
         table = np.column_stack([ranks, ratings, [_label(one) == _label(gold) for one, gold in fillers]])
         return np.split(table, np.cumsum([len(gold.candidates) for _, gold in pairs])[:-1])
 
@@ -192,5 +192,5 @@ def _weighted_spearman(levels: list[np.ndarray], gaps: np.ndarray, weights: np.n
 
 def _centred_ranks(level: np.ndarray, repeats: np.ndarray) -> np.ndarray:
     # Shape: (resamples, distinct values)
-    ties = repeats @ sparse.csr_array((np.ones(len(level)), (np.arange(len(level)), level)))
+    ties = repeats @ scipy.sparse.csr_array((np.ones(len(level)), (np.arange(len(level)), level)))
     return np.asarray((ties.cumsum(1) - ties / 2 - ties.sum(1, keepdims=True) / 2)[:, level])

@@ -8,9 +8,11 @@ from typing import Any, NamedTuple
 import torch
 from allennlp.common.checks import ConfigurationError
 from allennlp.models.archival import load_archive
+from huggingface_hub import try_to_load_from_cache
 from huggingface_hub.utils import are_progress_bars_disabled, enable_progress_bars
 from transformers import AutoConfig, AutoModel, AutoModelForQuestionAnswering
 from transformers.models.auto import modeling_auto
+from transformers.utils import SAFE_WEIGHTS_NAME
 from transformers.utils import logging as transformers_logging
 
 from cgli_allennlp.modules.checkpoint_errors import explained_failures
@@ -39,6 +41,20 @@ def load_config(name: str, revision: str | None, bundled: bool = False) -> Any:
         return AutoConfig.from_pretrained(name, revision=revision, trust_remote_code=False)
 
 
+def from_pretrained(auto_class: Any, name: str, revision: str | None, config: Any) -> Any:
+    """Loads the weights of a commit, and asks the hub nothing if they are in its cache."""
+    is_cached = (
+        revision
+        and not Path(name).exists()
+        and isinstance(try_to_load_from_cache(name, SAFE_WEIGHTS_NAME, revision=revision), str)
+    )
+    # The search for an adapter has arguments of its own.
+    source = {"local_files_only": bool(is_cached)}
+    return auto_class.from_pretrained(
+        name, config=config, revision=revision, adapter_kwargs=dict(source), **source, **LOADING
+    )
+
+
 def load_checkpoint(name: str, revision: str | None, load_weights: bool, bundled: bool = False) -> Checkpoint:
     if Path(name).is_file():
         return _from_qa_archive(name)
@@ -48,7 +64,7 @@ def load_checkpoint(name: str, revision: str | None, load_weights: bool, bundled
     auto_class = AutoModelForQuestionAnswering if answers_questions else AutoModel
     if load_weights:
         with explained_failures(name, revision, bundled):
-            model = auto_class.from_pretrained(name, config=config, revision=revision, **LOADING)
+            model = from_pretrained(auto_class, name, revision, config)
     else:
         model = auto_class.from_config(config, **LOADING)
     if not answers_questions:

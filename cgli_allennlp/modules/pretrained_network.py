@@ -10,7 +10,7 @@ from transformers import AutoTokenizer
 from cgli_allennlp.io.atomic import copy_files
 from cgli_allennlp.modules.base_models import BaseModel, Revision, find_base_model
 from cgli_allennlp.modules.checkpoint_errors import explained_failures
-from cgli_allennlp.modules.checkpoints import LOADING, load_config
+from cgli_allennlp.modules.checkpoints import LOADING, from_pretrained, load_config
 from cgli_allennlp.text.spelling import standard
 
 
@@ -109,4 +109,4 @@ class PretrainedNetwork(Pretrained):
         if not load_weights:
             return self._auto_class.from_config(config, **LOADING)
         with explained_failures(name, revision, bundled):
-            return self._auto_class.from_pretrained(name, config=config, revision=revision, **LOADING)
+            return from_pretrained(self._auto_class, name, revision, config)

@@ -12,7 +12,8 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from cgli_allennlp.modules.base_models import BaseModel
 from cgli_allennlp.modules.checkpoint_errors import explained_failures
-from cgli_allennlp.modules.checkpoints import LOADING, quiet_loading
+from cgli_allennlp.modules.checkpoints import from_pretrained, load_config, quiet_loading
+from cgli_allennlp.modules.encoders.architectures import Deberta
 from cgli_allennlp.modules.pretrained_network import Pretrained
 
 # The bundled models adapt this one, so it costs no further download.
@@ -54,7 +55,7 @@ class WordKnowledge:
                 split_special_tokens=True,
                 return_tensors="pt",
             )
-            classes = self._network(**pieces.to(self._device)).logits.softmax(-1)
+            classes = self._classes(pieces.to(self._device))
             entailed = classes[:, self._network.config.label2id["entailment"]]
             self._answers |= zip(batch, entailed.tolist(), strict=True)
         return {pair: self._answers[pair] for pair in wanted}
@@ -77,6 +78,13 @@ class WordKnowledge:
 
     def vector(self, word: str) -> torch.Tensor:
         return torch.nn.functional.normalize(self._mean(word), dim=0)
+
+    def _classes(self, pieces: Any) -> torch.Tensor:
+        """Gives what the network itself would, which is far slower on short sentences."""
+        network, body = self._network, Deberta(self._network.base_model)
+        hidden = body.network.embeddings(pieces.input_ids, mask=pieces.attention_mask)
+        hidden = body.run(body.layers, hidden, pieces.attention_mask.bool())
+        return network.classifier(network.pooler(hidden)).softmax(-1)
 
     def _mean(self, word: str) -> torch.Tensor:
         ids = self._tokenizer(word, add_special_tokens=False, split_special_tokens=True)["input_ids"] or [0]
@@ -109,8 +117,8 @@ class WordKnowledge:
     @cached_property
     def _network(self) -> Any:
         with explained_failures(*BASE, bundled=True), quiet_loading():
-            network = AutoModelForSequenceClassification.from_pretrained(
-                BASE.name, revision=BASE.commit, **LOADING
+            network = from_pretrained(
+                AutoModelForSequenceClassification, *BASE, load_config(*BASE, bundled=True)
             )
         own = dict(network.base_model.named_parameters())
         for bundle in self._loaded:

@@ -7,10 +7,12 @@ from allennlp.common.checks import ConfigurationError
 from allennlp.models import Archive, load_archive
 
 from cgli_allennlp.host.features.archives import archived_config, every_archive_checked
+from cgli_allennlp.host.features.start_up import collector_paused
 from cgli_allennlp.io.errors import InputError
 from cgli_allennlp.modules.checkpoints import quiet_loading
 from cgli_allennlp.plugin.devices import check_device
-from cgli_allennlp.plugin.toolkit import load_plugins
+from cgli_allennlp.plugin.toolkit import load_plugins, load_task
+from cgli_allennlp.pretrained import model_path
 
 
 class ModelError(InputError):
@@ -19,10 +21,13 @@ class ModelError(InputError):
 
 def open_archive(path: Path, cuda_device: int) -> Archive:
     """Loads the archive at `path` onto the GPU `cuda_device`, or onto the CPU for -1."""
-    load_plugins()
+    if path == model_path(path.parent.name):
+        load_task(path.parent.name)
+    else:
+        load_plugins()
     try:
         check_device(cuda_device, "cuda_device", "-1")
-        with quiet_loading(), every_archive_checked():
+        with collector_paused(), quiet_loading(), every_archive_checked():
             return load_archive(path, cuda_device=cuda_device)
     except (ConfigurationError, InputError) as error:
         raise ModelError(str(error)) from None

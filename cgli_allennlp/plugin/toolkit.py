@@ -3,7 +3,7 @@
 import os
 import pkgutil
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from functools import cache, partial
 from importlib import import_module, invalidate_caches
@@ -30,8 +30,15 @@ def load_plugins(packages: Iterable[str] = ()) -> None:
 
     The toolkit's `import_plugins` would also run code from the current folder, which may be anyone's.
     """
-    _import_installed_plugins()
+    _import_installed(*_INSTALLED_PLUGINS)
+    load_own_plugins(packages)
+
+
+def load_own_plugins(packages: Iterable[str] = ()) -> None:
+    """Registers only the user's own components. Whoever opens an archive loads what that needs."""
+    _import_global_plugins()
     for package in packages:
+        _import_installed(*_INSTALLED_PLUGINS)
         try:
             _import_named_package(package)
         except ModuleNotFoundError as error:
@@ -41,13 +48,23 @@ def load_plugins(packages: Iterable[str] = ()) -> None:
             ) from None
 
 
+def load_task(task: str) -> None:
+    """Registers the components that one task's bundled model is made of, which saves seconds."""
+    _import_installed("cgli_allennlp.modules", f"cgli_allennlp.{task}")
+
+
 @cache
-def _import_installed_plugins() -> None:
+def _import_installed(*packages: str) -> None:
     with collector_paused():
-        for package in _INSTALLED_PLUGINS:
+        for package in packages:
             _import_whole(package)
-    # The user wrote this list, in their home folder.
+
+
+@cache
+def _import_global_plugins() -> None:
+    """The user wrote this list, in their home folder."""
     if Path(plugins.GLOBAL_PLUGINS_FILENAME).is_file():
+        _import_installed(*_INSTALLED_PLUGINS)
         for name in plugins.discover_file_plugins(plugins.GLOBAL_PLUGINS_FILENAME):
             try:
                 import_module(name)
@@ -79,14 +96,16 @@ def _import_whole(package: str) -> None:
 
 
 @contextmanager
-def toolkit(packages: Iterable[str] = ()) -> Iterator[None]:
+def toolkit(
+    packages: Iterable[str] = (), loading: Callable[[list[str]], None] = load_plugins
+) -> Iterator[None]:
     """Loads the plugins and `packages`, and keeps the toolkit's log off standard output."""
     excepthook = sys.excepthook
     # A spawned worker starts as `python -c`, which would import even `signal` from the current folder.
     environment = {} if "PYTHONSAFEPATH" in os.environ else {"PYTHONSAFEPATH": "1"}
     os.environ.update(environment)
     try:
-        load = partial(load_plugins, list(packages))
+        load = partial(loading, list(packages))
         with redirect_stdout(sys.stderr), workers_loading(load), every_archive_checked():
             load()
             yield

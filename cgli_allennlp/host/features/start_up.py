@@ -9,7 +9,7 @@ from types import ModuleType
 from typing import Any
 
 from cgli_allennlp.host.registry import patch
-from cgli_allennlp.host.stubs import statistics_deferred
+from cgli_allennlp.host.stubs import deferred_imports, statistics_deferred
 
 
 @patch(
@@ -27,6 +27,13 @@ def statistics_on_demand(module: ModuleType) -> Iterator[None]:
     import allennlp.training.metrics.metric  # noqa: F401
 
     with statistics_deferred():
+        yield
+
+
+@patch("allennlp.modules.transformer.activation_layer")
+def assignment_solver_on_demand(module: ModuleType) -> Iterator[None]:
+    """Fault: every start imports `scipy.optimize`, which transformers needs only to detect objects."""
+    with deferred_imports("scipy.optimize"):
         yield
 
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from math import log, log1p
 from typing import Any, NamedTuple
 
+import scipy
 import torch
 from more_itertools import split_into
-from scipy.special import logsumexp
 from torch import Tensor
 
 from cgli_allennlp.implicit.network.continuations import Path
@@ -95,7 +95,7 @@ def gather_evidence(choices: Sequence[Choice], shortlist: int, lookahead: int) -
 
 
 def _with_scorer(texts: list[str], pool: list[str], rows: list[Any], logits: list[list[float]]) -> list[Any]:
-    total = logsumexp([logits[texts.index(text)][0] for text in pool or texts]) if texts else 0
+    total = scipy.special.logsumexp([logits[texts.index(text)][0] for text in pool or texts]) if texts else 0
     extended = []
     for text, row, (meant, rated) in zip(texts, rows, logits, strict=True):
         is_reader = text.lower() in _READER
@@ -132,8 +132,8 @@ def _features(
     rest = {text: sum(row[len(paths[text]) :]) for text, row in zip(texts, pieces, strict=True)}
     # The yardstick comes from the proposals alone, so that given candidates do not move each other.
     yardstick = pool or texts
-    total = logsumexp([own[text] + rest[text] for text in yardstick])
-    usual_rest = total - logsumexp([own[text] for text in yardstick])
+    total = scipy.special.logsumexp([own[text] + rest[text] for text in yardstick])
+    usual_rest = total - scipy.special.logsumexp([own[text] for text in yardstick])
     return [
         Features(
             own[text] / _NATS,
