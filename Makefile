@@ -53,10 +53,11 @@ demo: setup
 	@echo "The report is runs/demo/traybake.html"
 
 bench: setup
-	$(BIN)/python -u benchmarks/propara_speed.py --int8
+	$(BIN)/python -u benchmarks/propara_speed.py
 	$(BIN)/python -u benchmarks/propara.py
 	$(BIN)/python -u benchmarks/tasks.py
 	$(BIN)/python -u benchmarks/whole_analysis.py
+	$(BIN)/python -u benchmarks/checking.py
 	$(BIN)/python -u benchmarks/corpus.py
 	$(BIN)/python -u benchmarks/gpu_training.py
 

@@ -53,7 +53,6 @@ def paper_seconds(sample_size: int) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--entities", type=int, default=10, help="How many to time for the paper's model.")
-    parser.add_argument("--int8", action="store_true", help="Time the bundled model in int8 too.")
     arguments = parser.parse_args()
     if not TRAIN.exists():
         sys.exit(f"error: {TRAIN} is missing. Run `cgli data propara`.")
@@ -62,9 +61,7 @@ def main() -> None:
     print(f"{'The paper, projected':24}{paper:8.0f} s")
     start_up = command_seconds(ROOT / "fixtures/propara/unseen.jsonl")
     print(f"{'Start-up':24}{start_up:8.1f} s")
-    settings = {"Bundled": ()} | (
-        {"Bundled, int8": ("--predictor-args", '{"int8": true}')} if arguments.int8 else {}
-    )
+    settings = {"Bundled": (), "Bundled, without int8": ("--predictor-args", '{"int8": false}')}
     for name, options in settings.items():
         ours = command_seconds(TRAIN, *options) - start_up
         print(f"{name:24}{ours:8.1f} s{paper / ours:8.0f}x")

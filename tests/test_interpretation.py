@@ -127,9 +127,8 @@ def test_internals_have_every_call(case):
     assert predictor.predict_json(inputs) == captured and len(encodings["outputs"]) <= 4
 
 
-def test_gradients_need_labels_and_whole_weights():
+def test_gradients_need_labels_and_pass_int8_by():
     predictor = predictor_for("propara", "shared_pass")
     with pytest.raises(ConfigurationError, match="needs labels"):
         predictor.get_gradients([predictor.parse(INPUTS["propara"])])
-    with pytest.raises(ConfigurationError, match="without int8"):
-        predictor_for("propara", "shared_pass", int8=True).explain(INPUTS["propara"])
+    assert predictor_for("propara", "shared_pass", int8=True).explain(INPUTS["propara"])[0]["words"]

@@ -13,6 +13,7 @@ from cgli_allennlp.modules.batching import BatchFunction, cpu_precision, in_batc
 from cgli_allennlp.modules.checkpoint_errors import explained_failures
 from cgli_allennlp.modules.checkpoints import SpanHead, load_checkpoint
 from cgli_allennlp.modules.pretrained_network import Pretrained
+from cgli_allennlp.modules.quantization import HAS_INT8, Int8Layers
 from cgli_allennlp.text.passage import Passage
 from cgli_allennlp.text.spans import Span
 from cgli_allennlp.text.spelling import standard, standard_with_origins
@@ -48,6 +49,7 @@ class Transformer(Pretrained, FromParams):
     tokenizer_name : If the tokenizer is somewhere else.
     bundled : Set by `cgli bundle`, whose archives leave out the weights that equal the named model's.
     bfloat16 : Multiplies in bfloat16 on a CPU that can, which is about twice as fast. The weights stay whole.
+    int8 : Predicts in 8-bit integers on an x86 CPU, which is faster still and may change a few answers.
     batch_pieces : The most word pieces, padding included, in one call. By default it depends on the device.
     dropout : Replaces the network's own dropout rates. With 0, training on a CPU is a quarter faster.
     gradient_checkpointing : Computes each layer again in the backward pass, to train in less memory.
@@ -66,11 +68,14 @@ class Transformer(Pretrained, FromParams):
         dropout: float | None = None,
         gradient_checkpointing: bool = False,
         tokenizer_kwargs: dict[str, Any] | None = None,
+        int8: bool = False,
     ) -> None:
         super().__init__()
         if batch_pieces is not None and batch_pieces < 1:
             raise ConfigurationError("batch_pieces must be at least 1, or null for the device's default.")
         self.uses_bfloat16, self.batch_pieces = bfloat16, batch_pieces
+        self.uses_int8, self._int8 = int8, Int8Layers()
+        self.register_load_state_dict_pre_hook(Transformer._forget_int8)
         base = find_base_model(name, revision, load_weights, bundled)
         self.origin, revision = base.origin(), base.commit
         checkpoint = load_checkpoint(name, revision, load_weights, bundled)
@@ -128,11 +133,18 @@ class Transformer(Pretrained, FromParams):
         """Calls `function(padded, mask)` on `sequences` of like length, and returns the output of each."""
         device = self.device
         budget = self.batch_pieces or (_CPU_BATCH_PIECES if device.type == "cpu" else _GPU_BATCH_PIECES)
-        with cpu_precision(device, self.uses_bfloat16):
-            # Padding changes how sums are rounded, and in bfloat16 that is enough to change an answer.
-            is_coarse = torch.is_autocast_enabled("cpu") and not self.training
+        is_predicting = not (self.training or torch.is_grad_enabled())
+        is_int8 = self.uses_int8 and HAS_INT8 and is_predicting and device.type == "cpu"
+        with self._int8.standing_in(self.network) if is_int8 else cpu_precision(device, self.uses_bfloat16):
+            # Padding changes how sums are rounded, and in few bits that is enough to change an answer.
+            is_coarse = is_int8 or (torch.is_autocast_enabled("cpu") and not self.training)
             lengths = [self._bucket(len(sequence)) for sequence in sequences] if is_coarse else None
             return in_batches(function, sequences, budget, device, lengths)
+
+    def train(self, mode: bool = True) -> "Transformer":
+        if mode:
+            self._forget_int8()
+        return super().train(mode)
 
     def piece_ids(self, text: str) -> list[int]:
         """Returns the ids of the word pieces of `text`, with no special tokens."""
@@ -177,6 +189,9 @@ class Transformer(Pretrained, FromParams):
 
     def base_weights(self, name: str, revision: str | None, load_weights: bool) -> dict[str, torch.Tensor]:
         return dict(load_checkpoint(name, revision, load_weights).network.state_dict())
+
+    def _forget_int8(self, *_: object) -> None:
+        self._int8 = Int8Layers()
 
     def _bucket(self, length: int) -> int:
         longest = self.max_pair_pieces + self._tokenizer.num_special_tokens_for_pair()

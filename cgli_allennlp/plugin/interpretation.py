@@ -17,7 +17,6 @@ from torch.nn.utils.rnn import pad_sequence
 
 from cgli_allennlp.io.json_lines import JsonObject
 from cgli_allennlp.modules.piece_probe import PieceProbe
-from cgli_allennlp.modules.quantization import Int8Linear
 from cgli_allennlp.modules.transformer import Pieces
 from cgli_allennlp.plugin.predictor import RecordPredictor
 from cgli_allennlp.text.passage import Passage
@@ -64,8 +63,6 @@ class InterpretablePredictor(RecordPredictor):
 
         The gradients have shape (instances, pieces, embedding). The output has each instance's "tokens".
         """
-        if any(isinstance(module, Int8Linear) for module in self._model.modules()):
-            raise ConfigurationError("An int8 model has no gradients. Load it without int8.")
         gradients, outputs = zip(*map(self._gradient, instances), strict=True)
         padded = pad_sequence(list(gradients), batch_first=True) / len(instances)
         predictions = {"prediction": [output["prediction"][0] for output in outputs]}

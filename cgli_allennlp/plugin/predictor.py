@@ -14,7 +14,7 @@ from cgli_allennlp.io.json_lines import JsonObject, is_json, object_lines, parse
 from cgli_allennlp.io.records import failure_record, label_for
 from cgli_allennlp.io.text_files import Line, scan_lines
 from cgli_allennlp.modules.entity_finder import EntityFinder
-from cgli_allennlp.modules.quantization import quantize
+from cgli_allennlp.modules.transformer import Transformer
 from cgli_allennlp.plugin.batches import outputs_or_failures
 from cgli_allennlp.plugin.input_field import InputField
 
@@ -32,7 +32,7 @@ class RecordPredictor(Predictor):
         model: Model,
         dataset_reader: DatasetReader,
         frozen: bool = True,
-        int8: bool = False,
+        int8: bool | None = None,
         entity_finder: EntityFinder | str | JsonObject | None = None,
     ) -> None:
         """Wraps a trained model. `allennlp predict --predictor-args` can give the last two parameters.
@@ -42,13 +42,14 @@ class RecordPredictor(Predictor):
         model : The model.
         dataset_reader : The reader from the model's archive.
         frozen : If true, the model is put in evaluation mode.
-        int8 : Quantises the model, which is faster on a CPU and may change a few answers.
+        int8 : Turns the transformer's `int8` on or off. By default the archive says which.
         entity_finder : Finds the entities of an input that lists none. It may be a name, or `type` and keys.
         """
         super().__init__(model, dataset_reader, frozen)
         self.find_entities = EntityFinder.of(entity_finder or self.default_entity_finder)
-        if int8:
-            quantize(model)
+        for module in model.modules():
+            if int8 is not None and isinstance(module, Transformer):
+                module.uses_int8 = int8
 
     def parse(self, record: JsonObject) -> Instance:
         """Turns `record`, which is one JSON input, into an instance with no labels."""

@@ -46,9 +46,10 @@ def test_it_tracks_an_unseen_paragraph(predict):
     assert (grid["summary"]["inputs"], grid["summary"]["outputs"]) == ([0], [2])
 
 
-def test_it_keeps_its_dev_score(predict, shared):
+def test_it_keeps_its_dev_score_and_no_answer_depends_on_the_batch(predict, shared):
     dev = shared / "data/propara/grids.v1.dev.tsv"
-    scores = json.loads(
-        run("cgli", "score", "propara", predict(dev, "--use-dataset-reader"), dev, "--json").stdout
-    )
-    assert scores["f1"] == pytest.approx(0.739, abs=0.01)
+    together = predict(dev, "--use-dataset-reader")
+    scores = json.loads(run("cgli", "score", "propara", together, dev, "--json").stdout)
+    assert scores["f1"] == pytest.approx(0.737, abs=0.01)
+    alone = predict(dev, "--use-dataset-reader", "--batch-size", 1)
+    assert [one["summary"] for one in read_jsonl(alone)] == [one["summary"] for one in read_jsonl(together)]

@@ -12,7 +12,7 @@ environment.seeds(13) + {
   validation_data_path: propara.dev,
   model: {
     type: 'cgli',
-    transformer: base_model(transformer) { bfloat16: true },
+    transformer: base_model(transformer) { bfloat16: true, int8: true },
     encoder: { type: 'shared_pass', layers: 10, frozen_layers: 6, entity_layers: 2, dropout: 0.3 },
     all_occurrences: true,
     locate_absent: false,

@@ -53,11 +53,23 @@ def test_int8_keeps_what_the_adapters_learned():
             torch.nn.init.normal_(weight, std=0.1)
     exact = model.encoder(PASSAGE).states
     ProParaPredictor(model, ProParaReader(), int8=True)
-    assert 0 < (model.encoder(PASSAGE).states - exact).norm() < (untrained - exact).norm() / 5
+    with torch.no_grad():
+        assert 0.001 < (model.encoder(PASSAGE).states - exact).norm() < (untrained - exact).norm() / 5
+    assert torch.equal(model.encoder(PASSAGE).states, exact)
+
+
+@torch.no_grad()
+def test_int8_follows_the_weights_through_training():
+    model = build_model(CPU, TINY_LAYERS)
+    before = model.encoder(PASSAGE).states
+    for name, weight in model.train().named_parameters():
+        if "lora_B" in name:
+            torch.nn.init.normal_(weight, std=0.1)
+    assert not torch.allclose(model.eval().encoder(PASSAGE).states, before, atol=1e-3)
 
 
 def test_int8_does_not_overflow_on_the_largest_values():
     linear = torch.nn.Linear(256, 64)
     torch.nn.init.ones_(linear.weight)
     rows = torch.tensor([[1.0], [-300.0], [0.0]]).expand(-1, 256)
-    torch.testing.assert_close(Int8Linear(linear)(rows), linear(rows))
+    torch.testing.assert_close(Int8Linear(linear.weight, linear.bias)(rows), linear(rows))
