@@ -1,4 +1,4 @@
-// The bundled model: adapters on an NLI model, trained on recipes, lab protocols and model-labelled guides.
+// The bundled model's first stage: adapters on an NLI model, trained on recipes, lab protocols and model-labelled guides.
 local base_model = import '../lib/base_model.libsonnet';
 local environment = import '../lib/environment.libsonnet';
 

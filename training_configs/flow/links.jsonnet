@@ -4,7 +4,7 @@ local environment = import '../lib/environment.libsonnet';
 local published(part) = environment.data('flow#' + part);
 local here(path) = std.resolvePath(std.thisFile, path);
 
-(import 'cpu.jsonnet') + {
+(import 'cpu.jsonnet') + environment.seeds(14) + {
   dataset_reader: { type: 'flow', varied_share: 0.4, variants: 1 },
   train_data_path: [
     published('recipes.train'),
@@ -28,7 +28,11 @@ local here(path) = std.resolvePath(std.thisFile, path);
     canonical: true,
     // These were chosen on dev.
     thresholds: { lookahead: 0.85, take: 0.35, verb_bonus: 0.7 },
-    genre_thresholds: { recipe: { lookahead: 0.5, take: 0.5, with_list: 0 }, how_to: { gap: 0.8 } },
+    genre_thresholds: {
+      recipe: { lookahead: 0.7, take: 0.5, with_list: 0 },
+      how_to: { gap: 0.65 },
+      protocol: { verb_bonus: 1.3 },
+    },
   },
   data_loader+: { batch_size: 4 },
   trainer+: {
