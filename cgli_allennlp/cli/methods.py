@@ -82,7 +82,11 @@ def methods(
         model = _PAPERS_MODEL if as_published else _DEFAULT_MODEL
     with toolkit(packages or ()):
         device = default_device()
-        language_models = {"LM": method_table.pretrained_model(model, device, bfloat16)} if model else {}
+        language_models = (
+            {"LM": method_table.pretrained_model({"name": model, "bfloat16": bfloat16}, device)}
+            if model
+            else {}
+        )
         if fine_tuned:
             language_models["LM + FT"] = method_table.gap_model(fine_tuned, device)
         whole = {str(path): method_table.gap_model(path, device) for path in archives or ()}

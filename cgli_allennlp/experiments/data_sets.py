@@ -129,6 +129,8 @@ def _downloads(files: Sequence[DataFile], server: str) -> Generator[_Arrival, No
         source = pooch.Pooch(staging, "", dict.fromkeys(urls), urls, retry_if_failed=_RETRIES)
 
         def download(file: DataFile) -> _Arrival:
+            # pooch fails if two threads make one folder at once.
+            Path(staging, file.name).parent.mkdir(parents=True, exist_ok=True)
             try:
                 return _Arrival(file, Path(source.fetch(file.name, downloader=_request)), urls[file.name])
             except (requests.RequestException, _LastingError) as error:

@@ -69,8 +69,9 @@ def gap_model(archive: Path, device: int) -> ImplicitReferenceModel:
     return model
 
 
-def pretrained_model(name: str, device: int, bfloat16: bool = False) -> ImplicitReferenceModel:
-    model = ImplicitReferenceModel(Vocabulary(), LanguageModel(name, bfloat16=bfloat16)).eval()
+def pretrained_model(settings: dict[str, Any], device: int) -> ImplicitReferenceModel:
+    """Takes the `settings` that a config has under `model.transformer`."""
+    model = ImplicitReferenceModel(Vocabulary(), LanguageModel(**settings)).eval()
     return model.cuda(device) if device >= 0 else model
 
 

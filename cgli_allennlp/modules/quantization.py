@@ -41,7 +41,7 @@ class Int8Linear(torch.nn.Module):
 
 
 class Int8Layers:
-    """Rounded copies of a network's linear layers, with their adapters merged in. The network keeps its own."""
+    """Rounded copies of a network's linear layers, with their adapters merged in."""
 
     def __init__(self) -> None:
         self._copies: dict[str, Int8Linear] = {}

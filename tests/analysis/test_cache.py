@@ -23,6 +23,8 @@ def checked(tmp_path, monkeypatch):
     """The files that the models have read. Other tests' plugins would turn the cache off."""
     own = {key: one for key, one in catalogue.REGISTRY.items() if not one.__module__.startswith("my_plugin")}
     monkeypatch.setattr("catalogue.REGISTRY", own)
+    # Ray and setuptools put libraries of their own on the path, which a new process would not have.
+    monkeypatch.setattr(sys, "path", [one for one in sys.path if "site-packages/" not in one])
     monkeypatch.chdir(tmp_path)
     Path("a.md").write_text(TEXT)
     shutil.copy(TINY_MODELS["flow_model"], "flow.tar.gz")

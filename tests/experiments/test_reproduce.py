@@ -56,7 +56,7 @@ def test_with_no_name_each_is_listed_on_a_line():
         ("cgli-section-6.3", "| plausible_only_no_crf |"),
         ("implicit-table-2", "| 2 | 3 [2507] |"),
         ("implicit-table-3", "[83.9], "),
-        ("implicit-table-4", "| MostFrequent | dev | 100.0 [28.8] |"),
+        ("implicit-table-4", "| ClosestRef | dev | 0.0 [16.9] | 100.0 [59.9] |"),
         ("implicit-table-5", "| Cover ______ with a towel. | the dough |"),
         ("implicit-figure-1", "| within 1 | 100.0 [71.5] |"),
         ("implicit-section-6.1", "[20] |"),
@@ -72,6 +72,7 @@ def test_each_is_printed_and_saved_beside_the_published_figures(name, shown, fol
 def test_table_1_has_both_levels_and_a_finished_run_is_reused(shared, folder, tmp_path, monkeypatch):
     shutil.copytree(folder / "propara", tmp_path / "propara", ignore=shutil.ignore_patterns("sentence_level"))
     shutil.copytree(shared / "data/propara/sentence_level", tmp_path / "propara/sentence_level")
+    shutil.copy(shared / "data/propara/grids.v1.test.tsv", tmp_path / "propara")
     first = reproduce("cgli-table-1", tmp_path, monkeypatch)
     archive = tmp_path / "runs/small/propara/paper/seed-1/model.tar.gz"
     trained = archive.stat().st_mtime_ns

@@ -159,7 +159,8 @@ def test_scores_equal_the_reference_scorers(shared, tmp_path, part):
                 action.update(start=action["end"], end=action["end"] + 1)
     path = write_jsonl(tmp_path / "noisy.jsonl", records)
     reference = subprocess.check_output(
-        [sys.executable, "-B", shared / "oracles/flow/score_links.py", path, key]
+        [sys.executable, "-B", shared / "oracles/flow/score_links.py", path, key],
+        env={"PYTHONPATH": str(key.parent)},
     )
     ours = json.loads(call("cgli", "score", "flow", path, key, "--json").stdout)
     assert ours == json.loads(reference)

@@ -23,5 +23,5 @@ def test_a_plugin_adds_an_output_format(tmp_path, monkeypatch):
 def test_an_unknown_format_lists_the_others_and_leaves_the_output(tmp_path):
     (tmp_path / "a.txt").write_text("old")
     result = call("cgli", *ARGUMENTS, "--format", "yaml", "-o", tmp_path / "a.txt", status=2)
-    assert 'no output format "yaml". Choose from: csv, html, json, table' in result.stderr
+    assert 'no output format "yaml". Choose from: cooklang, csv, html, json, table' in result.stderr
     assert (tmp_path / "a.txt").read_text() == "old"

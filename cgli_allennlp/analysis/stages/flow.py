@@ -120,4 +120,5 @@ def _joined(
         actions=(*(whole.actions or ()), *actions),
         mentions=(*(whole.mentions or ()), *mentions),
         gaps=(*whole.gaps, *gaps),
+        genre=whole.genre or part.genre,
     )

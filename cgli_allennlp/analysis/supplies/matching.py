@@ -20,7 +20,7 @@ from cgli_allennlp.analysis.supplies.pantry import is_in_pantry
 from cgli_allennlp.analysis.supplies.phrases import Phrase, phrases_in
 from cgli_allennlp.analysis.supplies.types import SupplyUses, Use
 from cgli_allennlp.documents.document import Kind
-from cgli_allennlp.flow.types import MentionKind
+from cgli_allennlp.flow.types import ActionKind, Genre, MentionKind
 from cgli_allennlp.flow.verbs import is_hedged
 from cgli_allennlp.modules.word_knowledge import WordKnowledge
 from cgli_allennlp.text.quantities.quantity import folded
@@ -30,11 +30,11 @@ from cgli_allennlp.text.word_lists import word_set
 
 SURELY_A_SUPPLY = 0.85
 MAYBE_A_TOOL = 0.3
-_SURELY_A_TOOL = 0.8
+_SURELY_A_TOOL, _LABWARE = 0.8, 0.75
 _ENTAILED = 0.8
 # A word that the model does not know seems to entail many others. A line that has its use needs more proof.
 _SURELY_ENTAILED = 0.985
-_LEAST_CONFIDENCE = 0.25
+_LEAST_CONFIDENCE, _SURELY_TAGGED = 0.25, 0.7
 _ALIKE = 0.27
 
 _VAGUE = frozenset(stems(" ".join(word_set("supplies.vague"))))
@@ -222,11 +222,15 @@ class _Section:
 
     def _is_tool(self, line: Line) -> bool:
         """Steps seldom name their tools. A part is none if the tools are listed apart."""
+        name = folded(line.read.name or line.main[0]).split()
+        # A lab lists its tubes and flasks among the materials, with their sizes before or after them.
+        is_protocol = self._analysis.flow and self._analysis.flow.genre == Genre.PROTOCOL
+        if is_protocol and any(self._words.tool(word) >= _LABWARE for word in name if word.isalpha()):
+            return True
         if _is_measured(line) or any(one.part.is_equipment for one in self._lines):
             return False
         is_among_foods = sum(map(_is_measured, self._lines)) >= len(self._lines) / 3
-        least = _SURELY_A_TOOL if is_among_foods else MAYBE_A_TOOL
-        return self._words.tool(folded(line.read.name or line.main[0]).split()[-1]) >= least
+        return self._words.tool(name[-1]) >= (_SURELY_A_TOOL if is_among_foods else MAYBE_A_TOOL)
 
     def _unlisted(self) -> list[Phrase]:
         firsts: dict[tuple[str, ...], Phrase] = {}
@@ -238,12 +242,13 @@ class _Section:
         """Leaves out alternatives, asides, serving suggestions, pieces of things, and what steps make."""
         name, before, replay = name_of(phrase.text), phrase.before, self._analysis.replay
         assert replay
-        if (
-            not name
-            or not self._is_brought_in(phrase)
-            or self._is_vague(phrase)
-            or (phrase.mention.confidence or 1) < _LEAST_CONFIDENCE
-        ):
+        if not name or not self._is_brought_in(phrase) or self._is_vague(phrase):
+            return False
+        is_usual = self._words.supply(phrase.words.split()[-1]) >= SURELY_A_SUPPLY
+        if (phrase.mention.confidence or 1) < (_LEAST_CONFIDENCE if is_usual else _SURELY_TAGGED):
+            return False
+        # What is taken out of something is a part of that, such as the seeds.
+        if replay.actions[phrase.mention.action].kind in (ActionKind.SEPARATE, ActionKind.DISCARD):
             return False
         is_aside = (
             before.count("(") > before.count(")")

@@ -60,8 +60,8 @@ class AmountMismatch(Rule):
             uses = [use for use in found.uses if not set(lines).isdisjoint(use.lines)]
             takings = [taking(analysis.document, use) for use in uses]
             own = [one for one in takings if one.use.lines == lines]
-            # A line that is there twice is a finding of another rule.
-            is_copied = not all_unique((part.group, folded(part.with_amount)) for part in parts)
+            # A thing that one group lists twice is a finding of another rule.
+            is_copied = not all_unique(part.group for part in parts)
             is_whole = len(own) == len(takings) and not (
                 found.catch_alls or is_copied or _is_stock(analysis, parts[0])
             )

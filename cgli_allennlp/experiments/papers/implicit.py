@@ -119,7 +119,7 @@ def _gaps(workshop: Workshop, split: str) -> Sequence[Gap]:
 def _model(workshop: Workshop, is_fine_tuned: bool) -> ImplicitReferenceModel:
     config = workshop.config(_TASK, "paper")
     if not is_fine_tuned:
-        return method_table.pretrained_model(config["model"]["transformer"]["name"], default_device())
+        return method_table.pretrained_model(config["model"]["transformer"], default_device())
     run = Run(workshop.folder / _TASK / "paper" / "seed-13", config)
     run.train()
     return method_table.gap_model(run.archive, default_device())
@@ -142,13 +142,14 @@ def _method_rows(workshop: Workshop, split: str, is_fine_tuned: bool) -> dict[st
 
 
 def _top_tens(workshop: Workshop) -> dict[str, list[list[str]]]:
-    @torch.no_grad()
     def ranked() -> dict[str, Any]:
         model = _model(workshop, is_fine_tuned=True)
         found: dict[str, list[Any]] = defaultdict(list)
         for batch in chunked(tqdm(_gaps(workshop, "dev"), "ranking"), 16):
             generator = LanguageModelGenerator(joined_words=True)
-            for suffix, rows in method_table.reranked(model, [gap.text for gap in batch], generator).items():
+            with torch.no_grad():
+                by_scope = method_table.reranked(model, [gap.text for gap in batch], generator)
+            for suffix, rows in by_scope.items():
                 best = (sorted(row, key=lambda one: -(one.score or 0))[:10] for row in rows)
                 found[f"LM + FT{suffix}"] += [[one.text for one in row] for row in best]
         return found

@@ -6,10 +6,11 @@ from math import exp
 
 from cgli_allennlp.documents.markup import without_markup
 from cgli_allennlp.flow.describing import IT, PLAIN_NAMES
+from cgli_allennlp.flow.names import head, stems
 from cgli_allennlp.flow.replay import Replay
 from cgli_allennlp.flow.things import is_material
 from cgli_allennlp.flow.types import Flow, MentionKind
-from cgli_allennlp.report.views import Segment, Suggestions, Unsaid, is_doubtful, percentage
+from cgli_allennlp.report.views import Segment, Suggestions, Unsaid, percentage
 from cgli_allennlp.text.gaps import FoundGap, Role
 from cgli_allennlp.text.numbering import BY_POSITION, Numbering
 from cgli_allennlp.text.word_lists import word_set
@@ -20,8 +21,8 @@ _OBJECT_OPENERS = word_set("grammar.object_openers")
 _PARTICLE_VERBS = word_set("verbs.with_particle_in")
 # The word that leads to a goal, by the verb's own words. Any other verb gets an arrow, which is never wrong.
 _TOWARDS = {"in": "into", "over": "over", "on": "onto", "add": "to"}
-# Below this, a filler has a question mark.
-_SURE = 0.75
+# A filler stands in a step from the first of these, and has a question mark below the second.
+_SHOWN, _SURE = 0.6, 0.75
 
 
 def unsaid(flow: Flow, gap: FoundGap) -> Unsaid:
@@ -36,14 +37,15 @@ def unsaid(flow: Flow, gap: FoundGap) -> Unsaid:
 
 
 def flow_suggestions(flow: Flow, replay: Replay, numbering: Numbering = BY_POSITION) -> Suggestions:
-    """Returns the fillers that are shown in the steps: the likely ones, and not the same twice running."""
+    """Returns the fillers that are shown in the steps: the likely ones that tell the reader something new."""
     found, last = {}, ""
     for gap in flow.gaps:
         _, _, words, probability, source = unsaid(flow, gap)
         if (
             words == last
             or gap.readings
-            or is_doubtful(probability)
+            or (probability is not None and probability < _SHOWN)
+            or (gap.role == Role.GOAL and head(words) in stems(flow.instructions.sentences[gap.sentence]))
             or not (slot := _slot(flow, replay, gap))
         ):
             continue

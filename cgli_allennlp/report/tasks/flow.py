@@ -10,7 +10,7 @@ from cgli_allennlp.documents.markup import without_markup
 from cgli_allennlp.flow.describing import result_name, short_name
 from cgli_allennlp.flow.groups import ActionGroup, action_groups
 from cgli_allennlp.flow.mistakes import mistakes
-from cgli_allennlp.flow.names import DEFINITE, FRESH, PRONOUNS, amount_words
+from cgli_allennlp.flow.names import DEFINITE, FRESH, PRONOUNS, amount_words, stems
 from cgli_allennlp.flow.replay import Replay, Result
 from cgli_allennlp.flow.scoring import pair_up, score_flows, score_pairs, tally
 from cgli_allennlp.flow.tracks import supply_tracks
@@ -27,6 +27,7 @@ from cgli_allennlp.report.views import (
     Section,
     Step,
     SupplyLine,
+    is_doubtful,
     segments,
 )
 from cgli_allennlp.text.quantities.supply_line import read_supply
@@ -153,7 +154,20 @@ def _mixture_name(replay: Replay, result: Result, takers: Sequence[int]) -> str:
 def _brought(replay: Replay, action: int) -> list[int]:
     effect = replay.effects[action]
     new = effect.handled.difference(*(one.contents for one in effect.taken))
-    return sorted(new.union(replay.actions[action].supplies))
+    return [
+        one for one in sorted(new.union(replay.actions[action].supplies)) if _is_known(replay, action, one)
+    ]
+
+
+def _is_known(replay: Replay, action: int, thing: int) -> bool:
+    """Leaves out a doubtful guess that a step takes a line of the list with which it shares no word."""
+    lines, own = replay.instructions.supplies, replay.actions[action]
+    if thing >= len(lines) or not is_doubtful(own.confidence):
+        return True
+    said = stems(replay.instructions.sentences[own.span.sentence])
+    is_said = not set(stems(read_supply(_bare(lines[thing])).name or lines[thing])).isdisjoint(said)
+    naming = (one for one in replay.mentions_of(action) if thing in one.supplies)
+    return is_said or any(not is_doubtful(one.confidence) for one in naming)
 
 
 def _holder(replay: Replay, place: Span | None) -> int | str | None:
