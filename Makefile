@@ -2,6 +2,8 @@ PYTHON ?= python3
 VENV ?= .venv
 PYTHONS ?= python3.11 python3.12 python3.13
 WAYS ?= pip-wheel pip-git uv-wheel uv-git
+# The CUDA build of torch takes gigabytes. `make setup TORCH=default` takes it even with no GPU.
+TORCH ?= $(if $(shell command -v nvidia-smi),default,cpu)
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 
@@ -13,13 +15,14 @@ QUICK := tests/documents tests/io/test_json_lines.py tests/io/test_text_files.py
 # tests/conftest.py puts the slowest files first.
 PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
-.PHONY: setup style types lint pytest test test-quick demo bench check-gpu check-install check-lowest check-newest
+.PHONY: setup style types lint pytest test test-quick docs demo bench check-gpu check-install check-lowest check-newest
 
 setup: $(INSTALLED)
 
 $(INSTALLED): pyproject.toml setup.py constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit("error: this needs Python 3.11 or newer. Run make PYTHON=python3.11" if sys.version_info < (3, 11) else 0)'
 	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
+	[ $(TORCH) != cpu ] || scripts/install_cpu_torch.sh $(BIN)/python
 	$(BIN)/python -m pip install --constraint constraints.txt --editable '.[dev]'
 	$(BIN)/cgli setup
 	touch $@
@@ -45,6 +48,9 @@ test: style
 
 test-quick: style
 	$(PYTEST) $(QUICK)
+
+docs: setup
+	$(BIN)/python scripts/make_reference.py
 
 demo: setup
 	$(BIN)/cgli analyze samples/traybake.md --output runs/demo/traybake.jsonl

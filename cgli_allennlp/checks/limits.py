@@ -29,8 +29,11 @@ _VERY_HOT = (
     r"|anneal|combust|glassware|clay|self.clean)"
 )
 _VERY_LOW = (
-    r"\b(?:dehydrat|dry|dried|warm|proof|prove|rise|slow|low|meringue|jerky"
-    r"|hours|overnight|incubat|yog|cure|steril|hybridi)"
+    r"\b(?:dehydrat|dry(?:ing)? (?:out|in|for|the)|until (?:\w+ )?dr[iy]"
+    r"|(?:keep|stay|hold)\w* (?:\w+ ){0,4}warm"
+    r"|warming|proo[fv]|prove|slow\b|low(?:est)? (?:oven|temp|setting)"
+    r"|meringue|jerky|\d hours|overnight|incubat"
+    r"|yog|cure|steril|hybridi)"
 )
 
 LIMITS = (

@@ -9,6 +9,8 @@ from cgli_allennlp.checks.rule import Rule, registered_rules
 from cgli_allennlp.io.errors import InputError
 
 OFF = "off"
+# Users' configs may still turn these off, which asks for nothing that is missing.
+_REMOVED = frozenset({"unused-result"})
 
 
 @dataclass(frozen=True)
@@ -29,8 +31,11 @@ class Selection:
     ) -> "Selection":
         """Checks the names and the severities. To turn a rule "off" is to ignore it."""
         levels = {rule_name(name): severity_named(level) for name, level in severities.items()}
+        select = select if select is None else rule_names(select)
+        if removed := _REMOVED & {*(select or ()), *(name for name, level in levels.items() if level)}:
+            raise InputError(f'the rule "{min(removed)}" has been removed. Leave it out.')
         return cls(
-            None if select is None else rule_names(select),
+            select,
             rule_names(ignore) | {name for name, level in levels.items() if level is None},
             {name: level for name, level in levels.items() if level},
         )
@@ -70,7 +75,7 @@ class Selection:
 
 def rule_name(name: str) -> str:
     """Returns the name if a rule has it, and raises `InputError` if none has."""
-    if not Rule.is_built_in(name):
+    if not Rule.is_built_in(name) and name not in _REMOVED:
         Rule.by_name(name)
     return name
 

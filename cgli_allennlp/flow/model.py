@@ -41,7 +41,7 @@ class FlowModel(TransformerModel):
     size : The width of the layers above the transformer.
     dropout : The dropout in those layers.
     canonical : Hides capitals, the spelling of fractions and the order of the supplies from the model.
-    thresholds : Any of the members of `Thresholds`, by name.
+    thresholds : Any of the flow thresholds, by name.
     genre_thresholds : For "recipe", "how_to" or "protocol", the thresholds that differ in that kind of text.
     """
 
@@ -66,11 +66,11 @@ class FlowModel(TransformerModel):
         self.encoder = WordEncoder(transformer, layers, frozen_layers, adapter_rank, window, size, dropout)
         self.heads = Heads(transformer.hidden_size, size, dropout)
         self.calibration = Calibration()
+        # An archive from an earlier release may have this, which ranked a filler that is now chosen apart.
+        thresholds = {name: one for name, one in (thresholds or {}).items() if name != "vague_weight"}
         try:
             own = {Genre(name): changes for name, changes in (genre_thresholds or {}).items()}
-            self.thresholds = {
-                genre: Thresholds(**(thresholds or {}) | own.get(genre, {})) for genre in Genre
-            }
+            self.thresholds = {genre: Thresholds(**thresholds | own.get(genre, {})) for genre in Genre}
         except (TypeError, ValueError):
             raise ConfigurationError(
                 f"model.thresholds takes only {', '.join(vars(Thresholds()))}, "

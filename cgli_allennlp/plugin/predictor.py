@@ -22,6 +22,8 @@ _QUOTED_CHARACTERS = 60
 
 
 class RecordPredictor(Predictor):
+    """Predicts one JSON object from another. `allennlp predict --predictor-args` gives its keys."""
+
     # What messages call an input.
     kind: str
     # What finds the entities of an input that has none, unless the predictor is given another.
@@ -35,7 +37,7 @@ class RecordPredictor(Predictor):
         int8: bool | None = None,
         entity_finder: EntityFinder | str | JsonObject | None = None,
     ) -> None:
-        """Wraps a trained model. `allennlp predict --predictor-args` can give the last two parameters.
+        """Wraps a trained model.
 
         # Parameters
 

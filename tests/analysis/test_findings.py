@@ -131,3 +131,26 @@ def test_a_story_keeps_its_people_out_of_bowls_and_its_things_in_being(bundled_a
 def test_a_protocol_in_the_passive_voice_is_instructions(bundled_analyzer):
     text = "The cells are washed in 5 ml of buffer. The tube is heated to 65 °C. The pellet is kept."
     assert bundled_analyzer.analyze(text).kind == "instructions"
+
+
+@pytest.mark.parametrize(
+    ("supplies", "steps", "rules"),
+    [
+        ("3 slices of rye bread", "Burn the rye bread in a toaster. Add the rye bread to a pot.", []),
+        ("1 melon", "Peel the melon, and remove the seeds. Cut the melon into strips.", []),
+        (
+            "300 g flour\n- 1/2 cup salt\n- 2 eggs",
+            "Mix the flour, salt and eggs. Bake until a skewer is clean.",
+            ["implausible-value"],
+        ),
+        (
+            "300 g flour\n- 2 eggs",
+            "Heat the oven to 180 °F. Beat the eggs on low with the flour.",
+            ["implausible-value"],
+        ),
+        ("4 waffles", "Heat the oven to 180 °F. Keep the waffles warm in it.", []),
+    ],
+)
+def test_everyday_words_neither_raise_nor_hide_a_finding(supplies, steps, rules, bundled_analyzer):
+    text = f"## Ingredients\n\n- {supplies}\n\n## Method\n\n{steps}\n"
+    assert [one["rule"] for one in found(bundled_analyzer, text)] == rules

@@ -56,3 +56,9 @@ def test_a_finding_says_how_to_silence_it():
     assert f"To silence it, put {comment} above its line." in check("a.md").stdout
     write({"a.md": f"1. Rain falls.\n{comment}\n2. The river never rises.\n"})
     assert found("a.md", status=0) == []
+
+
+def test_a_removed_rule_may_be_turned_off_but_not_asked_for():
+    write({"a.md": FAULTY, "cgli.toml": '[severity]\nunused-result = "off"'})
+    assert check("a.md", "--ignore=unused-result").stdout == check("a.md").stdout
+    assert "has been removed" in check("a.md", "--select=unused-result", status=2).stderr

@@ -133,3 +133,10 @@ def test_any_text_gives_a_graph_that_holds_together(window):
             spent |= set(action.takes) - set(action.divides)
             linked += len(action.takes)
     assert linked > 5
+
+
+def test_an_archive_with_a_threshold_that_is_gone_still_predicts(tmp_path):
+    old = json.dumps({"model.thresholds": {"vague_weight": 0.2}})
+    assert read_jsonl(predict(ARCHIVE, TRAIN, tmp_path, "-o", old)) == read_jsonl(
+        predict(ARCHIVE, TRAIN, tmp_path)
+    )

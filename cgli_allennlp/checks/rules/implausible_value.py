@@ -37,13 +37,9 @@ _SEASONINGS = {
     name_of("black pepper"): _Seasoning(0.06, 55),
     name_of("cayenne pepper"): _Seasoning(0.06, 55),
 }
-# These take far more salt or soda than a dish does.
-_SALTY = frozenset(
-    stems(
-        "brine cure crust pickle preserve ferment rub seasoning blend playdough "
-        "clay pretzel bath scrub soak clean nutritional"
-    )
-)
+# These take far more salt or soda than a dish does. The second kind are everyday words outside a title.
+_SALTY = frozenset(stems("brine cure pickle preserve ferment playdough clay pretzel"))
+_SALTY_TITLES = frozenset(stems("crust rub seasoning blend bath scrub soak clean salt"))
 _EGG_GRAMS = 60
 # No kitchen measures so much in these units. The usual cause is a wrong unit.
 _MOST = {
@@ -78,13 +74,14 @@ class ImplausibleValue(Rule):
         whole = folded(" ".join((analysis.title, *analysis.sentences)))
         for step in analysis.document.steps:
             yield from self._settings(step, whole)
+        is_salty = bool(_SALTY & {*stems(whole)} or _SALTY_TITLES & {*stems(folded(analysis.title))})
         for section in dict.fromkeys(supply.source.section for supply in analysis.document.supplies):
             supplies = [
                 one
                 for one in analysis.document.supplies
                 if one.source.section == section and not one.is_equipment
             ]
-            yield from self._amounts(supplies, whole)
+            yield from self._amounts(supplies, is_salty)
 
     def _settings(self, step: Part, whole: str) -> Iterator[Finding]:
         text = folded(step.plain.text)
@@ -106,9 +103,8 @@ class ImplausibleValue(Rule):
                     yield self.finding(source, f"{message} {_advice(limit, wrong[0])}")
                     break
 
-    def _amounts(self, supplies: list[Part], whole: str) -> Iterator[Finding]:
+    def _amounts(self, supplies: list[Part], is_salty: bool) -> Iterator[Finding]:
         lines = [read_supply(supply.plain.text) for supply in supplies]
-        is_salty = not _SALTY.isdisjoint(stems(whole))
         for supply, line in zip(supplies, lines, strict=True):
             if not line.amounts or not line.amounts[0].is_measured:
                 continue

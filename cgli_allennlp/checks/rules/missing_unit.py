@@ -32,7 +32,8 @@ _NO_NUMBER = re.compile(
 )
 _OPENING_UNIT = re.compile(rf"{_NUMBERED_UNIT}\b\.? ?\w*")
 _AFTER_DURATION = re.compile(
-    r" ?(?:[.,;:)]|$|(?:or )?until\b|and (?!a half)[a-z]|(?:at|on|in|over|before|then|per|to [a-z])\b)"
+    r" ?(?:[.,;:)]|\((?!\d)|$|(?:or )?until\b|and (?!a half)[a-z]|(?:at"
+    r"|on|in|over|before|then|per|to [a-z])\b)"
 )
 _NO_DURATION = re.compile(
     r"\b(?:serves?|serving|makes?|enough|feeds?|recipe|portions?|dinner|table|set|room|space|go|ask|look\w*|aim)\b"

@@ -55,7 +55,7 @@ class LanguageModel(PretrainedNetwork, FromParams):
 
     # Parameters
 
-    name, revision, load_weights, tokenizer_name, bundled : These are as for `Transformer`.
+    name, revision, load_weights, tokenizer_name, bundled : As for the transformer.
     context_pieces : How much of the title and the context it reads. By default that is 3/4 of its window.
     share_context : Encodes the context once for all candidates, where the model has a key-value cache.
     bfloat16 : Runs the layers in bfloat16 on a CPU that can, which is about twice as fast.
