@@ -148,6 +148,8 @@ def test_a_protocol_in_the_passive_voice_is_instructions(bundled_analyzer):
             "Heat the oven to 180 °F. Beat the eggs on low with the flour.",
             ["implausible-value"],
         ),
+        ("1/2 onion minced\n- 1/3 mug milk", "Fry the onion. Add the 1/3 mug of milk.", []),
+        ("2 rashers of bacon", "Wrap the trout in the bacon, and add lemon (optional).", ["unlisted-supply"]),
         ("4 waffles", "Heat the oven to 180 °F. Keep the waffles warm in it.", []),
     ],
 )

@@ -82,7 +82,9 @@ def using(thing: str) -> str:
 def bare_noun(line: SupplyLine) -> str | None:
     """Returns the last word of a name that is one thing's."""
     words = _WORD.findall(folded(line.name or ""))
-    return words[-1] if words and FUNCTION_WORDS.isdisjoint(words) else None
+    # In "1/2 onion minced" the last word is no noun.
+    is_one_name = words and FUNCTION_WORDS.isdisjoint(words) and not re.search(r"\w{2}[^e]ed$", words[-1])
+    return words[-1] if is_one_name else None
 
 
 def is_same_word(first: str, second: str) -> bool:

@@ -30,6 +30,7 @@ from cgli_allennlp.text.word_lists import word_set
 
 SURELY_A_SUPPLY = 0.85
 MAYBE_A_TOOL = 0.3
+_MAYBE_A_SUPPLY = 0.5
 _SURELY_A_TOOL, _LABWARE = 0.8, 0.75
 _ENTAILED = 0.8
 # A word that the model does not know seems to entail many others. A line that has its use needs more proof.
@@ -50,8 +51,10 @@ _NEEDS_NO_STEP = re.compile(
     r"|(?:for|to) (?:the )?(?:\w+ing|fry|grease|dust|brush|coat|top|decoration|pan|tin)|serving)\b"
 )
 _OFFERED = re.compile(
-    r"\b(?:serve[ds]?|serving|enjoy|eat|pairs?|goes|such as|like|e\.g|optional\w*|instead of|without|no)\b"
+    r"\b(?:serve[ds]?|serving|enjoy|eat|pairs?|goes|such as|like|e\.g|optional\w*"
+    r"|instead of|without|no(?! more| longer))\b"
 )
+_NEXT_CLAUSE = re.compile(r"[,;] (?:and|then) (?=\w+ )")
 # Each of these verbs takes its things without naming them.
 _IMPLIED = {
     "season": ("salt", "pepper"),
@@ -244,7 +247,7 @@ class _Section:
         assert replay
         if not name or not self._is_brought_in(phrase) or self._is_vague(phrase):
             return False
-        is_usual = self._words.supply(phrase.words.split()[-1]) >= SURELY_A_SUPPLY
+        is_usual = self._words.supply(phrase.words.split()[-1]) >= _MAYBE_A_SUPPLY
         if (phrase.mention.confidence or 1) < (_LEAST_CONFIDENCE if is_usual else _SURELY_TAGGED):
             return False
         # What is taken out of something is a part of that, such as the seeds.
@@ -258,9 +261,13 @@ class _Section:
         is_offered = (
             _OFFERED.search(before)
             or is_hedged(replay, phrase.mention.action)
-            or re.search(r"\b(?:optional\w*|if (?:desired|you))\b", phrase.after)
+            or re.search(r"\b(?:optional\w*|if (?:desired|you))\b", _NEXT_CLAUSE.split(phrase.after)[0])
         )
         headings = [one for one in self._notes if one.kind == Kind.HEADING]
+        # What is brought in under "Mashed potatoes" is not yet that dish.
+        start = self._steps[phrase.span.sentence].source.start
+        own = [one for one in headings if one.source.start < start][-1:]
+        headings = [one for one in headings if one not in own]
         earlier = (one for at in range(phrase.mention.action) for one in replay.mentions_of(at))
         made = [*(one.plain.text for one in headings), *(line.part.group for line in self._lines)]
         made += [replay.instructions.text(one.span) for one in earlier if one.kind == MentionKind.PRODUCT]
