@@ -25,12 +25,14 @@ environment.seeds(13) + {
     frozen_layers: 5,
     adapter_rank: 24,
     dropout: 0.25,
-    thresholds: { lookahead: 0.5 },
+    canonical: true,
   },
   data_loader: { type: 'rereading', batch_size: 2, shuffle: true },
   validation_data_loader: { batch_size: 8 },
   trainer: environment.hardware {
     num_epochs: epochs,
+    // links.jsonnet trains these.
+    no_grad: ['^heads\\.(second_reading|successors|roles|genres)\\.'],
     optimizer: {
       type: 'huggingface_adamw',
       lr: 1e-3,

@@ -25,7 +25,6 @@ local here(path) = std.resolvePath(std.thisFile, path);
   model: {
     type: 'from_archive',
     archive_file: 'runs/flow/model.tar.gz',
-    canonical: true,
     // These were chosen on dev.
     thresholds: { lookahead: 0.85, take: 0.35, verb_bonus: 0.7 },
     genre_thresholds: {

@@ -42,7 +42,8 @@ def losses(heads: Heads, encoding: Encoding, gold: Flow) -> dict[str, Tensor]:
     }
     features = features_of(encoding, nodes, verbs, mentions)
     found |= _link_losses(heads, nodes, features, actions, gold.unlabelled)
-    if Label.SOME_VERBS not in gold.unlabelled:
+    # While that head is frozen at its first weights, its loss would only mislead the layers under it.
+    if Label.SOME_VERBS not in gold.unlabelled and heads.successors.action.weight.requires_grad:
         found["successors"] = heads.successors.loss(successors, features.replay.actions)
     if roles := {action: gap.role == Role.GOAL for action, gap in gaps.items() if gap.role}:
         logits = heads.goal_logits(nodes, features.replay)[list(roles)]
