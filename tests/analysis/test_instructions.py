@@ -114,3 +114,11 @@ def test_the_tracker_and_the_resolver_of_instructions_are_options_of_their_own(m
         asked.clear()
         Analyzer(**TINY_MODELS, **options).analyze("Boil the leek. Drain the leek.", entities=["leek"])
         assert asked == tasks
+
+
+def test_a_groups_name_means_what_is_made_of_its_lines(bundled_analyzer):
+    analysis = bundled_analyzer.analyze((ROOT / "samples/traybake.md").read_text())
+    flow = analysis.flow
+    (crumble,) = (one for one in flow.mentions if flow.instructions.text(one.span) == "crumble")
+    assert analysis.sources[flow.actions[crumble.result].span.sentence].label == "2"
+    assert "baking tin" not in [use.text for use in analysis.supply_uses.uses]

@@ -9,9 +9,10 @@ from cgli_allennlp.analysis.result import Analysis
 from cgli_allennlp.analysis.sections import section_slices
 from cgli_allennlp.analysis.stages.base import Stage
 from cgli_allennlp.documents.document import Document, Part
+from cgli_allennlp.flow import names
 from cgli_allennlp.flow.predictor import FlowPredictor
 from cgli_allennlp.flow.replay import Replay
-from cgli_allennlp.flow.types import Flow, Instructions
+from cgli_allennlp.flow.types import Flow, Instructions, Mention
 from cgli_allennlp.text.spans import Span
 
 
@@ -37,6 +38,7 @@ class ReadFlow(Stage):
                 flow = _joined(
                     flow, next(graphs), analysis.document.steps, section.first_sentence, section.lines
                 )
+            flow = _with_named_groups(flow, analysis.document.supplies)
             analysis.flow, analysis.replay = flow, Replay.of(flow)
 
 
@@ -47,6 +49,23 @@ class TakeFlowGaps(Stage):
     def run(self, analysis: Analysis) -> None:
         assert analysis.flow
         analysis.implicit_references = analysis.flow.gaps
+
+
+def _with_named_groups(flow: Flow, supplies: Sequence[Part]) -> Flow:
+    """Points "the crumble" at what is made of the lines under "For the crumble". No model sees that."""
+    groups = [names.head(one.group) if one.group else None for one in supplies]
+    if not any(groups):
+        return flow
+    effects = Replay.of(flow).effects
+
+    def resolved(mention: Mention) -> Mention:
+        name = names.head(flow.instructions.text(mention.span))
+        lines = {index for index, group in enumerate(groups) if group == name}
+        taken = (one for one in effects[mention.action].taken if one.contents & lines)
+        meant = max(taken, key=lambda one: len(one.contents & lines), default=None)
+        return replace(mention, result=meant.action) if meant and mention.result is not None else mention
+
+    return replace(flow, mentions=tuple(map(resolved, flow.mentions or ())))
 
 
 def _sections(analysis: Analysis) -> Iterator[_Section]:

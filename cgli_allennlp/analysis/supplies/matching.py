@@ -129,6 +129,9 @@ class _Section:
 
     def _fit(self, line: Line, phrase: Phrase) -> Fit:
         fit = line.fit(phrase.text)
+        # A "baking tin" has nothing to do with baking powder.
+        if phrase.mention.kind == MentionKind.EQUIPMENT and not _within_line(stems(phrase.text)[-1], line):
+            fit = min(fit, Fit.RIVAL)
         is_with_salt = re.search(r"\bsalt\W+(?:and )?$", phrase.before) or re.match(
             r"\W+(?:and )?salt\b", phrase.after
         )
@@ -300,6 +303,10 @@ class _Section:
             return True
         nouns = (text.split()[-1] for text in (line.main[0], phrase.words))
         return not is_in_pantry(phrase.text) and self._words.likeness(*nouns) >= _ALIKE
+
+
+def _within_line(stem: str, line: Line) -> bool:
+    return any(is_same_word(stem, own) for own in stems(" ".join((line.read.text, *line.phrases))))
 
 
 def _is_measured(line: Line) -> bool:

@@ -7,14 +7,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from cgli_allennlp.documents.rewriting import Rewritten
-from cgli_allennlp.flow import names
+from cgli_allennlp.flow.network.supply_order import order_of_use
 from cgli_allennlp.flow.types import Flow, Instructions
 from cgli_allennlp.text.spans import Span
 
 _WORD = re.compile(r"\w+")
 _FRACTION = re.compile("[¼-¾⅐-⅞]")
-# "The first five ingredients" makes the order part of the meaning.
-_COUNTS_LINES = re.compile(r"\b(?:first|next|last) \w+ (?:\w+ )?ingredients")
 
 
 def canonical_text(text: str) -> Rewritten:
@@ -51,7 +49,7 @@ class Canonical:
         sentences = tuple(one.text for one in self._sentences)
         # The space keeps a line from getting a capital.
         lines = [canonical_text(f" {line}").text[1:] for line in written.supplies]
-        self._order = _order_of_use(lines, sentences)
+        self._order = order_of_use(lines, sentences)
         supplies = tuple(lines[index] for index in self._order)
         self.seen = Instructions(sentences, supplies, canonical_text(written.title).text, written.sections)
 
@@ -92,21 +90,6 @@ class Canonical:
             for gap in flow.gaps
         )
         return _moved(replace(flow, gaps=tuple(gaps)), self.written, offset, self._order)
-
-
-def _order_of_use(lines: list[str], sentences: Sequence[str]) -> list[int]:
-    """Sorts the lines as most writers do: by where the steps first name them."""
-    text = " ".join(sentences)
-    if _COUNTS_LINES.search(text.lower()):
-        return list(range(len(lines)))
-    said = names.stems(text)
-    first = {stem: index for index, stem in reversed(list(enumerate(said)))}
-
-    def rank(index: int) -> tuple[int, str]:
-        last_word_first = names.stems(names.supply_name(lines[index]))[::-1]
-        return next((first[stem] for stem in last_word_first if stem in first), len(said)), lines[index]
-
-    return sorted(range(len(lines)), key=rank)
 
 
 def _moved(flow: Flow, text: Instructions, offset: Callable[[int, int], int], lines: Sequence[int]) -> Flow:
