@@ -1,4 +1,4 @@
-"""Has the story model read a few sentences of a document."""
+"""Has the TRIP model read a few sentences of a document."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple

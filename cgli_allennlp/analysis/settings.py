@@ -45,7 +45,7 @@ class Settings:
     # A reference is filled in if the writer meant it with at least this probability, and it has no rival.
     fill_probability: float = 0.5
 
-    # The story model learned from stories of five sentences.
+    # The TRIP model learned from stories of five sentences.
     story_window: int = 5
     story_stride: int = 3
     # A conflict is reported from this probability, where a story or a verb gives the model firm ground.

@@ -26,7 +26,7 @@ class CalibrationFit(PassMetric):
 
 @TrainerCallback.register("calibrate_plausibility")
 class PlausibilityCalibrator(TrainerCallback):
-    """Calibrates a story model's plausibility on the validation data, and saves the fit with each epoch.
+    """Calibrates a TRIP model's plausibility on the validation data, and saves the fit with each epoch.
 
     Only training does this, since evaluation must change no model.
 

@@ -22,7 +22,7 @@ State = dict[str, list[str]]
 
 
 def uses_in_wrong_state(replay: Replay) -> Iterator[Suspicion]:
-    """Yields the clashes that the verbs suggest, which the story model then weighs."""
+    """Yields the clashes that the verbs suggest, which the TRIP model then weighs."""
     for index in range(len(replay.actions)):
         for state in _STATES.values():
             if has_verb(replay, index, state["causes"]) and not is_hedged(replay, index):

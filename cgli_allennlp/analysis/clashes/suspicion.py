@@ -13,7 +13,7 @@ from cgli_allennlp.text.conflicts import Contradiction
 class Suspicion(NamedTuple):
     name: str
     conflict: Contradiction
-    # The two steps as the story model should read them, if it is to weigh them.
+    # The two steps as the TRIP model should read them, if it is to weigh them.
     story: tuple[str, ...] = ()
 
     def weighed(self, confidence: float) -> "Suspicion":

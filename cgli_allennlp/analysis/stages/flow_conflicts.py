@@ -10,7 +10,7 @@ from cgli_allennlp.analysis.stages.base import Stage
 
 
 class SearchFlow(Stage):
-    """Finds what is used after it is gone, and has the story model weigh each suspected wrong state."""
+    """Finds what is used after it is gone, and has the TRIP model weigh each suspected wrong state."""
 
     needs = (Answer.FLOW, Answer.ENTITIES)
     assigns = Answer.CONFLICTS
@@ -30,7 +30,7 @@ class SearchFlow(Stage):
             add_conflicts(analysis, [*uses_after_gone(analysis.replay), *likely])
 
     def _wrong_states(self, analysis: Analysis) -> list[Suspicion]:
-        """Leaves out those in attributes that the story model does not know."""
+        """Leaves out those in attributes that the TRIP model does not know."""
         assert analysis.replay
         known = {attribute.name for attribute in self.models.story_attributes}
         return [one for one in uses_in_wrong_state(analysis.replay) if one.conflict.reason.attribute in known]

@@ -1,4 +1,4 @@
-"""Finds what is left unsaid, with the reference model."""
+"""Finds what is left unsaid, with the implicit model."""
 
 from collections.abc import Sequence
 from dataclasses import replace

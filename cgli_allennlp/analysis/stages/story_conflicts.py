@@ -1,4 +1,4 @@
-"""Has the story model look for conflicts, a few sentences at a time."""
+"""Has the TRIP model look for conflicts, a few sentences at a time."""
 
 from collections.abc import Iterator
 from dataclasses import replace
