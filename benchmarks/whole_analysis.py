@@ -14,7 +14,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 ROOT = Path(__file__).parent.parent
-RELEASE = "3f7069c"
+RELEASE = "9ba3b85"
 RECIPES = 8
 
 

@@ -21,7 +21,7 @@ from cgli_allennlp.propara.types import Entity, Paragraph
 
 ROOT = Path(__file__).parent.parent
 DEV = data_folder() / "propara/grids.v1.dev.tsv"
-TOKENIZER = "deepset/tinyroberta-squad2"
+TOKENIZER = "FacebookAI/roberta-base"
 
 _ROBERTA_LARGE = {
     "hidden_size": 1024,

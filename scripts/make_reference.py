@@ -2,6 +2,7 @@
 
 import inspect
 import re
+import sys
 import tomllib
 from collections.abc import Iterable, Iterator, Sequence
 from enum import EnumType
@@ -42,7 +43,7 @@ def table(header: Sequence[str], rows: Iterable[Iterable[str]]) -> str:
 
 
 def phrase(sentence: str) -> str:
-    return upper_first(sentence.strip().removesuffix("."))
+    return sentence.strip().removesuffix(".")
 
 
 def rules() -> Iterator[str]:
@@ -75,7 +76,7 @@ def commands() -> Iterator[str]:
             notes = (
                 phrase(one.help or ""),
                 choices,
-                f"default `{default}`" if default and default is not True else "",
+                f"default `{default}`" if default and default not in (True, "{}") else "",
             )
             meaning = "; ".join(filter(None, notes))
             if one not in arguments and described.setdefault((label, meaning), name) != name:
@@ -155,7 +156,7 @@ def patches() -> Iterator[str]:
     }
     for title, label in groups.items():
         own = (one for one in all_patches() if one.summary.partition(": ")[0] * one.is_feature == label)
-        rows = ((f"`{one.name}`", phrase(one.summary.removeprefix(f"{label}: "))) for one in own)
+        rows = ((f"`{one.name}`", upper_first(phrase(one.summary.removeprefix(f"{label}: ")))) for one in own)
         yield f"## {title}\n\n{table(('Patch', 'Fault' if label == 'Fault' else 'Effect'), rows)}"
 
 
@@ -174,11 +175,16 @@ def scores(task: str) -> Iterator[str]:
 def headlines() -> Iterator[str]:
     rows = []
     for task, card in _cards().items():
-        measured = {name: row for rows in card["tables"] for name, row in rows.items()}
+        measured = {
+            (name, metric): value
+            for rows in card["tables"]
+            for name, row in rows.items()
+            for metric, value in row.items()
+        }
         for one in card["headlines"]:
             link = f"[`{task}`]({model_path(task).relative_to(ROOT).with_name('README.md')})"
             rows.append(
-                (link, one["says"], str(measured[one["row"]][one["metric"]]), str(one.get("published", "")))
+                (link, one["says"], str(measured[one["row"], one["metric"]]), str(one.get("published", "")))
             )
     yield table(("Model", "Measure", "Ours", "Published"), rows)
 
@@ -207,4 +213,7 @@ def pages() -> list[Path]:
 
 if __name__ == "__main__":
     for path in pages():
-        path.write_text(renewed(path.read_text()))
+        if (text := renewed(path.read_text())) != path.read_text():
+            print(path.relative_to(ROOT))
+            if "--list-stale" not in sys.argv:
+                path.write_text(text)

@@ -61,7 +61,7 @@ LIMITS = (
     ),
     Limit("for an autoclave", r"\bautoclav\w+", 100, 140, "celsius"),
     Limit("for a freezer", r"\b(?:freez(?:e|er|ing)|frozen)\b", -200, 5, "celsius", r"\b(?:thaw|defrost)"),
-    Limit("for a fridge", r"\b(?:fridge|refrigerat\w+)\b", -3, 15, "celsius"),
+    Limit("for a fridge", r"\b(?:fridge|refrigerat\w+)\b", -3, 15, "celsius", r"-(?:20|70|80) ?°"),
     Limit("for storage", r"\bstor(?:e|ed|ing)\b", -200, 60, "celsius"),
     Limit(
         "for growing cells",

@@ -2,6 +2,7 @@
 
 import json
 import tarfile
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -46,10 +47,11 @@ def test_it_tracks_an_unseen_paragraph(predict):
     assert (grid["summary"]["inputs"], grid["summary"]["outputs"]) == ([0], [2])
 
 
-def test_it_keeps_its_dev_score_and_no_answer_depends_on_the_batch(predict, shared):
+def test_it_keeps_its_dev_score_and_no_answer_depends_on_the_batch(bundled, predict, shared):
     dev = shared / "data/propara/grids.v1.dev.tsv"
     together = predict(dev, "--use-dataset-reader")
     scores = json.loads(run("cgli", "score", "propara", together, dev, "--json").stdout)
-    assert scores["f1"] == pytest.approx(0.737, abs=0.01)
+    card = tomllib.loads(bundled.with_name("scores.toml").read_text())["tables"][0]
+    assert 100 * scores["f1"] == pytest.approx(card["Dev"]["f1"], abs=1)
     alone = predict(dev, "--use-dataset-reader", "--batch-size", 1)
     assert [one["summary"] for one in read_jsonl(alone)] == [one["summary"] for one in read_jsonl(together)]

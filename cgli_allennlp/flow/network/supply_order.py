@@ -48,7 +48,7 @@ def _tokens(text: str) -> list[str]:
 
 
 def _places(line: str, said: list[str]) -> dict[int, int]:
-    """Returns where the steps have the line's last word that they have at all, and how well each place fits."""
+    """Takes the line's last word that the steps have. Returns its places, and how well each fits."""
     own = set(_tokens(line)) - _BETWEEN_THINGS
     name = next((stem for stem in names.stems(names.supply_name(line))[::-1] if stem in said), None)
     return {at: _fit(said, at, own) for at, word in enumerate(said) if word == name}
