@@ -218,8 +218,9 @@ def new_python():
     return execute
 
 
-# These need a trained model, and have test files of their own beside this one.
+# These need a trained model or a process with nothing loaded, and have tests of their own.
 TESTED_ELSEWHERE = {
+    "assignment_solver_on_demand",
     "safe_archives",
     "batch_size_over_sampler",
     "commas_in_paths",
@@ -259,6 +260,14 @@ def test_program_needs_its_patch(name, new_python, tmp_path):
     removal = f"import cgli_allennlp.host.loader, cgli_allennlp.host.registry as r; del r.PATCHES[{name!r}]\n"
     assert new_python(program) is None
     assert new_python(removal + program) is not None
+
+
+def test_the_assignment_solver_is_imported_when_it_is_first_called():
+    program = """
+        import sys, allennlp.modules.transformer, transformers.loss.loss_for_object_detection as detection
+        print("scipy.optimize" in sys.modules, detection.linear_sum_assignment([[2, 1], [1, 2]])[1])
+    """
+    assert run("python", "-c", dedent(program)).stdout == "False [1 0]\n"
 
 
 def test_each_feature_names_its_fault_or_its_scope():

@@ -78,7 +78,7 @@ def test_the_table_as_published(options, name, corpus, title, joined_words, tmp_
     ):
         generator.return_value.propose.return_value = [{"it": 0.0}]
         assert methods(f"{path}#test", *options)["LM"]["recall_at_1"] == 1
-    assert load.call_args.args[0] == f"openai-community/{name}"
+    assert load.call_args.args[0]["name"] == f"openai-community/{name}"
     tf_idf.assert_called_once_with([f"{path}{part}" for part in corpus])
     generator.assert_called_once_with(joined_words=joined_words)
     assert generator.return_value.propose.call_args.args[0][0].cloze.title == title
