@@ -3,7 +3,7 @@
 import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
@@ -29,6 +29,7 @@ class Int8Linear(torch.nn.Module):
         self.scale = scale.flatten()
         self.zero_points = torch.zeros(len(exact), dtype=torch.long)
         self.bias = torch.zeros(len(exact)) if bias is None else bias.detach()
+        self._of_table: Tensor | None = None
 
     def forward(self, hidden: Tensor) -> Tensor:
         rows, scale = _rounded(hidden.flatten(0, -2).float(), _LARGEST_INPUT)
@@ -39,12 +40,25 @@ class Int8Linear(torch.nn.Module):
         )
         return torch.addcmul(self.bias, products, scale, out=products).unflatten(0, hidden.shape[:-1])
 
+    def of_table(self, table: Tensor) -> Tensor:
+        """Returns the output for a `table` of the network's own, which stays fixed while this copy lives."""
+        if self._of_table is None:
+            self._of_table = self(table)
+        return self._of_table
+
+
+class _Swap(NamedTuple):
+    parent: torch.nn.Module
+    name: str
+    exact: torch.nn.Module
+    rounded: Int8Linear
+
 
 class Int8Layers:
     """Rounded copies of a network's linear layers, with their adapters merged in."""
 
     def __init__(self) -> None:
-        self._copies: dict[str, Int8Linear] = {}
+        self._swaps: list[_Swap] = []
 
     def __reduce__(self) -> tuple[type, tuple[()]]:
         # Packed weights cannot be copied, and are soon made again.
@@ -52,23 +66,22 @@ class Int8Layers:
 
     @contextmanager
     def standing_in(self, network: torch.nn.Module) -> Iterator[None]:
-        exact = dict(_linear_layers(network))
-        self._copies = self._copies or {name: _rounded_copy(layer) for name, layer in exact.items()}
+        self._swaps = self._swaps or list(_swaps(network))
         try:
-            for name, copy in self._copies.items():
-                network.set_submodule(name, copy)
+            for swap in self._swaps:
+                setattr(swap.parent, swap.name, swap.rounded)
             yield
         finally:
-            for name, layer in exact.items():
-                network.set_submodule(name, layer)
+            for swap in self._swaps:
+                setattr(swap.parent, swap.name, swap.exact)
 
 
-def _linear_layers(module: torch.nn.Module, prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for name, child in module.named_children():
+def _swaps(parent: torch.nn.Module) -> Iterator[_Swap]:
+    for name, child in parent.named_children():
         if isinstance(getattr(child, "base_layer", child), torch.nn.Linear):
-            yield prefix + name, child
+            yield _Swap(parent, name, child, _rounded_copy(child))
         else:
-            yield from _linear_layers(child, f"{prefix}{name}.")
+            yield from _swaps(child)
 
 
 def _rounded_copy(layer: Any) -> Int8Linear:

@@ -1,11 +1,14 @@
 """How to run a few layers of each family of transformers, which have no common interface for that."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import torch
 from allennlp.common.checks import ConfigurationError
 from torch import Tensor, nn
+
+from cgli_allennlp.modules.quantization import Int8Linear
 
 
 class Bert:
@@ -52,20 +55,31 @@ def run_deberta_layers(
     encoder: Any, layers: Iterable[Any], hidden: Tensor, mask: Tensor, distances: Tensor, reach: int
 ) -> Tensor:
     """Runs `layers` over pieces whose `distances` are all less than `reach`."""
+    table = encoder.get_rel_embedding()
+    for layer in layers:
+        with _within_reach(layer.attention.self, table, reach) as nearby:
+            hidden = layer(hidden, mask, relative_pos=distances, rel_embeddings=nearby)[0]
+    return hidden
+
+
+@contextmanager
+def _within_reach(attention: Any, table: Tensor, reach: int) -> Iterator[Tensor]:
     # Each layer projects the embeddings of all 512 distances, which costs more than a short text does.
     # It gives the same result with only those that can occur.
-    table = encoder.get_rel_embedding()
-    middle = len(table) // 2
-    reach = min(reach, middle)
-    for layer in layers:
-        attention = layer.attention.self
-        attention.pos_ebd_size = reach
-        try:
-            nearby = table[middle - reach : middle + reach]
-            hidden = layer(hidden, mask, relative_pos=distances, rel_embeddings=nearby)[0]
-        finally:
-            attention.pos_ebd_size = middle
-    return hidden
+    middle, shares_key = len(table) // 2, attention.share_att_key
+    reach = attention.pos_ebd_size = min(reach, middle)
+    nearby = slice(middle - reach, middle + reach)
+    if shares_key and isinstance(attention.key_proj, Int8Linear):
+        # Rounded layers do not learn, so one projection serves every text.
+        attention.share_att_key = False
+        attention.pos_key_proj = lambda _: attention.key_proj.of_table(table)[None, nearby]
+        attention.pos_query_proj = lambda _: attention.query_proj.of_table(table)[None, nearby]
+    try:
+        yield table[nearby]
+    finally:
+        if attention.share_att_key != shares_key:
+            del attention.pos_key_proj, attention.pos_query_proj
+        attention.pos_ebd_size, attention.share_att_key = middle, shares_key
 
 
 class ModernBert(Bert):

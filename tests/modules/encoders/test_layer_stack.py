@@ -5,7 +5,9 @@ import torch
 from allennlp.common.checks import ConfigurationError
 from transformers import AutoConfig, AutoModelForQuestionAnswering, AutoTokenizer
 
+from cgli_allennlp.modules.encoders.architectures import architecture_of
 from cgli_allennlp.modules.encoders.layer_stack import LayerStack
+from cgli_allennlp.modules.quantization import Int8Layers
 from cgli_allennlp.modules.transformer import Transformer
 from cgli_allennlp.text.passage import Passage
 from tests.support import CPU, TINY, TINY_LAYERS, build_model
@@ -100,3 +102,16 @@ def test_gradient_checkpointing_gives_the_same_gradients(checkpoint, encoder):
     (plain, runs), (checkpointed, more_runs) = gradients(False), gradients(True)
     assert plain and more_runs > runs
     torch.testing.assert_close(checkpointed, plain)
+
+
+@torch.no_grad()
+def test_int8_in_parts_equals_int8_of_the_whole_network_at_any_length(checkpoint):
+    transformer = Transformer(checkpoint).eval()
+    architecture = architecture_of(transformer.network)
+    inputs = []
+    architecture.layers[0].register_forward_pre_hook(lambda _, given: inputs.append(given[0]))
+    with Int8Layers().standing_in(transformer.network):
+        for length in (5, 40, 9):
+            whole = transformer.network(torch.arange(5, 5 + length)[None])[0]
+            in_parts = architecture.run(architecture.layers, inputs[-1], None)
+            assert torch.allclose(architecture.normalized(in_parts), whole, atol=1e-3)
