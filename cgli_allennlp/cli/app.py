@@ -70,6 +70,8 @@ def main() -> None:
     """Runs `cgli`. It exits 1 only for findings, and 2 whenever it could not do its work."""
     # That switch is for the stock commands. Ours rely on the features, such as opening archives safely.
     os.environ.pop("CGLI_HOST", None)
+    # For its statistics, the hub's client would make a request even when every file is in its cache.
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     # A terminal that cannot show a character should still show the rest.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

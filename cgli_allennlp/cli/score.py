@@ -102,11 +102,11 @@ def score(
     from cgli_allennlp.report.scores import flat_table, uncertainty_table
 
     if figures:
-        Console().print(uncertainty_table(scores, figures, f"{len(pairs)} {grader.kind}s"))
+        Console().print(uncertainty_table(scores, figures, f"{len(pairs)} {grader.kind}s"), crop=False)
     elif row.score_tables and "f1" in scores:
         Console().print(*row.score_tables(scores))
     else:
-        Console().print(flat_table(scores))
+        Console().print(flat_table(scores), crop=False)
 
 
 def _write_items(rows: list[dict[str, Any]], path: Path) -> None:

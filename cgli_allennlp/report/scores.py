@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from rich import box
 from rich.table import Column, Table
 from rich.text import Text
 
@@ -73,12 +74,19 @@ def uncertainty_table(scores: Mapping[str, float], figures: Mapping[str, float],
     shown = {heading: cells for heading, cells in columns.items() if any(cells)}
     test = " p is from a two-sided paired permutation test." if "p" in shown else ""
     table = Table(
-        *(Column(heading, overflow="fold") for heading in shown),
+        *(Column(heading, min_width=_longest_word(heading, *cells)) for heading, cells in shown.items()),
         caption=f"{items and items + '.'}{test} {note}".strip(),
+        box=box.SIMPLE_HEAD,
+        show_edge=False,
+        padding=0,
     )
     for cells in zip(*shown.values(), strict=True):
         table.add_row(*cells)
     return table
+
+
+def _longest_word(*texts: str) -> int:
+    return max(map(len, " ".join(texts).split()))
 
 
 def statistics_table(counts: Mapping[str, int], statistics: Mapping[str, Mapping[str, int]]) -> Table:

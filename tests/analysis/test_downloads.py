@@ -17,7 +17,7 @@ from huggingface_hub import close_session, constants, file_download
 
 from cgli_allennlp.modules.checkpoints import load_checkpoint
 from cgli_allennlp.modules.transformer import Transformer
-from tests.support import ARCHIVES, CPU, EXPERIMENT, ROOT, TINY_LAYERS, call, train
+from tests.support import ARCHIVES, CPU, EXPERIMENT, ROOT, TINY_LAYERS, call, run, train
 
 NAME, COMMIT = "someone/tiny", "5" * 40
 
@@ -145,13 +145,26 @@ def test_a_pin_holds_only_for_its_own_name(pins, asked, hub):
 
 
 def test_a_run_records_its_commit_and_its_bundle_keeps_it(hub, tmp_path):
-    run = tmp_path / "run"
-    train(run, CPU, TINY_LAYERS | {"model.transformer": {"name": NAME}, "trainer.num_epochs": 1})
-    assert json.loads((run / "transformer/base_model.json").read_text()) == {"name": NAME, "commit": COMMIT}
+    folder = tmp_path / "run"
+    train(folder, CPU, TINY_LAYERS | {"model.transformer": {"name": NAME}, "trainer.num_epochs": 1})
+    recorded = json.loads((folder / "transformer/base_model.json").read_text())
+    assert recorded == {
+        "name": NAME,
+        "commit": COMMIT,
+    }
     hub.asked.clear()
-    call("cgli", "bundle", run / "model.tar.gz", "-o", tmp_path / "small.tar.gz")
+    call("cgli", "bundle", folder / "model.tar.gz", "-o", tmp_path / "small.tar.gz")
     assert load_archive(tmp_path / "small.tar.gz").config["model"]["transformer"]["revision"] == COMMIT
     assert not [path for path in hub.asked if "/main/" in path]
+
+
+@pytest.mark.usefixtures("bundled_analyzer")
+def test_a_check_asks_the_hub_nothing_once_the_base_is_cached(request, tmp_path):
+    environment = {"HF_HUB_CACHE": constants.HF_HUB_CACHE, "HF_HOME": str(tmp_path), "HF_HUB_OFFLINE": "0"}
+    hub = request.getfixturevalue("hub")
+    environment["HF_ENDPOINT"] = constants.ENDPOINT
+    run("cgli", "check", "--no-cache", ROOT / "samples/traybake.md", status=1, env=environment)
+    assert hub.asked == []
 
 
 def test_a_full_disk(hub, message, monkeypatch):

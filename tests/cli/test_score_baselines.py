@@ -1,6 +1,7 @@
 """What stands beside the official scores, so that a system that understands nothing does not look good."""
 
 import json
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +9,7 @@ import pytest
 
 from cgli_allennlp.trip.formats import read_examples
 from cgli_allennlp.trip.grader import TripGrader
-from tests.support import FIXTURES, call, read_jsonl, write_jsonl
+from tests.support import FIXTURES, call, read_jsonl, run, write_jsonl
 
 MOVES, NO_CHANGE = (FIXTURES / f"tables/moves-{name}.jsonl" for name in ("gold", "no-change"))
 STORIES = FIXTURES / "trip/dev.jsonl"
@@ -31,6 +32,13 @@ def test_predicting_nothing_keeps_its_official_score_and_is_shown_up():
     assert "no change 1.000 0.750 0.857" in table and "predictions 0.0000 0.0000" in table
     for shown in (table, words("propara", NO_CHANGE, MOVES, "--interval")):
         assert "The gold has no inputs, no outputs, no conversions" in shown
+
+
+def test_a_narrow_terminal_splits_no_name_or_figure():
+    arguments = ("propara", NO_CHANGE, MOVES, "--interval", "--compare", MOVES)
+    narrow = run("cgli", "score", *arguments, env={"COLUMNS": "60"}).stdout
+    assert "conversions_precision" in narrow
+    assert sorted(re.findall(r"[\w.+-]+", narrow)) == sorted(re.findall(r"[\w.+-]+", words(*arguments)))
 
 
 def test_each_step_counts_its_action_and_its_place(tmp_path):
