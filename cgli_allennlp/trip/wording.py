@@ -39,7 +39,8 @@ def explanation(name: str, conflict: Conflict, reason: Reason, numbering: Number
     thing = "".join(aliases(name)[:1])
     effect, needed = state_phrases(reason)
     if reason.is_gone:
-        return f'{second} uses "{thing}", which is gone after {first}'
+        when = "earlier in that step" if first == second else f"after {first}"
+        return f'{second} uses "{thing}", which is gone {when}'
     if reason.effect == "existent":
         return f'{second} makes or lacks "{thing}", which is already there at {first}'
     return f'{first} leaves "{thing}" {effect}, but {second} needs it {needed}'

@@ -45,6 +45,64 @@ def test_sound_instructions_are_clean(bundled_analyzer, text):
     assert found(bundled_analyzer, text) == []
 
 
+def numbered(steps):
+    return "".join(f"{number}. {step}.\n" for number, step in enumerate(steps[:-1].split(". "), 1))
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        "Dump the flour into a large bowl. Stir the flour with the salt.",
+        "Dump the dough out onto the counter. Knead the dough.",
+        "Feed the wire to the top of the frame. Solder the wire to the board.",
+        "Put the flour in a storage bin. Stir the flour with the salt.",
+        "Pour in the drain cleaner. Let the drain cleaner sit for an hour.",
+        "Pour the stock in right away. Simmer the stock.",
+        "Pour the oil away from you into the pan. Heat the oil.",
+        "Delete the file. Create the file again. Open the file.",
+        "Delete the folder. Restore the folder from the backup. Open the folder.",
+        "Eat the soup hot. Store the soup in the fridge for up to three days.",
+        "Discard the mussels that are open. Steam the mussels.",
+        "Throw away the bruised apples. Peel the apples.",
+        "Turn off the computer. Press the power button. Use the computer to print the label.",
+        "Smash the garlic. Use the garlic to rub the toast.",
+        "Stir the dough. Add more flour to make a stiff dough.",
+    ],
+)
+def test_words_that_only_look_like_a_clash(bundled_analyzer, steps):
+    assert found(bundled_analyzer, numbered(steps)) == []
+
+
+@pytest.mark.parametrize(
+    ("steps", "severity"),
+    [
+        ("Dump the stock. Pour the stock over the rice.", "error"),
+        ("Dump the stock in the sink. Pour the stock over the rice.", "error"),
+        ("Put the peel in the bin. Grate the peel over the rice.", "error"),
+        ("Feed the crusts to the birds. Toast the crusts.", "error"),
+        ("Pour the buffer into the waste container. Add the buffer to the tube.", "error"),
+        ("Pour away the stock. Pour the stock over the rice.", "error"),
+        ("Eat the banana. Slice the banana.", "error"),
+        ("Toast the almonds. Discard the toasted almonds. Chop the almonds.", "error"),
+        ("Discard the stock. Make a sauce with the stock.", "error"),
+        ("Unplug the drill. Use the drill to make a hole.", "error"),
+        ("Smash the jar. Fill the jar with jam.", "error"),
+        ("Roll out the dough. Rub the butter into the flour. Add water to make a dough.", "error"),
+        ("Roll out the dough. Add the flour and water to a bowl and mix to make a dough.", "error"),
+        ("Turn off the oven. Bake the cake in the oven.", "warning"),
+    ],
+)
+def test_a_clash_is_an_error_where_the_words_prove_it(bundled_analyzer, steps, severity):
+    assert [one.severity for one in bundled_analyzer.analyze(numbered(steps)).findings] == [severity]
+
+
+def test_a_clash_within_one_step_names_it_once(bundled_analyzer):
+    (finding,) = bundled_analyzer.analyze(
+        "1. Boil the stock.\n2. Discard the stock. Strain the stock."
+    ).findings
+    assert finding.message == 'Step 2 uses "stock", which is gone earlier in that step.'
+
+
 @pytest.mark.parametrize("rule", EXAMPLES)
 def test_each_rules_example_is_reported_by_that_rule_alone(bundled_analyzer, rule):
     assert {one.rule for one in bundled_analyzer.analyze(EXAMPLES[rule]).findings} == {rule}

@@ -8,16 +8,31 @@ from cgli_allennlp.flow.verbs import clause_of, has_verb
 from cgli_allennlp.text.word_lists import word_list
 
 _THING = r"(?:[\w'-]+ ){0,5}"
+_AWAY = r"(?<!right )(?<!straight )away\b(?! from)"
+_WASTE, _BINS, _ANIMALS = ("|".join(word_list(f"checks.{name}")) for name in ("waste", "bins", "animals"))
+# "The drain cleaner" is no drain.
+_NOUN_ENDS = r"\b(?=\s*(?:$|[^\w\s]|(?:and|or|then|when|once|after|before|with|as|to|for|at|in|by|now)\b))"
 _DISPOSAL = re.compile(
-    r"\b(?:discard\b|dispose of|get rid of|do away with|^(?:bin|trash|compost"
-    r"|dump|ditch|scrap) (?:the|your|all|it|them)\b"
-    rf"|(?:throw|toss|chuck) {_THING}(?:away|out)\b(?! (?:on|onto|of"
-    rf"|over)\b)|(?:pour|tip|flush|wash) {_THING}away\b"
-    rf"|(?:in|into|onto|down|to) (?:the|a|your) (?:\w+ )?(?:{'|'.join(word_list('checks.waste'))})\b"
-    r"|down the sink|^(?:feed|give) .*\bto (?:the|a|your) )"
+    "|".join(
+        [
+            r"\b(?:discard\b|dispose of|get rid of|do away with)",
+            r"^(?:bin|trash|compost|ditch|scrap) (?:the|your|all|it|them)\b",
+            # Cooks also dump things into a bowl.
+            r"^dump (?:out )?(?:the|your|all|it|them)\b(?!.*\b(?:in|into|on|onto|over|to|back)\b)",
+            rf"\b(?:throw|toss|chuck) {_THING}(?:{_AWAY}|out\b(?! (?:on|onto|of|over|into)\b))",
+            rf"\b(?:pour|tip|flush|wash) {_THING}{_AWAY}",
+            rf"\b(?:in|into|onto|down|to) (?:the|a|your) (?:\w+ )?(?:{_WASTE})(?: (?:{_BINS}))?{_NOUN_ENDS}",
+            # A "storage bin" keeps things.
+            rf"\b(?:in|into) the (?:recycling |kitchen )?bin{_NOUN_ENDS}",
+            r"\bdown the sink\b|^dump .*\b(?:in|into) the sink\b",
+            rf"^(?:feed|give) .*\bto (?:the|a|your) (?:\w+ )?(?:{_ANIMALS})s?{_NOUN_ENDS}",
+        ]
+    )
 )
 _KEEPING = re.compile(r"\b(?:aside|side|reserv\w+|keep\w*|sav(?:e|ing)|retain\w*|later|collect\w*)\b")
 _CONSUMING = word_list("checks.consuming")
+# "Eat the soup hot" says how to serve it, and some may be left.
+_SERVING = re.compile(r"^(?:eat|drink) .*\b(?:hot|warm|cold|chilled|fresh|\w+ly|with|within|while|as is)\b")
 
 
 def says_disposal(text: str) -> bool:
@@ -25,7 +40,8 @@ def says_disposal(text: str) -> bool:
 
 
 def is_plain_disposal(replay: Replay, action: int) -> bool:
-    return says_disposal(clause_of(replay, action)) or has_verb(replay, action, _CONSUMING)
+    clause = clause_of(replay, action)
+    return says_disposal(clause) or (has_verb(replay, action, _CONSUMING) and not _SERVING.match(clause))
 
 
 def is_disposal(replay: Replay, action: int) -> bool:

@@ -10,16 +10,18 @@ from cgli_allennlp.flow import names
 from cgli_allennlp.flow.replay import Replay
 from cgli_allennlp.flow.things import is_material
 from cgli_allennlp.flow.types import ActionKind, Mention, MentionKind
-from cgli_allennlp.flow.verbs import is_hedged
+from cgli_allennlp.flow.verbs import has_verb, is_hedged
 from cgli_allennlp.text.conflicts import Contradiction, Reason
 from cgli_allennlp.text.spans import Span
-from cgli_allennlp.text.word_lists import word_set
+from cgli_allennlp.text.word_lists import word_list, word_set
 
 _GONE = Reason(0, "exist", "nonexistent", "existent")
 _WHAT_IS_LEFT = re.compile(
     r" (?:(?:that|which) )?(?:remain|is left|left|you (?:kept|saved|reserved|set))", re.IGNORECASE
 )
 _KEPT = word_set("checks.kept") | names.REMAINDERS
+_RESTORING = word_list("checks.restoring")
+_PICKING_OUT = re.compile(r" (?:that|which|with|whose)\b(?! (?:a|the|your)\b)", re.IGNORECASE)
 
 
 def uses_after_gone(replay: Replay) -> Iterator[Suspicion]:
@@ -60,6 +62,8 @@ def _next_use(replay: Replay, discard: int, gone: Mention) -> Mention | None:
                 is_harmless = (
                     (is_narrower and not _is_same_supply(gone, mention))
                     or is_disposal(replay, index)
+                    or (has_verb(replay, index, _RESTORING) and mention == replay.mentions_of(index)[0])
+                    or _is_picked_out(replay, gone, mention)
                     or _is_another(replay, discard, mention)
                 )
                 return None if is_harmless else mention
@@ -69,6 +73,16 @@ def _next_use(replay: Replay, discard: int, gone: Mention) -> Mention | None:
         if awaited := _awaited(replay, index, gone):
             return awaited
     return None
+
+
+def _is_picked_out(replay: Replay, gone: Mention, use: Mention) -> bool:
+    """Tells "the bruised apples" and "the mussels that are open", which are only some of them."""
+    name, sentences = _text(replay, gone).lower(), replay.instructions.sentences
+    if not name.endswith("s") or name.endswith("ss"):
+        return False
+    earlier = " ".join([*replay.instructions.supplies, *sentences[: gone.span.sentence], _text(replay, use)])
+    has_new_qualifier = not set(names.stems(name)) <= set(names.stems(earlier))
+    return has_new_qualifier or bool(_PICKING_OUT.match(sentences[gone.span.sentence], gone.span.end))
 
 
 def _awaited(replay: Replay, action: int, gone: Mention) -> Mention | None:

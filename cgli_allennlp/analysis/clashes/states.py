@@ -43,7 +43,7 @@ def _next_need(replay: Replay, cause: int, thing: Mention, state: State) -> Iter
     instructions, name = replay.instructions, replay.instructions.text(thing.span)
     first = replay.actions[cause].span.sentence
     # Eggs are broken and tins are sealed on purpose, and only equipment is the worse for it.
-    if state is _STATES["broken"] and thing.kind != MentionKind.EQUIPMENT and thing.supplies:
+    if state is _STATES["broken"] and thing.kind != MentionKind.EQUIPMENT:
         return
     for index in replay.later_actions(cause):
         span = replay.actions[index].span

@@ -50,6 +50,8 @@ _NEEDS_NO_STEP = re.compile(
     r"|desired|required)|to (?:serve|decorate|taste)"
     r"|(?:for|to) (?:the )?(?:\w+ing|fry|grease|dust|brush|coat|top|decoration|pan|tin)|serving)\b"
 )
+# The lines under such a heading are suggestions.
+_CHOICE = re.compile(r"\b(?:choices?|choose|any of|one of|options|suggest\w*|recommend\w*)\b")
 _OFFERED = re.compile(
     r"\b(?:serve[ds]?|serving|enjoy|eat|pairs?|goes|such as|like|e\.g|optional\w*"
     r"|instead of|without|no(?! more| longer))\b"
@@ -219,6 +221,7 @@ class _Section:
         remarks = {stem for note in self._notes if note.kind == Kind.NOTE for stem in stems(note.plain.text)}
         return (
             bool(_NEEDS_NO_STEP.search(folded(f"{part.group}: {part.plain.text}")))
+            or bool(_CHOICE.search(folded(part.group)))
             or any(
                 name[-1:] in implied for name in names if is_in_pantry(" ".join(name)) or name[-1] != "pepper"
             )

@@ -18,9 +18,9 @@ class UsedAfterGone(ConflictRule):
     ```
 
     It also reports "the remaining butter" after "all of the butter". Nothing is reported if only a part was
-    discarded, if discarding was optional, or if a later step brings in or spins out a new one. It is an error
-    where the words plainly throw the thing away, and no step between could have made more. Otherwise, and in
-    a story, it is a warning.
+    discarded, if discarding was optional, or if a later step makes, brings in or spins out a new one. It is
+    an error where the words plainly throw the thing away, and no step between could have made more.
+    Otherwise, and in a story, it is a warning.
     """
 
     def covers(self, reason: Reason) -> bool:

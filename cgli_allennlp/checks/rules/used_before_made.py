@@ -94,6 +94,15 @@ def _makes(replay: Replay, mention: Mention, stems: tuple[str, ...]) -> bool:
     return mention.kind == MentionKind.NEW and name in stems[:-1] and stems[-1] in _MIXTURES
 
 
+def _is_added_to(replay: Replay, later: list[int]) -> bool:
+    """Tells "Add water to make a paste", where the steps have nothing else to add it to."""
+    for index in later:
+        kinds = {one.kind for one in replay.mentions_of(index)}
+        if MentionKind.NEW in kinds:
+            return has_verb(replay, index, ["add"]) and MentionKind.EQUIPMENT not in kinds
+    return False
+
+
 def _maker(replay: Replay, mention: Mention) -> int | None:
     """Returns a later action that could make it. With none, the writer takes it as given."""
     text = replay.instructions.text(mention.span)
@@ -117,6 +126,8 @@ def _maker(replay: Replay, mention: Mention) -> int | None:
         for one in replay.mentions_of(index)
         if _makes(replay, one, names.stems(text))
     )
+    if _is_added_to(replay, later):
+        return None
     # Without a list, "the starter" may be what the reader starts from, so only its name is evidence.
     mixing = (index for index in later if replay.actions[index].kind == ActionKind.COMBINE)
     needs_mixing = replay.instructions.supplies and names.head(text) in _MIXTURES

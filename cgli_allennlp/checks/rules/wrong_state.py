@@ -5,8 +5,8 @@ from cgli_allennlp.flow.names import head, stems
 from cgli_allennlp.text.conflicts import Contradiction, Reason
 from cgli_allennlp.text.word_lists import word_tables
 
-# Steps undo these without a word: a sealed jar is opened, and melted chocolate sets.
-_PASSING_STATES = ("open", "solid")
+# Steps undo these without a word: a blender is switched on, a sealed jar is opened, and chocolate sets.
+_PASSING_STATES = ("running", "open", "solid")
 
 
 @Rule.register("wrong-state")
@@ -21,7 +21,7 @@ class WrongState(ConflictRule):
 
     In instructions, the verbs in `text/english.toml` suggest a pair of steps, and the TRIP model must agree
     that they clash. So a state that is worded with other verbs is missed. It is an error where the later step
-    names a thing that is off, unplugged or broken. Otherwise, and in a story, it is a warning.
+    names a thing that is unplugged or broken. Otherwise, and in a story, it is a warning.
     """
 
     def covers(self, reason: Reason) -> bool:
