@@ -115,12 +115,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", help="Such as recipes.dev or protocols.test.")
     parser.add_argument("--flow-model", type=Path)
+    parser.add_argument("--untouched", action="store_true", help="Plant nothing.")
     parser.add_argument("--show", action="store_true", help="Print each miss and each false alarm.")
     options = parser.parse_args()
     flows, random = read_flows(f"{data_folder()}/flow#{options.part}"), Random(SEED)
     analyzer = Analyzer(kind="instructions", flow_model=options.flow_model)
     tried, right = Counter(), Counter()
     cases = [(flow, case) for flow in flows for case in cases_of(flow, flows, random)]
+    cases = [(flow, case) for flow, case in cases if not (options.untouched and case.rule)]
     for flow, case in tqdm(cases, disable=None):
         text, lines = markdown(flow.instructions.title, case)
         findings = analyzer.analyze(text).findings

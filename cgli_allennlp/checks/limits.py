@@ -32,7 +32,7 @@ _VERY_LOW = (
     r"\b(?:dehydrat|dry(?:ing)? (?:out|in|for|the)|until (?:\w+ )?dr[iy]"
     r"|(?:keep|stay|hold)\w* (?:\w+ ){0,4}warm"
     r"|warming|proo[fv]|prove|slow\b|low(?:est)? (?:oven|temp|setting)"
-    r"|meringue|jerky|\d hours|overnight|incubat"
+    r"|meringue|jerky|\d hours|overnight|incubat|dried in|pcr|\w*cycler"
     r"|yog|cure|steril|hybridi)"
 )
 

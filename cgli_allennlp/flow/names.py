@@ -26,6 +26,8 @@ _AMOUNT_WORDS = DEFINITE | FRESH | PORTIONS | REMAINDERS | WHOLES | NUMBERS | UN
 _LETTERS = re.compile(r"[^\W\d_][^\W_]*")
 _ASIDE = re.compile(r"\([^()]*\)")
 _AMOUNT_CHARACTERS = 60
+_OTHER = frozenset({"fresh", "new", "other"})
+_PHRASE_WORDS = 4
 _SAME_SPELLING = 0.82
 
 
@@ -67,6 +69,13 @@ def is_fresh(instructions: Instructions, span: Span) -> bool:
     """Says whether the writer brings in another one, as with "a bowl" or "the new filter"."""
     before, own = amount_words(instructions, span), instructions.text(span).lower().split()
     return bool(FRESH.intersection(own[:-1]) or (FRESH.intersection(before) and DEFINITE.isdisjoint(before)))
+
+
+def is_another(instructions: Instructions, span: Span) -> bool:
+    """Also finds "the other pipe" and "new collection tube", where the mention may be only the last word."""
+    words = instructions.sentences[span.sentence][: span.end].lower().split()[::-1]
+    phrase = takewhile(lambda word: word in _OTHER or word not in FUNCTION_WORDS, words[:_PHRASE_WORDS])
+    return is_fresh(instructions, span) or not _OTHER.isdisjoint(phrase)
 
 
 def is_portion(instructions: Instructions, span: Span) -> bool:

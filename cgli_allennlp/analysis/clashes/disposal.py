@@ -3,6 +3,7 @@
 import re
 
 from cgli_allennlp.flow.replay import Replay
+from cgli_allennlp.flow.things import is_material
 from cgli_allennlp.flow.types import ActionKind
 from cgli_allennlp.flow.verbs import clause_of, has_verb
 from cgli_allennlp.text.word_lists import word_list
@@ -29,6 +30,7 @@ _DISPOSAL = re.compile(
         ]
     )
 )
+_FORBIDDEN = re.compile(r"(?:\b(?:not|never|avoid|instead of|rather than)|n['\u2019]t)\b[^,;)]*")
 _KEEPING = re.compile(r"\b(?:aside|side|reserv\w+|keep\w*|sav(?:e|ing)|retain\w*|later|collect\w*)\b")
 _CONSUMING = word_list("checks.consuming")
 # "Eat the soup hot" says how to serve it, and some may be left.
@@ -36,7 +38,7 @@ _SERVING = re.compile(r"^(?:eat|drink) .*\b(?:hot|warm|cold|chilled|fresh|\w+ly|
 
 
 def says_disposal(text: str) -> bool:
-    return _DISPOSAL.search(text.lower()) is not None
+    return _DISPOSAL.search(_FORBIDDEN.sub("", text.lower())) is not None
 
 
 def is_plain_disposal(replay: Replay, action: int) -> bool:
@@ -47,4 +49,6 @@ def is_plain_disposal(replay: Replay, action: int) -> bool:
 def is_disposal(replay: Replay, action: int) -> bool:
     sentence = replay.instructions.sentences[replay.actions[action].span.sentence]
     is_guessed = replay.actions[action].kind == ActionKind.DISCARD and not _KEEPING.search(sentence.lower())
+    # The model also takes "Empty the flask" and "Release the pump" for throwing those away.
+    is_guessed &= all(map(is_material, replay.objects_of(action)))
     return is_guessed or is_plain_disposal(replay, action)

@@ -55,6 +55,9 @@ def _next_use(replay: Replay, discard: int, gone: Mention) -> Mention | None:
     may_come_again = is_material(gone) and not _is_listed(replay, gone)
     for index in replay.later_actions(discard):
         kind = replay.actions[index].kind
+        # The steps that are repeated may bring it in again.
+        if replay.instructions.sentences[replay.actions[index].span.sentence].lower().startswith("repeat"):
+            return None
         for mention in replay.mentions_of(index):
             if _names_same(replay, gone, mention):
                 # "The cooking water" may be called "the water" later, but "the water" is not "the ice water".
@@ -78,6 +81,9 @@ def _next_use(replay: Replay, discard: int, gone: Mention) -> Mention | None:
 def _is_picked_out(replay: Replay, gone: Mention, use: Mention) -> bool:
     """Tells "the bruised apples" and "the mussels that are open", which are only some of them."""
     name, sentences = _text(replay, gone).lower(), replay.instructions.sentences
+    # "The backing filter" is so called because there is another filter.
+    if not is_material(gone) and len(names.stems(name)) > len(names.stems(_text(replay, use))):
+        return any(names.head(name) in names.stems(one) for one in sentences[: gone.span.sentence])
     if not name.endswith("s") or name.endswith("ss"):
         return False
     earlier = " ".join([*replay.instructions.supplies, *sentences[: gone.span.sentence], _text(replay, use)])
@@ -145,7 +151,11 @@ def _is_another(replay: Replay, discard: int, mention: Mention) -> bool:
     is_kept = words & _KEPT or _WHAT_IS_LEFT.match(
         instructions.sentences[mention.span.sentence], mention.span.end
     )
-    if mention.kind == MentionKind.PRODUCT or names.is_fresh(instructions, mention.span) or is_kept:
+    if mention.kind == MentionKind.PRODUCT or names.is_another(instructions, mention.span) or is_kept:
+        return True
+    # "100 µl xylene" comes from the bottle.
+    is_measured = any(word[0].isdigit() for word in words) and not words & names.DEFINITE
+    if is_measured and not _is_listed(replay, mention):
         return True
     if mention.kind != MentionKind.NEW or words & names.DEFINITE:
         return False

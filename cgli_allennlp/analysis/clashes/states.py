@@ -59,7 +59,7 @@ def _next_need(replay: Replay, cause: int, thing: Mention, state: State) -> Iter
             for one in replay.mentions_of(index)
         )
         if has_verb(replay, index, state["cures"]) or any(
-            names.is_fresh(instructions, one.span) for one in named
+            names.is_another(instructions, one.span) for one in named
         ):
             return
         if (

@@ -95,7 +95,10 @@ class MissingUnit(Rule):
             for one in _NO_NUMBER.finditer(text)
             if not (one.start() - 1 in numbered and " " not in one[0] and _same_unit(text, one))
         ]
-        if part.kind == Kind.SUPPLY and not find_quantities(text):
+        if part.kind != Kind.SUPPLY:
+            # "Volume (ml)" is a label.
+            matches = [one for one in matches if not _is_label(one) or one.start() - 1 in numbered]
+        elif not find_quantities(text):
             matches += filter(None, [_OPENING_UNIT.match(text)])
         for match in matches:
             message = f'"{part.plain.text[slice(*match.span())]}" has a unit, but no number. Add the number.'
@@ -137,6 +140,10 @@ class MissingUnit(Rule):
                 yield self.lessened(
                     self.finding(source, f'"{written}" has no scale. Add °C or °F.'), Severity.SUGGESTION
                 )
+
+
+def _is_label(match: re.Match[str]) -> bool:
+    return match[0].startswith("(") and " " not in match[0]
 
 
 def _same_unit(text: str, bracket: re.Match[str]) -> bool:

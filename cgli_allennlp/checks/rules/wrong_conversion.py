@@ -21,6 +21,9 @@ _COARSE_ROUNDING = 1.6
 _FAN_DEGREES = 25
 # In grams for each millilitre, from popcorn to syrup.
 _LIGHTEST, _HEAVIEST = 0.03, 1.9
+# A change of 18 °F is one of 10 °C.
+_BEFORE_CHANGE = re.compile(r"\bby (?:about |another )?$")
+_AFTER_CHANGE = re.compile(r"\)? (?:lower|higher|cooler|hotter|warmer|colder|less|more|below|above)\b")
 
 
 @Rule.register("wrong-conversion")
@@ -32,7 +35,7 @@ class WrongConversion(Rule):
     ```
 
     It allows for fan ovens and for British pints. A weight beside a volume is reported only if no food could
-    be that dense or that light.
+    be that dense or that light. A change of temperature, as in "by 25 °F (15 °C)", is left alone.
     """
 
     severity = Severity.WARNING
@@ -83,12 +86,23 @@ def _restates(given: Quantity, restated: Quantity, text: str) -> bool:
         return False
     is_bracketed = "(" in text[given.end : restated.start]
     if set(dimensions) == {Dimension.MASS, Dimension.VOLUME}:
+        # "0.5 g / 100 ml" is a concentration.
+        if (
+            "/" in text[given.end : restated.start]
+            and is_metric(given.unit or "")
+            and is_metric(restated.unit or "")
+        ):
+            return False
         return (
             not any(
                 "micro" in unit or "milligram" in unit for unit in (given.unit or "", restated.unit or "")
             )
             and " or " not in text[given.end : restated.start]
         )
+    if given.dimension == Dimension.TEMPERATURE and (
+        _BEFORE_CHANGE.search(text[: given.start]) or _AFTER_CHANGE.match(text, restated.end)
+    ):
+        return False
     # "1 cup or 2 tbsp" may be a choice.
     return dimensions[0] == dimensions[1] and (
         is_bracketed or is_metric(given.unit or "") != is_metric(restated.unit or "")

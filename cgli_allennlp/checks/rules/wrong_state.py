@@ -34,9 +34,12 @@ class WrongState(ConflictRule):
         is_known_state = any(
             conflict.reason.attribute == one["reason"][0] for one in word_tables("states").values()
         )
+        # A hose that is disconnected has lost no power.
+        is_only_disconnected = stems("disconnect")[0] in stems(analysis.sentences[conflict.sentences[0]])
         return (
             is_one_thing
             and is_known_state
+            and not is_only_disconnected
             and head(name) in stems(use)
             and conflict.reason.attribute not in _PASSING_STATES
         )

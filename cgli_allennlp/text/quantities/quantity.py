@@ -12,6 +12,8 @@ _DEGREES = r"[°º˚]|deg(?:ree)?s?\b\.?"
 _SCALE = r"c|f|celsius|celcius|centigrade|fahrenheit|farenheit"
 _SIZES = r"(?:(?:heap(?:ed|ing)|level|rounded|scant|generous|packed|full|large|big|small|medium|us) )?"
 _RANGE = r" ?(?:[-\u2010-\u2015~]|to\b|or\b) ?"
+# A dash with a space after it is punctuation, except in "at - 80 °C".
+_BEFORE_SPACED_MINUS = r"(?<=\b(?:at|in|or|to) )|(?<=\ba )|(?<=\b(?:from|into) )|(?<=\bthe )|(?<=\()"
 _ABOUT = r"(?:(?:about|around|approx(?:imately|\.)?|roughly|ca\.?|or|~|≈|=) ?)*"
 # What may stand between two ways to say one quantity, and what may follow the second.
 _BEFORE_RESTATEMENT = re.compile(
@@ -82,7 +84,8 @@ def _pattern() -> re.Pattern[str]:
     mark = r"(?: ?(?P<degrees>[°º˚])| ?(?P<percent>%)|(?P<inch>[\"\u201d]|''|[ -]?in\.|in\b))"
     return re.compile(
         r"(?<![\w#])(?<!\d[.,/])(?:(?P<minus>(?<![\w)°%] )(?<![\w)°%])[-\u2212\u2013]"
-        r"|(?<=[a-z] )[-\u2212\u2013](?=\d)|minus )?"
+        r"|(?<=[a-z] )[-\u2212\u2013](?=\d)|minus "
+        rf"|(?:{_BEFORE_SPACED_MINUS})[-\u2212\u2013] )?"
         rf"(?P<low>{NUMBER})(?:{_RANGE}(?P<high>{NUMBER}))?|an?(?= {_SIZES}"
         rf"(?!second)(?:{unit_pattern()})(?<=\w{{3}})\b))"
         rf"(?:{temperature}|{unit}|{mark}|(?P<times> ?[x\u00d7](?![a-z]))|(?![\w/]))"
