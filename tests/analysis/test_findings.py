@@ -73,6 +73,7 @@ def numbered(steps):
         "Store the RNA at - 80°C. Take the dye from the - 20°C freezer.",
         "Add the agarose (0.5 g / 100 ml). Boil the mixture.",
         "Note the volume (ml). Move the tubes to a thermocycler preheated to 95°C.",
+        "Add 5 µl of ligase to the tube. Incubate at 16°C for 1-16 hours. Centrifuge the tube.",
         "Smash the garlic. Use the garlic to rub the toast.",
         "Stir the dough. Add more flour to make a stiff dough.",
     ],

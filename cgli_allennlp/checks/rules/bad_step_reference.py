@@ -99,6 +99,9 @@ def _fault(
         )
 
     if missing := [label for label in labels if not sentences_of(label)]:
+        # An item of the numbered list may have been read as a supply or a note.
+        if re.search(rf"^\s*{re.escape(missing[0])}[.)]\s", analysis.document.text, re.MULTILINE):
+            return None
         last = max(steps, key=lambda label: steps[label][-1])
         return f"refers to step {missing[0]}, but there is none, and the last is {last}", []
     first, last_named = sentences_of(labels[0]), sentences_of(labels[-1])

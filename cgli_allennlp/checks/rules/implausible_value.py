@@ -9,6 +9,7 @@ from cgli_allennlp.analysis.supplies.lines import name_of, stems
 from cgli_allennlp.checks.limits import LIMITS, Limit
 from cgli_allennlp.checks.rule import Rule
 from cgli_allennlp.documents.document import Part
+from cgli_allennlp.flow.types import Genre
 from cgli_allennlp.text.quantities.quantity import Quantity, folded, restatements
 from cgli_allennlp.text.quantities.supply_line import SupplyLine, read_supply
 from cgli_allennlp.text.quantities.units import Dimension
@@ -72,8 +73,10 @@ class ImplausibleValue(Rule):
 
     def check(self, analysis: Analysis) -> Iterator[Finding]:
         whole = folded(" ".join((analysis.title, *analysis.sentences)))
+        # A protocol may well allow "1-16 hours".
+        is_protocol = analysis.flow is not None and analysis.flow.genre == Genre.PROTOCOL
         for step in analysis.document.steps:
-            yield from self._settings(step, whole)
+            yield from self._settings(step, whole, allows_wide_ranges=is_protocol)
         is_salty = bool(_SALTY & {*stems(whole)} or _SALTY_TITLES & {*stems(folded(analysis.title))})
         for section in dict.fromkeys(supply.source.section for supply in analysis.document.supplies):
             supplies = [
@@ -83,12 +86,13 @@ class ImplausibleValue(Rule):
             ]
             yield from self._amounts(supplies, is_salty)
 
-    def _settings(self, step: Part, whole: str) -> Iterator[Finding]:
+    def _settings(self, step: Part, whole: str, allows_wide_ranges: bool) -> Iterator[Finding]:
         text = folded(step.plain.text)
         for run in restatements(text):
             quantity, written = run[0], step.plain.text[run[0].start : run[0].end]
             source = step.plain_source(quantity.start, quantity.end)
-            if quantity.dimension == Dimension.TIME and quantity.high > max(quantity.low, 1) * 12:
+            is_wide = quantity.dimension == Dimension.TIME and quantity.high > max(quantity.low, 1) * 12
+            if is_wide and not allows_wide_ranges:
                 yield self.finding(source, f'"{written}" is too wide a range to be meant. Check its numbers.')
                 continue
             alike = [one for one in run if one.dimension == quantity.dimension]
