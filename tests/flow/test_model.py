@@ -132,7 +132,7 @@ def test_any_text_gives_a_graph_that_holds_together(window):
             assert 0 <= action.confidence <= 1
             spent |= set(action.takes) - set(action.divides)
             linked += len(action.takes)
-    assert linked > 5
+    assert linked > 10
 
 
 def test_an_archive_with_a_threshold_that_is_gone_still_predicts(tmp_path):
