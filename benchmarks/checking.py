@@ -15,9 +15,8 @@ from typing import NamedTuple
 
 from lsprotocol import types
 from pygls.lsp.client import LanguageClient
+from release import RELEASE, ROOT, unpack_release
 
-ROOT = Path(__file__).resolve().parent.parent
-RELEASE = "9ba3b85"
 RECIPE = (ROOT / "samples/traybake.md").read_text()
 REPEATS = 5
 FOLDER_SIZE = 100
@@ -71,8 +70,7 @@ def main(scratch: Path) -> None:
     released, folder = scratch / "released", scratch / "recipes"
     released.mkdir()
     folder.mkdir()
-    files = subprocess.check_output(["git", "-C", ROOT, "archive", RELEASE, "cgli_allennlp"])
-    subprocess.run(["tar", "-x", "-C", released], input=files, check=True)
+    unpack_release(released)
     for number in range(FOLDER_SIZE):
         (folder / f"{number}.md").write_text(edited(number))
     file = folder / "0.md"

@@ -13,8 +13,8 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-ROOT = Path(__file__).parent.parent
-RELEASE = "9ba3b85"
+from release import RELEASE, ROOT, unpack_release
+
 RECIPES = 8
 
 
@@ -75,9 +75,8 @@ def measured_in(tree: Path | str, texts: list[str]) -> dict[str, float]:
 def main() -> None:
     texts = recipes()
     with TemporaryDirectory() as folder:
-        files = subprocess.check_output(["git", "-C", ROOT, "archive", RELEASE, "cgli_allennlp"])
-        subprocess.run(["tar", "-x", "-C", folder], input=files, check=True)
-        before, now = measured_in(folder, texts), measured_in(ROOT.resolve(), texts)
+        unpack_release(folder)
+        before, now = measured_in(folder, texts), measured_in(ROOT, texts)
     print(f"\n{f'{len(texts)} recipes':24}{RELEASE:>10}{'now':>10}{'ratio':>10}")
     for name in now:
         print(f"{name:24}{before[name]:10.2f}{now[name]:10.2f}{now[name] / before[name]:10.2f}")

@@ -148,10 +148,7 @@ def test_a_run_records_its_commit_and_its_bundle_keeps_it(hub, tmp_path):
     folder = tmp_path / "run"
     train(folder, CPU, TINY_LAYERS | {"model.transformer": {"name": NAME}, "trainer.num_epochs": 1})
     recorded = json.loads((folder / "transformer/base_model.json").read_text())
-    assert recorded == {
-        "name": NAME,
-        "commit": COMMIT,
-    }
+    assert recorded == {"name": NAME, "commit": COMMIT}
     hub.asked.clear()
     call("cgli", "bundle", folder / "model.tar.gz", "-o", tmp_path / "small.tar.gz")
     assert load_archive(tmp_path / "small.tar.gz").config["model"]["transformer"]["revision"] == COMMIT

@@ -48,6 +48,11 @@ def stems(text: str) -> Name:
 
 
 @lru_cache(maxsize=20_000)
+def listed_stems(*lists: str) -> frozenset[str]:
+    """Returns the stems of the words in these lists of `english.toml`."""
+    return frozenset(stems(" ".join(word_set(*lists))))
+
+
 def kind_words(text: str) -> str:
     """Returns the words that say which thing is meant: "onions" for "2 large chopped onions"."""
     text = folded(text)

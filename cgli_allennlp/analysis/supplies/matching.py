@@ -12,6 +12,7 @@ from cgli_allennlp.analysis.supplies.lines import (
     Line,
     is_kind_word,
     is_same_word,
+    listed_stems,
     name_of,
     stems,
     using,
@@ -26,7 +27,6 @@ from cgli_allennlp.modules.word_knowledge import WordKnowledge
 from cgli_allennlp.text.quantities.quantity import folded
 from cgli_allennlp.text.quantities.units import Dimension
 from cgli_allennlp.text.spans import Span
-from cgli_allennlp.text.word_lists import word_set
 
 SURELY_A_SUPPLY = 0.85
 MAYBE_A_TOOL = 0.3
@@ -38,10 +38,10 @@ _SURELY_ENTAILED = 0.985
 _LEAST_CONFIDENCE, _SURELY_TAGGED = 0.25, 0.7
 _ALIKE = 0.27
 
-_VAGUE = frozenset(stems(" ".join(word_set("supplies.vague"))))
-_NO_SUPPLY = frozenset(stems(" ".join(word_set("amounts.regions", "supplies.needs_no_line"))))
+_VAGUE = listed_stems("supplies.vague")
+_NO_SUPPLY = listed_stems("amounts.regions", "supplies.needs_no_line")
 _BLENDS = frozenset(stems("mix seasoning spice"))
-_MIXTURES = frozenset(stems(" ".join(word_set("checks.mixtures"))))
+_MIXTURES = listed_stems("checks.mixtures")
 # More than this is not for greasing or seasoning.
 _MOST_IMPLIED_MILLILITRES = 50
 # A line with one of these says what it is for, or that it can be left out.

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable
 
-from cgli_allennlp.analysis.supplies.lines import name_of, stems
+from cgli_allennlp.analysis.supplies.lines import listed_stems, name_of
 from cgli_allennlp.analysis.supplies.types import DEFAULT_PANTRY
-from cgli_allennlp.text.word_lists import word_set
 
-_PLAIN = frozenset(stems(" ".join(word_set("supplies.plain"))))
+_PLAIN = listed_stems("supplies.plain")
 _ICE = name_of("ice")
 
 

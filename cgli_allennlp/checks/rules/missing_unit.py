@@ -88,17 +88,8 @@ class MissingUnit(Rule):
         for match in re.finditer(fraction, text):
             message = f'"{part.plain.text[slice(*match.span())]}" has only half of a fraction. Complete it.'
             yield self.finding(part.plain_source(*match.span()), message)
-        numbered = [one.end for one in find_quantities(text) if one.unit]
-        # "600 grams (g)" only explains its unit.
-        matches = [
-            one
-            for one in _NO_NUMBER.finditer(text)
-            if not (one.start() - 1 in numbered and " " not in one[0] and _same_unit(text, one))
-        ]
-        if part.kind != Kind.SUPPLY:
-            # "Volume (ml)" is a label.
-            matches = [one for one in matches if not _is_label(one) or one.start() - 1 in numbered]
-        elif not find_quantities(text):
+        matches = [one for one in _NO_NUMBER.finditer(text) if not _only_names_unit(part, text, one)]
+        if part.kind == Kind.SUPPLY and not find_quantities(text):
             matches += filter(None, [_OPENING_UNIT.match(text)])
         for match in matches:
             message = f'"{part.plain.text[slice(*match.span())]}" has a unit, but no number. Add the number.'
@@ -142,13 +133,15 @@ class MissingUnit(Rule):
                 )
 
 
-def _is_label(match: re.Match[str]) -> bool:
-    return match[0].startswith("(") and " " not in match[0]
-
-
-def _same_unit(text: str, bracket: re.Match[str]) -> bool:
-    (given,) = (one for one in find_quantities(text) if one.end == bracket.start() - 1)
-    return any(one.unit == given.unit for one in find_quantities(f"1 {bracket[0].strip('()')}"))
+def _only_names_unit(part: Part, text: str, match: re.Match[str]) -> bool:
+    """Tells "600 grams (g)", which explains its unit, and a step's "Volume (ml)", which is a label."""
+    if " " in match[0]:
+        return False
+    if given := next(
+        (one for one in find_quantities(text) if one.unit and one.end == match.start() - 1), None
+    ):
+        return any(one.unit == given.unit for one in find_quantities(f"1 {match[0].strip('()')}"))
+    return part.kind != Kind.SUPPLY and match[0].startswith("(")
 
 
 def _is_duration(text: str, number: Quantity) -> bool:

@@ -120,14 +120,14 @@ def _maker(replay: Replay, mention: Mention) -> int | None:
         for index in replay.later_actions(mention.action)
         if replay.actions[index].span.sentence > mention.span.sentence
     ]
+    if _is_added_to(replay, later):
+        return None
     naming = (
         index
         for index in later
         for one in replay.mentions_of(index)
         if _makes(replay, one, names.stems(text))
     )
-    if _is_added_to(replay, later):
-        return None
     # Without a list, "the starter" may be what the reader starts from, so only its name is evidence.
     mixing = (index for index in later if replay.actions[index].kind == ActionKind.COMBINE)
     needs_mixing = replay.instructions.supplies and names.head(text) in _MIXTURES
